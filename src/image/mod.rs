@@ -1,0 +1,1 @@
+//! Decoding, scaling and encoding of image files.

@@ -1,0 +1,14 @@
+//! A Vulkan replacement for `libFNA3D`. The product is the C interface in [`abi`]; the other public modules serve the
+//! `fnavk` command and the tests. `docs/architecture.md` follows a call through them.
+
+#![allow(non_snake_case, reason = "the crate's name gives the library its file name")]
+#![deny(unsafe_code)]
+#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used))]
+
+#[allow(unsafe_code)]
+pub mod abi;
+pub mod effect;
+pub mod image;
+pub mod shader;
+pub mod trace;
+pub mod xna;

@@ -1,0 +1,1 @@
+//! FNA3D's call-trace format, read and written.

@@ -1,0 +1,122 @@
+//! Render and sampler states.
+
+use super::enumerated;
+
+pub const MAX_TARGETS: usize = 4;
+pub const PIXEL_SAMPLERS: usize = 16;
+pub const VERTEX_SAMPLERS: usize = 4;
+
+enumerated! {
+    Stage { Vertex, Pixel }
+    Blend {
+        One, Zero, SourceColor, InverseSourceColor, SourceAlpha, InverseSourceAlpha, DestinationColor,
+        InverseDestinationColor, DestinationAlpha, InverseDestinationAlpha, BlendFactor, InverseBlendFactor,
+        SourceAlphaSaturation,
+    }
+    BlendFunction { Add, Subtract, ReverseSubtract, Max, Min }
+    CompareFunction { Always, Never, Less, LessEqual, Equal, GreaterEqual, Greater, NotEqual }
+    StencilOperation { Keep, Zero, Replace, Increment, Decrement, IncrementSaturation, DecrementSaturation, Invert }
+    CullMode { None, Clockwise, CounterClockwise }
+    FillMode { Solid, Wireframe }
+    AddressMode { Wrap, Clamp, Mirror }
+    TextureFilter {
+        Linear, Point, Anisotropic, LinearMipPoint, PointMipLinear, MinLinearMagPointMipLinear,
+        MinLinearMagPointMipPoint, MinPointMagLinearMipLinear, MinPointMagLinearMipPoint,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BlendEquation {
+    pub source: Blend,
+    pub destination: Blend,
+    pub function: BlendFunction,
+}
+
+impl BlendEquation {
+    pub const REPLACE: Self = Self { source: Blend::One, destination: Blend::Zero, function: BlendFunction::Add };
+
+    fn has_opaque_factors(self) -> bool {
+        (self.source, self.destination) == (Blend::One, Blend::Zero)
+    }
+}
+
+/// XNA's blend state without the blend factor and the sample mask, which can be set alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BlendState {
+    pub color: BlendEquation,
+    pub alpha: BlendEquation,
+    /// Red in bit 0 to alpha in bit 3, for each target.
+    pub write_masks: [u8; MAX_TARGETS],
+}
+
+impl BlendState {
+    /// The functions play no part, as in FNA3D: `Min` with opaque factors does not blend.
+    pub fn is_enabled(&self) -> bool {
+        !(self.color.has_opaque_factors() && self.alpha.has_opaque_factors())
+    }
+}
+
+impl Default for BlendState {
+    fn default() -> Self {
+        Self { color: BlendEquation::REPLACE, alpha: BlendEquation::REPLACE, write_masks: [15; MAX_TARGETS] }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct StencilFace {
+    pub fail: StencilOperation,
+    pub depth_fail: StencilOperation,
+    pub pass: StencilOperation,
+    pub function: CompareFunction,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct DepthState {
+    pub test: bool,
+    pub write: bool,
+    pub function: CompareFunction,
+}
+
+/// XNA's stencil state without the reference, which can be set alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct StencilState {
+    pub test: bool,
+    pub clockwise: StencilFace,
+    pub counter_clockwise: StencilFace,
+    pub read_mask: u8,
+    pub write_mask: u8,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RasterizerState {
+    pub fill: FillMode,
+    pub cull: CullMode,
+    pub scissor_test: bool,
+    pub multisample: bool,
+    /// In XNA's units, where 1 is the whole depth range.
+    pub depth_bias: f32,
+    pub slope_bias: f32,
+}
+
+/// Eight bytes, so that comparing and hashing it costs one word.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C, align(8))]
+pub struct SamplerState {
+    pub filter: TextureFilter,
+    pub address: [AddressMode; 3],
+    pub max_anisotropy: u8,
+    /// The most detailed level that may be sampled.
+    pub max_mip_level: u8,
+    /// In steps of [`SamplerState::BIAS_STEP`], the finest that hardware resolves.
+    pub lod_bias: i16,
+}
+
+impl SamplerState {
+    pub const BIAS_STEP: f32 = 1.0 / 256.0;
+
+    #[inline]
+    pub fn bits(self) -> u64 {
+        let ([u, v, w], [low, high]) = (self.address.map(|mode| mode as u8), self.lod_bias.to_le_bytes());
+        u64::from_le_bytes([self.filter as u8, u, v, w, self.max_anisotropy, self.max_mip_level, low, high])
+    }
+}
