@@ -8,7 +8,10 @@
 #[allow(unsafe_code)]
 pub mod abi;
 pub mod effect;
+pub mod fault;
 pub mod image;
+#[allow(dead_code, unused_macros, unused_imports)]
+mod log;
 pub mod shader;
 pub mod trace;
 pub mod xna;

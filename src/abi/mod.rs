@@ -2,8 +2,11 @@
 
 #![allow(non_camel_case_types)]
 
+#[allow(dead_code)]
+mod boundary;
 mod extension_types;
 mod types;
 
+pub use boundary::FNA3D_HookLogFunctions;
 pub use extension_types::*;
 pub use types::*;

@@ -1,0 +1,119 @@
+//! The edge of every export. Our work runs inside `catch_unwind`; the host's hooks run after it, since they may throw.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::CString;
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+
+use super::FNA3D_LogFunc;
+use crate::fault::{Fault, Result};
+use crate::log::{self, Level, lock};
+
+#[derive(Clone, Copy)]
+struct Hooks {
+    info: FNA3D_LogFunc,
+    warn: FNA3D_LogFunc,
+    error: FNA3D_LogFunc,
+}
+
+static HOOKS: Mutex<Hooks> = Mutex::new(Hooks { info: None, warn: None, error: None });
+
+thread_local! {
+    /// The text of this thread's last error. A hook that never returns leaves nothing else of ours to free.
+    static ERROR: RefCell<CString> = RefCell::default();
+    static DELIVERING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Sends messages to the host instead of standard error. A hook is called on a thread that is in the library, with no
+/// lock held; it may call the library, and the error hook may unwind.
+///
+/// # Safety
+/// Each hook is null, or stays callable until it is replaced.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_HookLogFunctions(info: FNA3D_LogFunc, warn: FNA3D_LogFunc, error: FNA3D_LogFunc) {
+    *lock(&HOOKS) = Hooks { info, warn, error };
+}
+
+/// Runs the body of the export called `name`. If it fails, the host is told why and gets the default value.
+#[inline(always)]
+pub fn guard<T: Default>(name: &'static str, work: impl FnOnce() -> Result<T>) -> T {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Ok(value)) => {
+            if log::is_pending() {
+                deliver();
+            }
+            return value;
+        }
+        Ok(Err(fault)) => report(name, fault),
+        Err(panic) => report(name, bug(panic)),
+    }
+    T::default()
+}
+
+#[cold]
+fn bug(panic: Box<dyn std::any::Any + Send>) -> Fault {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    Fault::Refused(format!("skipped after a bug in fnavk: {}", text.unwrap_or("unknown")))
+}
+
+#[cold]
+#[inline(never)]
+fn report(name: &str, fault: Fault) {
+    if let Fault::Refused(reason) = &fault {
+        log::warn!("{name}: {reason}");
+    }
+    deliver();
+    if let Fault::Fatal(reason) = fault {
+        let text = c_text(format!("{name}: {reason}"));
+        drop(reason);
+        let hook = lock(&HOOKS).error;
+        let pointer = text.as_ptr();
+        // A thread that is already ending has nowhere to keep the text.
+        if ERROR.try_with(|error| error.replace(text)).is_ok() {
+            // SAFETY: the text lives in `ERROR` until this thread's next error.
+            unsafe { say(hook, pointer) };
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn deliver() {
+    struct Done;
+    impl Drop for Done {
+        fn drop(&mut self) {
+            DELIVERING.set(false);
+        }
+    }
+
+    // What a hook's own calls queue is left to the outer loop, so a hook that makes bad calls cannot recurse.
+    if DELIVERING.replace(true) {
+        return;
+    }
+    let _done = Done;
+    while let Some((level, message)) = log::pop() {
+        let hooks = *lock(&HOOKS);
+        let text = c_text(message);
+        // SAFETY: `text` outlives the call.
+        unsafe { say(if level == Level::Info { hooks.info } else { hooks.warn }, text.as_ptr()) };
+    }
+}
+
+/// # Safety
+/// `text` is a C string.
+unsafe fn say(hook: FNA3D_LogFunc, text: *const std::ffi::c_char) {
+    match hook {
+        // SAFETY: the host vouched for the hook when it set it.
+        Some(hook) => unsafe { hook(text) },
+        None => {
+            // SAFETY: the caller's promise.
+            let text = unsafe { std::ffi::CStr::from_ptr(text) };
+            let _ = writeln!(std::io::stderr(), "fnavk: {}", text.to_string_lossy());
+        }
+    }
+}
+
+fn c_text(message: String) -> CString {
+    CString::new(message.replace('\0', " ")).unwrap_or_default()
+}
