@@ -1,0 +1,154 @@
+//! The functions that are only counted, and failed on request.
+
+use std::ffi::c_void;
+
+use ash::vk;
+
+use crate::faults::{creation, destruction, fallible};
+use crate::loader::{Hook, typed_hooks};
+use crate::state::{SHARED, next};
+
+/// A pointer or a dispatchable handle.
+type P = *const c_void;
+/// Any other handle, or a size.
+type H = u64;
+
+/// Declares hooks by their machine-level arguments, which is all that passing them on needs.
+macro_rules! forward {
+    ($($policy:ident { $($($name:ident)|+: $types:tt)* })*) => {
+        &[$($($(forward!(@name $policy $name [] [a b c d e f g h i j k] $types),)+)*)*]
+    };
+    (@name $policy:ident $name:ident [$($named:tt)*] [$arg:ident $($spare:ident)*] ($type:ident $($rest:ident)*)) => {
+        forward!(@name $policy $name [$($named)* $arg $type] [$($spare)*] ($($rest)*))
+    };
+    (@name $policy:ident $name:ident [$($arg:ident $type:ident)*] $spare:tt ()) => {{
+        unsafe extern "system" fn hook($($arg: $type),*) -> forward!(@result $policy) {
+            type Own = unsafe extern "system" fn($($type),*) -> forward!(@result $policy);
+            // SAFETY: the function below has this one's signature, and gets the caller's arguments.
+            let call = || unsafe { SHARED.next::<Own>(stringify!($name))($($arg),*) };
+            forward!(@call $policy stringify!($name), call, $($arg)*)
+        }
+        Hook { name: stringify!($name), function: hook as *const () }
+    }};
+    (@result counted) => { () };
+    (@result destruction) => { () };
+    (@result $policy:ident) => { vk::Result };
+    (@call counted $name:expr, $call:ident, $($arg:ident)*) => {{ SHARED.count_call($name); $call() }};
+    (@call destruction $name:expr, $call:ident, $owner:ident $handle:ident $allocator:ident) => {{
+        destruction($name, $handle);
+        $call()
+    }};
+    (@call $policy:ident $name:expr, $call:ident, $($arg:ident)*) => { $policy($name, $call) };
+}
+
+pub const HOOKS: &[Hook] = forward! {
+    creation {
+        vkCreateBuffer | vkCreateBufferView | vkCreateImage | vkCreateImageView | vkCreateSampler | vkCreateFence
+        | vkCreateSemaphore | vkCreateEvent | vkCreateQueryPool | vkCreateShaderModule | vkCreatePipelineCache
+        | vkCreatePipelineLayout | vkCreateDescriptorSetLayout | vkCreateDescriptorPool
+        | vkCreateDescriptorUpdateTemplate | vkCreateFramebuffer | vkCreateCommandPool | vkCreateDebugUtilsMessengerEXT
+        | vkCreateXlibSurfaceKHR | vkCreateXcbSurfaceKHR | vkCreateWaylandSurfaceKHR | vkCreateWin32SurfaceKHR
+        | vkCreateMetalSurfaceEXT | vkCreateHeadlessSurfaceEXT: (P P P P)
+    }
+    destruction {
+        vkDestroyBuffer | vkDestroyBufferView | vkDestroyImage | vkDestroyImageView | vkDestroySampler | vkDestroyFence
+        | vkDestroySemaphore | vkDestroyEvent | vkDestroyQueryPool | vkDestroyShaderModule | vkDestroyPipelineCache
+        | vkDestroyPipelineLayout | vkDestroyDescriptorSetLayout | vkDestroyDescriptorPool
+        | vkDestroyDescriptorUpdateTemplate | vkDestroyFramebuffer | vkDestroyCommandPool | vkDestroyRenderPass
+        | vkDestroyPipeline | vkDestroyDebugUtilsMessengerEXT | vkDestroySurfaceKHR: (P H P)
+    }
+    fallible {
+        vkEndCommandBuffer: (P)
+        vkBeginCommandBuffer: (P P)
+        vkResetCommandBuffer: (P u32)
+        vkEnumeratePhysicalDevices | vkAllocateCommandBuffers | vkAllocateDescriptorSets: (P P P)
+        vkEnumerateDeviceExtensionProperties: (P P P P)
+        vkResetCommandPool | vkResetDescriptorPool: (P H u32)
+        vkResetFences | vkFlushMappedMemoryRanges | vkInvalidateMappedMemoryRanges: (P u32 P)
+        vkFreeDescriptorSets: (P H u32 P)
+        vkBindBufferMemory | vkBindImageMemory | vkWaitForPresentKHR: (P H H H)
+        vkGetPipelineCacheData | vkGetSwapchainImagesKHR: (P H P P)
+        vkGetQueryPoolResults: (P H u32 u32 usize P H u32)
+        vkGetPhysicalDeviceSurfaceSupportKHR: (P u32 H P)
+        vkAcquireNextImageKHR: (P H H H H P)
+        vkSetDebugUtilsObjectNameEXT: (P P)
+    }
+    counted {
+        vkUpdateDescriptorSets: (P u32 P u32 P)
+        vkUpdateDescriptorSetWithTemplate: (P H H P)
+        vkCmdEndRenderPass | vkCmdEndDebugUtilsLabelEXT: (P)
+        vkCmdSetBlendConstants | vkCmdSetSampleLocationsEXT | vkCmdInsertDebugUtilsLabelEXT
+        | vkCmdBeginDebugUtilsLabelEXT: (P P)
+        vkCmdNextSubpass | vkCmdSetCullModeEXT | vkCmdSetFrontFaceEXT | vkCmdSetPrimitiveTopologyEXT
+        | vkCmdSetDepthTestEnableEXT | vkCmdSetDepthWriteEnableEXT | vkCmdSetDepthCompareOpEXT
+        | vkCmdSetDepthBoundsTestEnableEXT | vkCmdSetStencilTestEnableEXT | vkCmdSetDepthBiasEnableEXT
+        | vkCmdSetPrimitiveRestartEnableEXT | vkCmdSetRasterizerDiscardEnableEXT | vkCmdSetPolygonModeEXT
+        | vkCmdSetRasterizationSamplesEXT | vkCmdSetSampleLocationsEnableEXT | vkCmdSetAlphaToCoverageEnableEXT
+        | vkCmdSetDepthClampEnableEXT: (P u32)
+        vkCmdSetLineWidth: (P f32)
+        vkCmdSetDepthBounds: (P f32 f32)
+        vkCmdSetDepthBias: (P f32 f32 f32)
+        vkCmdSetStencilCompareMask | vkCmdSetStencilWriteMask | vkCmdSetStencilReference: (P u32 u32)
+        vkCmdSetStencilOpEXT | vkCmdDrawIndexed: (P u32 u32 u32 u32 u32)
+        vkCmdDraw: (P u32 u32 u32 u32)
+        vkCmdDrawIndirect | vkCmdDrawIndexedIndirect: (P H H u32 u32)
+        vkCmdDrawMultiEXT: (P u32 P u32 u32 u32)
+        vkCmdDrawMultiIndexedEXT: (P u32 P u32 u32 u32 P)
+        vkCmdDispatch: (P u32 u32 u32)
+        vkCmdExecuteCommands | vkCmdSetSampleMaskEXT | vkCmdSetViewportWithCountEXT
+        | vkCmdSetScissorWithCountEXT: (P u32 P)
+        vkCmdSetViewport | vkCmdSetScissor | vkCmdSetColorBlendEnableEXT | vkCmdSetColorBlendEquationEXT
+        | vkCmdSetColorWriteMaskEXT: (P u32 u32 P)
+        vkCmdSetVertexInputEXT | vkCmdClearAttachments: (P u32 P u32 P)
+        vkCmdBeginRenderPass: (P P u32)
+        vkCmdBindPipeline: (P u32 H)
+        vkCmdBindDescriptorSets: (P u32 H u32 u32 P u32 P)
+        vkCmdPushDescriptorSetKHR: (P u32 H u32 u32 P)
+        vkCmdPushDescriptorSetWithTemplateKHR: (P H H u32 P)
+        vkCmdPushConstants: (P H u32 u32 u32 P)
+        vkCmdBindIndexBuffer: (P H H u32)
+        vkCmdBindVertexBuffers: (P u32 u32 P P)
+        vkCmdBindVertexBuffers2EXT: (P u32 u32 P P P P)
+        vkCmdCopyBuffer: (P H H u32 P)
+        vkCmdCopyImage | vkCmdResolveImage: (P H u32 H u32 u32 P)
+        vkCmdBlitImage: (P H u32 H u32 u32 P u32)
+        vkCmdCopyBufferToImage: (P H H u32 u32 P)
+        vkCmdCopyImageToBuffer: (P H u32 H u32 P)
+        vkCmdUpdateBuffer: (P H H H P)
+        vkCmdFillBuffer: (P H H H u32)
+        vkCmdClearColorImage | vkCmdClearDepthStencilImage: (P H u32 P u32 P)
+        vkCmdBeginQuery | vkCmdResetQueryPool: (P H u32 u32)
+        vkCmdEndQuery: (P H u32)
+        vkCmdWriteTimestamp: (P u32 H u32)
+        vkCmdCopyQueryPoolResults: (P H u32 u32 H H H u32)
+    }
+};
+
+pub const PIPELINE_HOOKS: &[Hook] = &typed_hooks! {
+    PFN_vkCreateGraphicsPipelines => create_pipelines,
+};
+
+unsafe extern "system" fn create_pipelines(
+    device: vk::Device,
+    cache: vk::PipelineCache,
+    count: u32,
+    infos: *const vk::GraphicsPipelineCreateInfo,
+    allocator: *const vk::AllocationCallbacks,
+    pipelines: *mut vk::Pipeline,
+) -> vk::Result {
+    // SAFETY: the caller's arguments, passed down. It has room for `count` handles, which a failure leaves null.
+    unsafe {
+        pipelines.write_bytes(0, count as usize);
+        let create = || next!(PFN_vkCreateGraphicsPipelines)(device, cache, count, infos, allocator, pipelines);
+        let result = fallible("vkCreateGraphicsPipelines", create);
+        let made = (0..count as usize).filter(|&index| *pipelines.add(index) != vk::Pipeline::null()).count();
+        SHARED.count_objects("Pipeline", made as i64);
+        result
+    }
+}
+
+/// Copies one of Vulkan's counted arrays, whose pointer may be null when it is empty.
+pub unsafe fn copied<T: Copy>(items: *const T, count: u32) -> Vec<T> {
+    // SAFETY: the caller passes `count` items.
+    (0..count as usize).map(|index| unsafe { *items.add(index) }).collect()
+}

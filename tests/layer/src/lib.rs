@@ -1,0 +1,179 @@
+//! A Vulkan layer for tests. It sits between the library and the validation layer, so the library needs no test
+//! switches, and whatever it does about an injected fault is still validated.
+//!
+//! The crate is built twice. The loader opens the shared library; a test links the rlib and steers that shared library
+//! through [`Layer`]. It serves one driver and one queue at a time.
+//!
+//! Functions are named by patterns: `vkQueueSubmit`, `vkCmd*`, or `vkCreate*|vkAllocate*`.
+
+mod barriers;
+mod faults;
+mod forward;
+mod loader;
+mod memory;
+mod pace;
+mod state;
+mod surface;
+
+use std::collections::BTreeMap;
+use std::env::{self, consts};
+use std::time::Duration;
+
+pub use ash::vk;
+pub use barriers::Barriers;
+pub use faults::Fault;
+pub use memory::Allocated;
+pub use surface::{Surface, Swapchain};
+
+use pace::Pace;
+use state::{Shared, matches};
+
+/// Every function that makes an object or allocates memory.
+pub const CREATIONS: &str = "vkCreate*|vkAllocate*";
+/// Every function that can find the device lost.
+pub const SUBMITS_AND_WAITS: &str =
+    "vkQueue*|vkDeviceWaitIdle|vkWaitFor*|vkGetFenceStatus|vkGetQueryPoolResults|vkAcquire*";
+
+const NAME: &str = "VK_LAYER_FNAVK_test";
+
+pub struct Layer {
+    shared: &'static Shared,
+    _manifest: tempfile::TempDir,
+}
+
+impl Layer {
+    /// Puts the layer into every Vulkan instance that this process creates from now on. The shared library must lie
+    /// beside the executable, where Cargo leaves it.
+    ///
+    /// # Safety
+    /// This sets environment variables, so no other thread may be reading them.
+    pub unsafe fn install() -> Self {
+        let file = format!("{}fnavk_test_layer{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
+        let path = env::current_exe().expect("the test has a path").with_file_name(file);
+        // SAFETY: the library is this crate, from the same compilation, so the function and `Shared` are as declared.
+        // It is never unloaded, which keeps the state alive between instances.
+        let shared = unsafe {
+            let library = libloading::Library::new(&path).expect("the layer lies beside the test executable");
+            let entry = Box::leak(Box::new(library)).get::<extern "C" fn() -> &'static Shared>(b"fnavk_layer_state");
+            entry.expect("the layer exports its state")()
+        };
+
+        let folder = tempfile::tempdir().expect("a temporary folder");
+        let manifest = format!(
+            r#"{{"file_format_version": "1.1.2", "layer": {{"name": "{NAME}", "type": "GLOBAL", "library_path": {path:?},
+            "api_version": "1.4.0", "implementation_version": "1", "description": "fnavk's fault injection"}}}}"#
+        );
+        std::fs::write(folder.path().join("layer.json"), manifest).expect("the manifest is written");
+
+        // The loader ignores the additional path when the overriding one is set.
+        let variable = if env::var_os("VK_LAYER_PATH").is_some() { "VK_LAYER_PATH" } else { "VK_ADD_LAYER_PATH" };
+        let others = env::var_os(variable);
+        let folders = others.iter().flat_map(env::split_paths).chain([folder.path().to_owned()]);
+        let folders = env::join_paths(folders).expect("the folders make a search path");
+        // SAFETY: the caller's promise.
+        unsafe {
+            env::set_var(variable, folders);
+            env::set_var("VK_INSTANCE_LAYERS", NAME);
+        }
+        Self { shared, _manifest: folder }
+    }
+
+    /// How often the matching functions have been called, failed calls included.
+    pub fn calls(&self, pattern: &str) -> u64 {
+        assert_intercepted(pattern);
+        self.all_calls().into_iter().filter(|(name, _)| matches(pattern, name)).map(|(_, count)| count).sum()
+    }
+
+    pub fn all_calls(&self) -> BTreeMap<&'static str, u64> {
+        self.shared.lock().calls.clone()
+    }
+
+    pub fn reset_calls(&self) {
+        self.shared.lock().calls.clear();
+    }
+
+    /// The objects that exist now, by kind: `Image`, `DescriptorPool`, `SwapchainKHR`, `Memory`. Command buffers and
+    /// descriptor sets go with their pools and are left out.
+    pub fn live_objects(&self) -> BTreeMap<&'static str, i64> {
+        self.shared.lock().live.clone().into_iter().filter(|(_, count)| *count != 0).collect()
+    }
+
+    pub fn allocated(&self) -> Allocated {
+        self.shared.lock().memory.allocated
+    }
+
+    pub fn inject(&self, fault: Fault) {
+        assert_intercepted(fault.pattern);
+        self.shared.lock().faults.pending.push(fault);
+    }
+
+    /// The calls that were given an injected result since the faults were last cleared.
+    pub fn injected(&self) -> Vec<&'static str> {
+        self.shared.lock().faults.injected.clone()
+    }
+
+    /// Withdraws all faults. A lost device stays lost; the next one created is sound.
+    pub fn clear_faults(&self) {
+        let faults = &mut self.shared.lock().faults;
+        faults.pending.clear();
+        faults.injected.clear();
+    }
+
+    /// Makes a device with a single memory type look like a discrete card, with unmappable video memory and a separate
+    /// host heap. Call it before the device is created.
+    pub fn pose_as_discrete(&self) {
+        self.shared.lock().memory.pose_as_discrete = true;
+    }
+
+    /// Refuses allocations that would take video memory past `bytes`. The heap still reports its full size, as it does
+    /// when other programs have filled it.
+    pub fn limit_video_memory(&self, bytes: u64) {
+        self.shared.lock().memory.video_limit = Some(bytes);
+    }
+
+    pub fn limit_host_memory(&self, bytes: u64) {
+        self.shared.lock().memory.host_limit = Some(bytes);
+    }
+
+    pub fn set_barriers(&self, barriers: Barriers) {
+        self.shared.lock().barriers = barriers;
+    }
+
+    /// Stops the GPU until [`Layer::release`]. Submits return at once, but their work does not start. A present waits
+    /// for the work ahead of it.
+    pub fn hold(&self) {
+        pace::set(self.shared, Pace::Held);
+    }
+
+    /// Makes every submission take at least `time` on the GPU, until [`Layer::release`]. Its commands run at the end of
+    /// that time, so they see whatever the CPU has overwritten meanwhile.
+    pub fn slow_down(&self, time: Duration) {
+        pace::set(self.shared, Pace::Slow(time));
+    }
+
+    pub fn release(&self) {
+        pace::set(self.shared, Pace::Free);
+    }
+
+    /// Submissions that the layer is keeping from the GPU.
+    pub fn held_submissions(&self) -> usize {
+        self.shared.queue().len()
+    }
+
+    /// Changes what every surface reports from now on.
+    pub fn set_surface(&self, surface: Surface) {
+        self.shared.lock().surface = surface;
+    }
+
+    /// The swapchains that are neither retired nor destroyed, oldest first.
+    pub fn swapchains(&self) -> Vec<Swapchain> {
+        self.shared.lock().swapchains.clone()
+    }
+}
+
+/// A misspelt name would otherwise count nothing and fail nothing, and its test would pass.
+fn assert_intercepted(pattern: &str) {
+    for part in pattern.split('|') {
+        assert!(loader::hooks().any(|hook| matches(part, hook.name)), "the layer does not intercept {part}");
+    }
+}
