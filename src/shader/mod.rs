@@ -1,1 +1,84 @@
 //! Direct3D 9 shader bytecode: parsed, disassembled and translated to SPIR-V.
+//!
+//! [`Shader::parse`] makes every check, so that translation, which happens at a draw, has no way to fail.
+//! `docs/shaders.md` gives the arithmetic rules and the limits.
+
+mod constants;
+mod decode;
+mod disassemble;
+mod error;
+mod instruction;
+mod interface;
+mod opcode;
+mod structure;
+
+pub use constants::{ConstantLayout, RegisterSet};
+pub use error::*;
+pub use interface::SamplerUse;
+
+use crate::xna::{Semantic, Stage, Usage};
+use instruction::Instruction;
+use interface::Interface;
+use opcode::Version;
+use std::ops::Range;
+
+/// A vertex or pixel shader that is known to be valid.
+#[derive(Debug)]
+pub struct Shader {
+    version: Version,
+    tokens: Vec<u32>,
+    comments: Vec<Range<usize>>,
+    instructions: Vec<Instruction>,
+    interface: Interface,
+    constants: ConstantLayout,
+    /// How deep loops nest, through calls too.
+    loop_depth: usize,
+}
+
+impl Shader {
+    /// Bytes after the end token are ignored.
+    pub fn parse(bytecode: &[u8]) -> Result<Self, ShaderError> {
+        let decode::Program { version, tokens, comments, mut instructions } = decode::program(bytecode)?;
+        let loop_depth = structure::check(&mut instructions)?;
+        let interface = Interface::of(version, &instructions)?;
+        let constants = ConstantLayout::of(&instructions, comments.iter().map(|range| &tokens[range.clone()]));
+        Ok(Self { version, tokens, comments, instructions, interface, constants, loop_depth })
+    }
+
+    pub fn stage(&self) -> Stage {
+        self.version.stage
+    }
+
+    /// The bytecode, from the version token to the end token.
+    pub fn tokens(&self) -> &[u32] {
+        &self.tokens
+    }
+
+    /// The contents of each comment block, with the byte offset of their first word.
+    pub fn comments(&self) -> impl Iterator<Item = (usize, &[u32])> {
+        self.comments.iter().map(|range| (range.start * 4, &self.tokens[range.clone()]))
+    }
+
+    /// The inputs that the shader reads. Each one's SPIR-V location is its index here.
+    pub fn inputs(&self) -> &[Semantic] {
+        &self.interface.input_semantics
+    }
+
+    /// The samplers that the shader reads, in ascending order.
+    pub fn samplers(&self) -> &[SamplerUse] {
+        &self.interface.samplers
+    }
+
+    pub fn constants(&self) -> &ConstantLayout {
+        &self.constants
+    }
+
+    /// A bit for each colour target that the shader writes.
+    pub fn color_outputs(&self) -> u8 {
+        self.interface.color_outputs
+    }
+
+    pub fn writes_point_size(&self) -> bool {
+        self.interface.output(Semantic { usage: Usage::PointSize, index: 0 }).is_some()
+    }
+}
