@@ -5,8 +5,10 @@
 #[allow(dead_code)]
 mod boundary;
 mod extension_types;
+mod image;
 mod types;
 
 pub use boundary::FNA3D_HookLogFunctions;
 pub use extension_types::*;
+pub use image::*;
 pub use types::*;
