@@ -9,6 +9,7 @@
 pub mod abi;
 pub mod effect;
 pub mod fault;
+pub mod hud;
 pub mod image;
 #[allow(dead_code, unused_macros, unused_imports)]
 mod log;
