@@ -10,6 +10,10 @@ pub const MAX_NESTING: usize = 64;
 pub const MAX_CALL_DEPTH: usize = 8;
 /// Values that a pixel shader takes from the vertex shader: what every Vulkan device has room for. Direct3D 9 has 10.
 pub const MAX_VARYINGS: usize = 14;
+/// Turns of one loop, as in Direct3D 9. A larger count is cut to this.
+pub const MAX_LOOP_COUNT: i32 = 255;
+/// Turns of all loops together for one vertex or pixel, where loops nest more than two deep. After it, every loop ends.
+pub const MAX_ITERATIONS: i32 = 1 << 18;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{fault} (at byte {offset} of the shader)")]

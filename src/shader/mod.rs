@@ -3,6 +3,7 @@
 //! [`Shader::parse`] makes every check, so that translation, which happens at a draw, has no way to fail.
 //! `docs/shaders.md` gives the arithmetic rules and the limits.
 
+mod builder;
 mod constants;
 mod decode;
 mod disassemble;
@@ -11,10 +12,12 @@ mod instruction;
 mod interface;
 mod opcode;
 mod structure;
+mod translate;
 
 pub use constants::{ConstantLayout, RegisterSet};
 pub use error::*;
 pub use interface::SamplerUse;
+pub use translate::{InputKind, PixelVariant, VertexVariant, translate_pixel, translate_vertex};
 
 use crate::xna::{Semantic, Stage, Usage};
 use instruction::Instruction;

@@ -1,0 +1,121 @@
+//! Direct3D 9 instructions to SPIR-V, one at a time. Each register is a variable; drivers turn those into SSA form
+//! and drop the components that nothing uses.
+//!
+//! | Set | Binding | Resource |
+//! | --- | --- | --- |
+//! | 0 | 0, 1 | The vertex and the pixel shader's constants, if it has any |
+//! | 1 | N | Pixel sampler N |
+//! | 2 | N | Vertex sampler N |
+
+mod arithmetic;
+mod flow;
+mod math;
+mod pixel;
+mod registers;
+mod stages;
+mod texture;
+mod vertex;
+
+pub use pixel::{PixelVariant, translate_pixel};
+pub use vertex::{InputKind, VertexVariant, translate_vertex};
+
+use super::Shader;
+use super::builder::{Block, Builder, Float4, Function, Sampler, Variable};
+use super::constants::literals;
+use super::instruction::{Instruction, Register};
+use super::opcode::{Op, Target};
+use crate::xna::{PIXEL_SAMPLERS, Stage, TextureKind};
+use rustc_hash::FxHashMap;
+
+/// What an input holds when nothing provides it.
+const MISSING: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+
+struct Translator<'a> {
+    shader: &'a Shader,
+    spirv: Builder,
+    literals: FxHashMap<Register, [u32; 4]>,
+    block: Option<Block>,
+    samplers: [Option<Sampler>; PIXEL_SAMPLERS],
+    registers: FxHashMap<Register, Variable<f32, 4>>,
+    /// The screen-space derivatives of the inputs that divergent code needs them for.
+    gradients: FxHashMap<Register, [Variable<f32, 4>; 2]>,
+    address: Option<Variable<i32, 4>>,
+    counter: Option<Variable<i32, 1>>,
+    predicate: Option<Variable<bool, 4>>,
+    killed: Option<Variable<bool, 1>>,
+    iterations: Option<Variable<i32, 1>>,
+    subroutines: FxHashMap<Register, Function>,
+    open: Vec<flow::Construct>,
+}
+
+impl<'a> Translator<'a> {
+    fn new(shader: &'a Shader, stage_kinds: &[TextureKind]) -> Self {
+        let mut spirv = Builder::new();
+        let (constants_binding, sampler_set) = if shader.stage() == Stage::Vertex { (0, 2) } else { (1, 1) };
+        let vectors = shader.constants.words() / 4;
+        let block = (vectors > 0).then(|| spirv.block(0, constants_binding, vectors));
+        let mut samplers = [None; PIXEL_SAMPLERS];
+        for sampler in shader.samplers() {
+            let register = usize::from(sampler.register);
+            let kind = sampler.kind.or(stage_kinds.get(register).copied()).unwrap_or_default();
+            samplers[register] = Some(spirv.sampler(sampler_set, register as u32, kind));
+        }
+        Self {
+            shader,
+            spirv,
+            literals: literals(&shader.instructions).collect(),
+            block,
+            samplers,
+            registers: FxHashMap::default(),
+            gradients: FxHashMap::default(),
+            address: None,
+            counter: None,
+            predicate: None,
+            killed: None,
+            iterations: None,
+            subroutines: FxHashMap::default(),
+            open: Vec::new(),
+        }
+    }
+
+    /// Writes the main routine, what `outputs` adds to its end, and the subroutines.
+    fn finish(mut self, outputs: impl FnOnce(&mut Self)) -> Vec<u32> {
+        let instructions = &self.shader.instructions;
+        let first_label = instructions.iter().position(|instruction| instruction.op == Op::Label);
+        let (main, subroutines) = instructions.split_at(first_label.unwrap_or(instructions.len()));
+        self.run(main);
+        outputs(&mut self);
+        self.run(subroutines);
+        self.spirv.finish(self.shader.stage(), self.shader.interface.writes_depth)
+    }
+
+    fn run(&mut self, instructions: &[Instruction]) {
+        let mut rest = instructions;
+        while let [first, after @ ..] = rest {
+            // A co-issued pair reads all its sources before either writes.
+            let length = 1 + usize::from(after.first().is_some_and(|second| second.coissue));
+            let results =
+                [Some(first), rest[..length].get(1)].map(|one| one.and_then(|one| Some((one, self.evaluate(one)?))));
+            for (instruction, result) in results.into_iter().flatten() {
+                self.write(instruction, result);
+            }
+            rest = &rest[length..];
+        }
+    }
+
+    /// Returns the value for the destination, if the instruction has a float result.
+    fn evaluate(&mut self, instruction: &Instruction) -> Option<Float4> {
+        match (instruction.op, instruction.op.target()) {
+            (Op::TexLd | Op::TexLdD | Op::TexLdL, _) => return Some(self.texture_load(instruction)),
+            (Op::Dsx | Op::Dsy, _) => return Some(self.derivative(instruction)),
+            (Op::TexKill, _) => self.kill(instruction),
+            (Op::TexDepth, _) => self.depth_from_register(instruction),
+            (Op::SetP, _) => self.set_predicate(instruction),
+            (_, Target::Writes) => return Some(self.arithmetic(instruction)),
+            (_, Target::Staged) => return Some(self.texture_stage(instruction)),
+            (_, Target::Absent) => self.flow(instruction),
+            (_, Target::Declares | Target::Reads) => {}
+        }
+        None
+    }
+}

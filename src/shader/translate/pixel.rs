@@ -1,0 +1,98 @@
+//! A pixel shader's inputs and outputs.
+
+use super::Translator;
+use crate::shader::Shader;
+use crate::shader::builder::Slot;
+use crate::shader::instruction::{File, Instruction, Mask, Register, TEXTURE_STAGES};
+use crate::shader::opcode::{MODERN, Op};
+use crate::xna::{MAX_TARGETS, Semantic, TextureKind, Usage};
+use spirv::BuiltIn;
+
+/// What a pixel shader's SPIR-V depends on besides the shader.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PixelVariant {
+    /// Whether TEXCOORD0 is the position within the point.
+    pub point_sprite: bool,
+    /// The bound textures, for shaders before 2.0, which do not declare their samplers.
+    pub sampler_kinds: [TextureKind; TEXTURE_STAGES],
+    /// A bit for each bound colour target.
+    pub targets: u8,
+    /// A bit for each target that keeps alpha in its only channel.
+    pub alpha_targets: u8,
+}
+
+/// Translates `pixel`, which must be a pixel shader.
+pub fn translate_pixel(pixel: &Shader, variant: &PixelVariant) -> Vec<u32> {
+    let mut translator = Translator::new(pixel, &variant.sampler_kinds);
+    translator.pixel_inputs(variant);
+    translator.capture_gradients();
+    if pixel.instructions.iter().any(|instruction| instruction.op == Op::TexKill) {
+        translator.killed = Some(translator.spirv.variable([false]));
+    }
+    translator.finish(|translator| translator.pixel_outputs(variant))
+}
+
+impl Translator<'_> {
+    fn pixel_inputs(&mut self, variant: &PixelVariant) {
+        let interface = &self.shader.interface;
+        // A register may carry the sprite's coordinates twice, but SPIR-V allows a built-in only once.
+        let mut sprite = None;
+        for (location, port) in interface.inputs.iter().enumerate() {
+            let slot = if port.centroid { Slot::Centroid(location) } else { Slot::Location(location) };
+            let mut value = self.spirv.input(slot);
+            if variant.point_sprite && port.semantic == (Semantic { usage: Usage::TextureCoordinate, index: 0 }) {
+                let within = *sprite.get_or_insert_with(|| self.spirv.input(Slot::BuiltIn(BuiltIn::PointCoord)));
+                value = self.spirv.widen(within);
+            }
+            self.store(port.register, port.mask, value);
+        }
+        if interface.reads_position {
+            let position = self.spirv.input(Slot::BuiltIn(BuiltIn::FragCoord));
+            self.store(Register::PIXEL_POSITION, Mask::ALL, position);
+        }
+        if interface.reads_face {
+            let is_front = self.spirv.input(Slot::BuiltIn(BuiltIn::FrontFacing));
+            let (is_front, front, back) = (self.spirv.splat(is_front), self.spirv.all(1.0), self.spirv.all(-1.0));
+            let face = self.spirv.select(is_front, front, back);
+            self.store(Register::FACE, Mask::ALL, face);
+        }
+    }
+
+    fn pixel_outputs(&mut self, variant: &PixelVariant) {
+        if let Some(killed) = self.killed {
+            let killed = self.spirv.load(killed);
+            self.spirv.kill_if(killed);
+        }
+        let file = if self.shader.version.is(MODERN) { File::Color } else { File::Temporary };
+        for target in
+            (0..MAX_TARGETS).filter(|target| (self.shader.color_outputs() & variant.targets) >> target & 1 != 0)
+        {
+            let mut color = self.load(file.at(target as u16));
+            if variant.alpha_targets >> target & 1 != 0 {
+                color = self.spirv.swizzle(color, [3; 4]);
+            }
+            self.spirv.output(Slot::Location(target), color);
+        }
+        if self.shader.interface.writes_depth {
+            let depth = self.load(File::Depth.at(0));
+            let depth = self.spirv.component(depth, 0);
+            let depth = self.spirv.clamp(depth, 0.0, 1.0);
+            self.spirv.output(Slot::BuiltIn(BuiltIn::FragDepth), depth);
+        }
+    }
+
+    /// Only marks the pixel. It runs on to the end, as in Direct3D 9, because its neighbours need it for derivatives.
+    pub(super) fn kill(&mut self, instruction: &Instruction) {
+        let Some(killed) = self.killed else { return };
+        let Register { file, index } = instruction.destination.register;
+        let value = self.load(if file == File::Texture { File::Coordinate } else { file }.at(index));
+        let tested = if self.shader.version.is(MODERN) { instruction.destination.mask.0 } else { 0b0111 };
+        let zero = self.spirv.all(0.0);
+        let value = self.spirv.merge(tested, value, zero);
+        let value = self.predicated(instruction, value, |_| zero);
+        let negative = self.spirv.less(value, zero);
+        let (now, before) = (self.spirv.any(negative), self.spirv.load(killed));
+        let either = self.spirv.or(now, before);
+        self.spirv.store(killed, either);
+    }
+}

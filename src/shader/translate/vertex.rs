@@ -1,0 +1,88 @@
+//! A vertex shader's inputs and outputs.
+
+use super::{MISSING, Translator};
+use crate::shader::Shader;
+use crate::shader::builder::{Float4, Slot};
+use crate::shader::instruction::File;
+use crate::xna::{MAX_ATTRIBUTES, Semantic, Usage};
+use spirv::BuiltIn;
+
+/// How a vertex element reaches the shader.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum InputKind {
+    /// There is no attribute, and the input reads (0, 0, 0, 1).
+    #[default]
+    Missing,
+    Float,
+    /// Integers, which become floats of the same value.
+    Unsigned,
+    Signed,
+}
+
+/// What a vertex shader's SPIR-V depends on besides the two shaders.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct VertexVariant {
+    /// In the order of [`Shader::inputs`].
+    pub inputs: [InputKind; MAX_ATTRIBUTES],
+    /// Whether points are drawn, which need a size.
+    pub points: bool,
+}
+
+/// Translates `vertex` to write exactly what `pixel` reads. Each must be a shader of its own stage.
+pub fn translate_vertex(vertex: &Shader, pixel: &Shader, variant: &VertexVariant) -> Vec<u32> {
+    let mut translator = Translator::new(vertex, &[]);
+    for (location, (port, kind)) in vertex.interface.inputs.iter().zip(variant.inputs).enumerate() {
+        let (spirv, slot) = (&mut translator.spirv, Slot::Location(location));
+        let value = match kind {
+            InputKind::Missing => continue,
+            InputKind::Float => spirv.input(slot),
+            InputKind::Unsigned => {
+                let integers = spirv.input(slot);
+                spirv.unsigned_to_float(integers)
+            }
+            InputKind::Signed => {
+                let integers = spirv.input(slot);
+                spirv.signed_to_float(integers)
+            }
+        };
+        translator.store(port.register, port.mask, value);
+    }
+    translator.finish(|translator| {
+        let position = translator.vertex_output(Semantic { usage: Usage::Position, index: 0 });
+        translator.spirv.output(Slot::BuiltIn(BuiltIn::Position), position);
+        for (location, &semantic) in pixel.inputs().iter().enumerate() {
+            let value = translator.vertex_output(semantic);
+            translator.spirv.output(Slot::Location(location), value);
+        }
+        if variant.points {
+            translator.point_size();
+        }
+    })
+}
+
+impl Translator<'_> {
+    fn vertex_output(&mut self, semantic: Semantic) -> Float4 {
+        let missing = self.spirv.constant(MISSING);
+        let Some(port) = self.shader.interface.output(semantic) else { return missing };
+        let value = self.load(port.register);
+        if port.register.file == File::VertexColor {
+            self.spirv.clamp(value, 0.0, 1.0)
+        } else {
+            self.spirv.merge(port.mask.0, value, missing)
+        }
+    }
+
+    fn point_size(&mut self) {
+        let size = match self.shader.interface.output(Semantic { usage: Usage::PointSize, index: 0 }) {
+            Some(port) => {
+                let value = self.load(port.register);
+                let size = self.spirv.component(value, port.mask.0.trailing_zeros() as usize);
+                // Vulkan leaves a size of zero or less undefined; Direct3D 9's default minimum is 1.
+                let smallest = self.spirv.all(1.0);
+                self.spirv.max(size, smallest)
+            }
+            None => self.spirv.all(1.0),
+        };
+        self.spirv.output(Slot::BuiltIn(BuiltIn::PointSize), size);
+    }
+}
