@@ -6,9 +6,11 @@
 mod boundary;
 mod extension_types;
 mod image;
+pub mod reflection;
 mod types;
 
 pub use boundary::FNA3D_HookLogFunctions;
 pub use extension_types::*;
 pub use image::*;
+pub use reflection::types::*;
 pub use types::*;

@@ -42,6 +42,8 @@ const STATES: &[(u32, &str, Takes)] = &[
     (95, "ColorWriteEnable3", Integer), (96, "BlendFactor", Integer), (97, "SRGBWriteEnable", Integer),
     (98, "DepthBias", Float), (99, "SeparateAlphaBlendEnable", Integer), (100, "SrcBlendAlpha", BLEND),
     (101, "DestBlendAlpha", BLEND), (102, "BlendOpAlpha", BLEND_OP),
+    (112, "BumpEnvMat00", Float), (113, "BumpEnvMat01", Float), (114, "BumpEnvMat10", Float),
+    (115, "BumpEnvMat11", Float), (117, "BumpEnvLScale", Float), (118, "BumpEnvLOffset", Float),
     (146, "VertexShader", Object(types::VERTEX_SHADER)), (147, "PixelShader", Object(types::PIXEL_SHADER)),
     (164, "Texture", Object(types::TEXTURE)), (165, "AddressU", ADDRESS), (166, "AddressV", ADDRESS),
     (167, "AddressW", ADDRESS), (168, "BorderColor", Integer), (169, "MagFilter", FILTER), (170, "MinFilter", FILTER),

@@ -1,0 +1,104 @@
+//! Applies passes. Once a shader has been applied, applying it again allocates nothing.
+
+use super::preshader::Inputs;
+use super::{Computation, ComputedState, Effect, Pass, Scalar, ShaderChoice};
+use crate::xna::Stage;
+
+/// A shader that a pass sets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Applied<'a> {
+    /// Its index in [`Effect::shaders`].
+    pub shader: usize,
+    /// Its whole constant block.
+    pub constants: &'a [u32],
+}
+
+/// What one copy of an effect keeps between applies.
+pub struct Instance {
+    /// Made at a shader's first use, since most copies use few of their shaders.
+    blocks: Vec<Option<Block>>,
+    expressions: Vec<Evaluated>,
+    /// For whichever preshader is running.
+    registers: Vec<f64>,
+}
+
+struct Block {
+    /// Keeps the preshader's results while its inputs stay the same.
+    words: Vec<u32>,
+    inputs: Inputs,
+}
+
+#[derive(Default)]
+struct Evaluated {
+    result: f64,
+    inputs: Inputs,
+}
+
+impl Instance {
+    pub fn new(effect: &Effect) -> Self {
+        Self {
+            blocks: effect.shaders.iter().map(|_| None).collect(),
+            expressions: effect.expressions.iter().map(|_| Evaluated::default()).collect(),
+            registers: Vec::new(),
+        }
+    }
+
+    /// Returns the shaders that the pass sets, by `Stage`, and writes the states that expressions compute into `values`.
+    /// `pass` is one of `effect`'s, and `values` is laid out as its defaults.
+    pub fn apply(&mut self, effect: &Effect, pass: &Pass, values: &mut [u32]) -> [Option<Applied<'_>>; 2] {
+        for state in pass.computed_states.iter().chain(&effect.computed_sampler_states) {
+            values[state.word] = self.compute(effect, state, values);
+        }
+        let shaders = [Stage::Vertex, Stage::Pixel].map(|stage| {
+            let shader = self.choose(effect, &pass.shaders[stage as usize].as_ref()?.1, values)?;
+            let block = self.fill(effect, shader, values);
+            for bump in &pass.bump_states {
+                if let Some(slot) = effect.shaders[shader].constants().bump_slot(bump.stage) {
+                    block[slot + bump.component] = Scalar::Float.encode(bump.scalar.decode(values[bump.word]));
+                }
+            }
+            Some(shader)
+        });
+        shaders.map(|shader| Some(Applied { shader: shader?, constants: &self.blocks[shader?].as_ref()?.words }))
+    }
+
+    fn evaluate(&mut self, effect: &Effect, expression: usize, values: &[u32]) -> f64 {
+        let (preshader, evaluated) = (&effect.expressions[expression], &mut self.expressions[expression]);
+        if preshader.run_if_changed(values, &mut evaluated.inputs, &mut self.registers) {
+            evaluated.result = preshader.result(&self.registers);
+        }
+        evaluated.result
+    }
+
+    fn compute(&mut self, effect: &Effect, state: &ComputedState, values: &[u32]) -> u32 {
+        let number = match state.from {
+            Computation::Copy { word, scalar } => scalar.decode(values[word]),
+            Computation::Expression(expression) => self.evaluate(effect, expression, values),
+        };
+        state.scalar.encode(if state.scalar == Scalar::Int { number.trunc() } else { number })
+    }
+
+    fn choose(&mut self, effect: &Effect, choice: &ShaderChoice, values: &[u32]) -> Option<usize> {
+        match choice {
+            ShaderChoice::Fixed(shader) => Some(*shader),
+            ShaderChoice::Element { array, expression } => {
+                // An index outside the array takes the nearer end.
+                let index = self.evaluate(effect, *expression, values) as usize;
+                effect.shader_at(array.start + index.min(array.len() - 1))
+            }
+        }
+    }
+
+    fn fill(&mut self, effect: &Effect, shader: usize, values: &[u32]) -> &mut [u32] {
+        let program = &effect.programs[shader];
+        let first_use = || Block { words: program.new_block(&effect.shaders[shader]), inputs: Inputs::default() };
+        let block = self.blocks[shader].get_or_insert_with(first_use);
+        program.copy_parameters(values, &mut block.words);
+        if let Some(preshader) = &program.preshader
+            && preshader.run_if_changed(values, &mut block.inputs, &mut self.registers)
+        {
+            program.store_results(&self.registers, &mut block.words);
+        }
+        &mut block.words
+    }
+}

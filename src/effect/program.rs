@@ -1,0 +1,157 @@
+//! The plan, made at load, by which a shader's constant block is filled from the array of values.
+
+use super::bindings::{self, Binding, Bound, Scope};
+use super::error::Result;
+use super::preshader::Output;
+use super::reader::Reader;
+use super::{Parameter, Preshader, Scalar};
+use crate::shader::{ConstantLayout, RegisterSet, Shader};
+use crate::xna::{PIXEL_SAMPLERS, Stage, VERTEX_SAMPLERS};
+
+const PRESHADER_TAG: u32 = u32::from_le_bytes(*b"PRES");
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub bindings: Vec<Binding>,
+    pub samplers: Vec<SamplerBinding>,
+    pub preshader: Option<Preshader>,
+    pub(super) runs: Vec<Run>,
+    conversions: Vec<Conversion>,
+    /// Where the preshader's results go.
+    stores: Vec<Store>,
+    /// The third words of the integer registers that hold a single number. `loop` steps by them.
+    loop_steps: Vec<usize>,
+}
+
+#[derive(Debug)]
+pub struct SamplerBinding {
+    pub register: u32,
+    pub parameter: usize,
+    pub element: usize,
+}
+
+/// Words that are copied as they are.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Run {
+    pub from: usize,
+    pub to: usize,
+    pub length: usize,
+}
+
+/// A word whose type differs from its register's.
+#[derive(Debug)]
+struct Conversion {
+    from: usize,
+    source: Scalar,
+    to: usize,
+    target: Scalar,
+}
+
+#[derive(Debug)]
+struct Store {
+    from: usize,
+    to: usize,
+    target: Scalar,
+}
+
+fn scalar_of(set: RegisterSet) -> Scalar {
+    match set {
+        RegisterSet::Float => Scalar::Float,
+        RegisterSet::Int => Scalar::Int,
+        RegisterSet::Bool => Scalar::Bool,
+    }
+}
+
+impl Program {
+    /// `code` is what `shader` was parsed from.
+    pub(super) fn link(shader: &Shader, code: Reader, scope: &mut Scope) -> Result<Self> {
+        let comment = |tag| {
+            // The compiler can leave a tag with nothing after it.
+            let (offset, words) = shader.comments().find(|(_, words)| words.len() > 1 && words[0] == tag)?;
+            Some(code.skipping(offset + 4).and_then(|mut contents| contents.take((words.len() - 1) * 4)))
+        };
+        let bindings =
+            comment(bindings::TAG).map(|table| scope.constant_table(table?)).transpose()?.unwrap_or_default();
+        let preshader = comment(PRESHADER_TAG).map(|code| Preshader::parse(code?, scope)).transpose()?;
+
+        let (mut program, layout) = (Self::default(), shader.constants());
+        for binding in &bindings {
+            match binding.to {
+                Bound::Samplers => program.plan_samplers(binding, scope.parameters, shader.stage()),
+                Bound::Constants(RegisterSet::Bool) => program.plan_booleans(binding, scope.parameters, layout),
+                Bound::Constants(set) => program.plan_vectors(binding, set, scope.parameters, layout),
+            }
+        }
+        program.runs.sort_by_key(|run| run.to);
+        program.runs.dedup_by(|next, run| {
+            let adjoins = (run.from + run.length, run.to + run.length) == (next.from, next.to);
+            run.length += if adjoins { next.length } else { 0 };
+            adjoins
+        });
+        for Output { set, register, component, index } in preshader.iter().flat_map(Preshader::outputs) {
+            let store = |slot| Store { from: index, to: slot + component, target: scalar_of(set) };
+            program.stores.extend(layout.slot(set, register).map(store));
+        }
+        Ok(Self { bindings, preshader, ..program })
+    }
+
+    fn plan_samplers(&mut self, binding: &Binding, parameters: &[Parameter], stage: Stage) {
+        let registers = binding.first..if stage == Stage::Pixel { PIXEL_SAMPLERS } else { VERTEX_SAMPLERS } as u32;
+        let elements = parameters[binding.parameter].value.samplers.iter().enumerate().take(binding.count as usize);
+        // FNA3D lists an array once, by its first register. The host needs the others only for their states.
+        let listed =
+            registers.zip(elements).filter(|(_, (element, sampler))| *element == 0 || !sampler.states.is_empty());
+        let parameter = binding.parameter;
+        self.samplers.extend(listed.map(|(register, (element, _))| SamplerBinding { register, parameter, element }));
+    }
+
+    /// A boolean register holds one component.
+    fn plan_booleans(&mut self, binding: &Binding, parameters: &[Parameter], layout: &ConstantLayout) {
+        let words =
+            binding.rows(parameters).flat_map(|row| (row.word..).take(row.columns).map(move |word| (word, row.scalar)));
+        for (register, (from, source)) in (binding.first..binding.first + binding.count).zip(words) {
+            let convert = |to| Conversion { from, source, to, target: Scalar::Bool };
+            self.conversions.extend(layout.slot(RegisterSet::Bool, register).map(convert));
+        }
+    }
+
+    fn plan_vectors(&mut self, binding: &Binding, set: RegisterSet, parameters: &[Parameter], layout: &ConstantLayout) {
+        let target = scalar_of(set);
+        for (register, row) in (binding.first..).zip(binding.rows(parameters)) {
+            let Some(to) = layout.slot(set, register) else { continue };
+            if set == RegisterSet::Int && row.columns < 3 {
+                self.loop_steps.push(to + 2);
+            }
+            if row.scalar == target {
+                // Taking the padding too lets rows merge.
+                let length = if set == RegisterSet::Float { 4 } else { row.columns };
+                self.runs.push(Run { from: row.word, to, length });
+            } else {
+                let convert =
+                    |column| Conversion { from: row.word + column, source: row.scalar, to: to + column, target };
+                self.conversions.extend((0..row.columns).map(convert));
+            }
+        }
+    }
+
+    pub(super) fn new_block(&self, shader: &Shader) -> Vec<u32> {
+        let mut block = shader.constants().initial_words();
+        self.loop_steps.iter().for_each(|&word| block[word] = 1);
+        block
+    }
+
+    pub(super) fn copy_parameters(&self, values: &[u32], block: &mut [u32]) {
+        for &Run { from, to, length } in &self.runs {
+            block[to..to + length].copy_from_slice(&values[from..from + length]);
+        }
+        for &Conversion { from, source, to, target } in &self.conversions {
+            block[to] = target.encode(source.decode(values[from]));
+        }
+    }
+
+    pub(super) fn store_results(&self, registers: &[f64], block: &mut [u32]) {
+        for &Store { from, to, target } in &self.stores {
+            block[to] = target.encode(registers[from]);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Reads types and values from the file's heap into the array of values.
+
+use std::ffi::CString;
+
+use super::error::{Budget, Fault, MAX_STRUCT_DEPTH, Result};
+use super::reader::Reader;
+use super::{Class, Kind, Name, Object, Sampler, Source, State, Type, Value};
+
+/// About what a decoded type and its value take.
+const RECORD_BYTES: usize = 128;
+const TEXTURE_STATE: u32 = 164;
+
+pub struct Heap<'a> {
+    /// What the file's offsets count from.
+    pub base: Reader<'a>,
+    pub budget: Budget,
+    pub objects: Vec<Object>,
+    pub words: Vec<u32>,
+}
+
+/// The text in a blob. An empty blob is no text at all.
+pub fn text(blob: Reader) -> Name {
+    if blob.rest().is_empty() { None } else { CString::new(blob.text()).ok() }
+}
+
+impl Heap<'_> {
+    /// Reads the offset of a name.
+    pub fn name(&mut self, record: &mut Reader) -> Result<Name> {
+        let blob = record.pointer(self.base)?.blob()?;
+        self.budget.spend(blob.rest().len(), blob.offset())?;
+        Ok(text(blob))
+    }
+
+    /// Reads the offsets of a type and a value.
+    pub fn value(&mut self, record: &mut Reader) -> Result<Value> {
+        self.typed_value(record, true)
+    }
+
+    pub fn render_state(&mut self, record: &mut Reader) -> Result<State> {
+        self.state(record, true)
+    }
+
+    fn state(&mut self, record: &mut Reader, may_be_sampler: bool) -> Result<State> {
+        let [number, slot] = record.words()?;
+        Ok(State { number, slot, value: self.typed_value(record, may_be_sampler)?, source: Source::Constant })
+    }
+
+    fn typed_value(&mut self, record: &mut Reader, may_be_sampler: bool) -> Result<Value> {
+        let of = self.read_type(&mut record.pointer(self.base)?, 0, may_be_sampler)?;
+        let mut data = record.pointer(self.base)?;
+        if of.kind.is_sampler() {
+            let samplers = (0..of.count()).map(|element| self.sampler(&of, element, &mut data));
+            return Ok(Value { samplers: samplers.collect::<Result<_>>()?, of, words: 0..0 });
+        }
+        self.budget.spend(of.words().saturating_mul(4), data.offset())?;
+        let words = self.words.len()..self.words.len() + of.words();
+        if of.class == Class::Object {
+            for _ in words.clone() {
+                let object = self.object(of.kind, &mut data)?;
+                self.words.push(object);
+            }
+        } else {
+            self.rows(&of, data)?;
+        }
+        self.words.resize(words.end, 0);
+        Ok(Value { of, words, samplers: Vec::new() })
+    }
+
+    fn rows(&mut self, of: &Type, mut data: Reader) -> Result<()> {
+        // FNA3D counts a struct's member that is not an array as empty when it reads defaults, and games have been made
+        // with the values that follow from that. It cannot load nested structs or members that are objects.
+        let as_fna3d = of.class == Class::Struct && of.members.iter().all(|member| member.kind.scalar().is_some());
+        for row in of.layout().filter(|row| row.in_array || !as_fna3d) {
+            let mut words = [0; 4];
+            for word in &mut words[..row.columns] {
+                *word = if row.kind.is_object() { self.object(row.kind, &mut data)? } else { data.word()? };
+            }
+            self.words.extend(words);
+        }
+        Ok(())
+    }
+
+    /// Reads an object's number.
+    fn object(&mut self, kind: Kind, data: &mut Reader) -> Result<u32> {
+        let offset = data.offset();
+        let number = data.word()?;
+        self.objects.get_mut(number as usize).ok_or_else(|| Fault::Missing("object", number).at(offset))?.kind = kind;
+        Ok(number)
+    }
+
+    fn sampler(&mut self, of: &Type, element: usize, data: &mut Reader) -> Result<Sampler> {
+        let name = of.name.as_deref().unwrap_or_default().to_bytes();
+        self.budget.spend(RECORD_BYTES + name.len(), data.offset())?;
+        let count = data.word()?;
+        let states = data.list(count, |data| self.state(data, false))?;
+        // In the reflection, the object behind a texture state has the type of its sampler.
+        for state in states.iter().filter(|state| state.number == TEXTURE_STATE && state.value.of.kind.is_texture()) {
+            self.objects[self.words[state.value.words.start] as usize].kind = of.kind;
+        }
+        let subscripted = || CString::new([name, format!("[{element}]").as_bytes()].concat()).ok();
+        Ok(Sampler { element_name: (element > 0).then(subscripted).flatten(), states })
+    }
+
+    fn read_type(&mut self, record: &mut Reader, depth: usize, may_be_sampler: bool) -> Result<Type> {
+        let offset = record.offset();
+        self.budget.spend(RECORD_BYTES, offset)?;
+        let [kind, class] = record.words()?;
+        let (name, semantic, elements) = (self.name(record)?, self.name(record)?, record.word()?);
+        let wrong_type = || Fault::Type { class, kind }.at(offset);
+        let (kind, class) = (Kind(kind), *Class::ALL.get(class as usize).ok_or_else(wrong_type)?);
+
+        let mut members = Vec::new();
+        let [columns, rows] = match class {
+            Class::Struct if depth == MAX_STRUCT_DEPTH => return Err(Fault::StructDepth.at(offset)),
+            Class::Struct if kind == Kind::default() => {
+                let count = record.word()?;
+                members = record.list(count, |record| self.read_type(record, depth + 1, false))?;
+                let words = members.iter().fold(0, |sum, member| member.words().saturating_add(sum));
+                if words == 0 {
+                    return Err(wrong_type());
+                }
+                [words.try_into().map_err(|_| Fault::Expansion.at(offset))?, 1]
+            }
+            Class::Object if kind.is_object() && (may_be_sampler || !kind.is_sampler()) => [(depth > 0).into(); 2],
+            Class::Struct | Class::Object => return Err(wrong_type()),
+            _ if kind.scalar().is_none() => return Err(wrong_type()),
+            _ => match record.words()? {
+                shape @ [1..=4, 1..=4] => shape,
+                [columns, rows] => return Err(Fault::Shape(columns, rows).at(offset)),
+            },
+        };
+        Ok(Type { name, semantic, class, kind, rows, columns, elements, members })
+    }
+}
