@@ -1,0 +1,194 @@
+//! Runs Direct3D 9 bytecode on the CPU, after Microsoft's reference. It shares nothing with the library.
+//!
+//! A GPU may round differently, and a comparison can turn that into any difference at all. So a program runs several
+//! times with noise on each inexact result, and the spread of its outputs says how closely a GPU must agree.
+
+mod flow;
+mod operations;
+mod texture;
+mod tokens;
+
+use std::collections::HashMap;
+
+pub use texture::{TEXTURE_SIDE, texel};
+
+use FNA3D::xna::TextureKind;
+use tokens::*;
+
+pub type Vector = [f32; 4];
+
+/// What a program can read. Attribute N is the vertex input or texture coordinate N, and 0 and 1 are the colours too.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs {
+    pub floats: [Vector; 16],
+    pub ints: [[i32; 4]; 2],
+    pub bools: [bool; 4],
+    pub attributes: [Vector; 4],
+    pub texture_kind: TextureKind,
+    /// The four matrix entries, the luminance scale and its offset.
+    pub bump: [f32; 6],
+}
+
+/// The range of right answers.
+#[derive(Clone, Copy, Debug)]
+pub struct Expected {
+    low: f32,
+    high: f32,
+}
+
+impl Expected {
+    pub fn admits(self, found: f32) -> bool {
+        let slack = 2.0 * (self.high - self.low) + 2e-5 * self.high.abs() + 1e-6;
+        (self.low - slack..=self.high + slack).contains(&bounded(found))
+    }
+}
+
+/// Drivers may overflow a step sooner or later, so all huge values count as the same.
+fn bounded(value: f32) -> f32 {
+    value.clamp(-1e30, 1e30)
+}
+
+pub struct Program {
+    is_pixel: bool,
+    /// As in 0x14 for model 1.4.
+    model: u32,
+    instructions: Vec<Instruction>,
+}
+
+impl Program {
+    /// The final `r0`, or `killed` for a killed pixel. A component is `None` where Direct3D 9 allows many answers.
+    pub fn expect(&self, inputs: &Inputs, killed: Vector) -> [Option<Expected>; 4] {
+        let runs: Option<Vec<Vector>> = (0..8).map(|seed| Machine::new(self, inputs, seed).result(killed)).collect();
+        [0, 1, 2, 3].map(|lane| {
+            let values = runs.as_ref()?.iter().map(|run| bounded(run[lane]));
+            let (low, high) = (values.clone().reduce(f32::min)?, values.reduce(f32::max)?);
+            (high - low <= 0.01 * (1.0 + high.abs().min(low.abs()))).then_some(Expected { low, high })
+        })
+    }
+}
+
+struct Machine<'a> {
+    program: &'a Program,
+    inputs: &'a Inputs,
+    noise: fastrand::Rng,
+    /// By register type and number. Booleans and addresses are kept as floats.
+    registers: HashMap<(u32, i32), Vector>,
+    coordinates: [Vector; 4],
+    /// The rows of a texture matrix so far.
+    rows: Vec<f32>,
+    killed: bool,
+    undefined: bool,
+}
+
+impl<'a> Machine<'a> {
+    fn new(program: &'a Program, inputs: &'a Inputs, seed: u64) -> Self {
+        let (noise, (registers, coordinates, rows)) = (fastrand::Rng::with_seed(seed), Default::default());
+        let mut machine =
+            Self { program, inputs, noise, registers, coordinates, rows, killed: false, undefined: false };
+        machine.coordinates = inputs.attributes;
+        if program.is_pixel {
+            machine.coordinates = inputs.attributes.map(|vector| vector.map(|lane| machine.roughly(lane.into())));
+        }
+        let mut fill = |kind, values: &mut dyn Iterator<Item = Vector>| {
+            machine.registers.extend((0..).map(|number| (kind, number)).zip(values));
+        };
+        let are_colors = program.is_pixel && program.model < 0x30;
+        let saturated = |vector: Vector| if are_colors { vector.map(|lane| lane.clamp(0.0, 1.0)) } else { vector };
+        fill(INPUT, &mut machine.coordinates.into_iter().map(saturated));
+        fill(FLOAT, &mut inputs.floats.into_iter());
+        fill(INT, &mut inputs.ints.into_iter().map(|ints| ints.map(|int| int as f32)));
+        fill(BOOL, &mut inputs.bools.into_iter().map(|flag| [f32::from(flag); 4]));
+        if program.is_pixel && program.model >= 0x14 {
+            fill(ADDRESS_OR_TEXTURE, &mut machine.coordinates.into_iter());
+        }
+        for instruction in &program.instructions {
+            if let Some(literal) = instruction.literal {
+                machine.registers.insert(instruction.operands[0].register(), literal);
+            }
+        }
+        machine
+    }
+
+    fn result(mut self, killed: Vector) -> Option<Vector> {
+        self.run(0);
+        (!self.undefined).then(|| if self.killed { killed } else { self.get((TEMPORARY, 0)) })
+    }
+
+    /// The result of IEEE arithmetic: certain if a float can hold it.
+    fn rounded(&mut self, exact: f64) -> f32 {
+        match exact as f32 {
+            tiny if tiny.is_subnormal() && self.noise.bool() => 0.0,
+            nearest if f64::from(nearest) == exact => nearest,
+            _ => (exact * (1.0 + self.jitter())) as f32,
+        }
+    }
+
+    /// The result of a function that hardware approximates.
+    fn approximately(&mut self, exact: f64) -> f32 {
+        let perturbed = exact * (1.0 + self.jitter());
+        self.rounded(perturbed)
+    }
+
+    /// The same, for a function whose error does not shrink with its value.
+    fn roughly(&mut self, exact: f64) -> f32 {
+        let perturbed = exact + self.jitter();
+        self.approximately(perturbed)
+    }
+
+    fn jitter(&mut self) -> f64 {
+        (self.noise.f64() - 0.5) * 2e-5
+    }
+
+    fn get(&self, register: (u32, i32)) -> Vector {
+        self.registers.get(&register).copied().unwrap_or_default()
+    }
+
+    fn locate(&self, operand: Operand) -> (u32, i32) {
+        let (kind, number) = operand.register();
+        let offset = operand.address().map_or(0.0, |address| self.get(address.register())[address.lane(0)]);
+        (kind, number.saturating_add(offset as i32))
+    }
+
+    fn read(&mut self, operand: Operand) -> Vector {
+        let mut stored = self.get(self.locate(operand));
+        if operand.register().0 == FLOAT && self.program.is_pixel && self.program.model < 0x20 {
+            stored = stored.map(|lane| lane.clamp(-1.0, 1.0));
+        }
+        let swizzled = [0, 1, 2, 3].map(|lane| f64::from(stored[operand.lane(lane)]));
+        swizzled.map(|x| {
+            self.rounded(match operand.modifier() {
+                0 => x,
+                1 => -x,
+                2 => x - 0.5,
+                3 => 0.5 - x,
+                4 => 2.0 * x - 1.0,
+                5 => 1.0 - 2.0 * x,
+                6 | 13 => 1.0 - x,
+                7 => 2.0 * x,
+                8 => -2.0 * x,
+                by @ (9 | 10) if swizzled[by as usize - 7] == 0.0 => 1.0,
+                by @ (9 | 10) => x / swizzled[by as usize - 7],
+                11 => x.abs(),
+                _ => -x.abs(),
+            })
+        })
+    }
+
+    /// The components that an instruction may change.
+    fn enabled(&mut self, instruction: &Instruction) -> impl Iterator<Item = usize> + use<> {
+        let target = instruction.operands[0];
+        let predicate = instruction.predicate.map_or([1.0; 4], |predicate| self.read(predicate));
+        (0..4).filter(move |&lane| target.writes(lane) && predicate[lane] != 0.0)
+    }
+
+    fn write(&mut self, instruction: &Instruction, value: Vector) {
+        let target = instruction.operands[0];
+        let register = self.locate(target);
+        for lane in self.enabled(instruction) {
+            self.undefined |= value[lane].is_nan();
+            let scaled = value[lane] * target.scale();
+            self.registers.entry(register).or_default()[lane] =
+                if target.saturates() { scaled.clamp(0.0, 1.0) } else { scaled };
+        }
+    }
+}
