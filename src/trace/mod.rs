@@ -9,6 +9,7 @@ mod call;
 mod field;
 mod reader;
 mod slots;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -16,6 +17,7 @@ mod writer;
 pub use call::*;
 pub use reader::*;
 pub use slots::*;
+pub use survey::{Summary, survey};
 pub use writer::Writer;
 
 /// The most data in one record: a whole 16,384 by 16,384 texture of four bytes a texel.

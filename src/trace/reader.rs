@@ -3,7 +3,7 @@
 use std::io::{ErrorKind, Read};
 
 use super::field::{Decoder, Flaw};
-use super::{Call, Effect, Error, Slots};
+use super::{Call, Effect, Error};
 use crate::abi::FNA3D_PresentationParameters;
 
 const READ_AHEAD: usize = 1 << 20;
@@ -104,47 +104,6 @@ impl<R: Read> Reader<R> {
                 Err(Error::Unreadable { offset: self.buffer_offset + self.buffer.len() as u64, cause })
             }
             _ => Ok(added),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Summary {
-    pub calls: u64,
-    pub draws: u64,
-    pub frames: u64,
-}
-
-/// Reads a whole trace without a device. `measure` gives the bytes in the parameter values of an effect's code.
-pub fn survey(source: impl Read, measure: impl Fn(&[u8]) -> Option<usize>) -> Result<Summary, Error> {
-    let mut reader = Reader::new(source)?;
-    let mut survey = Survey { measure, effects: Slots::default(), summary: Summary::default() };
-    while reader.next(&mut survey)?.is_some() {}
-    Ok(survey.summary)
-}
-
-struct Survey<F> {
-    measure: F,
-    effects: Slots<Option<usize>>,
-    summary: Summary,
-}
-
-impl<F: Fn(&[u8]) -> Option<usize>> Visitor for Survey<F> {
-    type Output = ();
-
-    fn values_length(&self, effect: Effect) -> Option<usize> {
-        *self.effects.get(effect.0)?
-    }
-
-    fn visit(&mut self, call: Call) {
-        self.summary.calls += 1;
-        self.summary.draws += u64::from(call.is_draw());
-        match call {
-            Call::SwapBuffers { .. } => self.summary.frames += 1,
-            Call::CreateEffect { code } => _ = self.effects.insert((self.measure)(code)),
-            Call::CloneEffect { source } => _ = self.effects.insert(self.values_length(source)),
-            Call::AddDisposeEffect { effect } => _ = self.effects.remove(effect.0),
-            _ => {}
         }
     }
 }

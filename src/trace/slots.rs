@@ -80,6 +80,11 @@ impl<T> Slots<T> {
         self.free.peek().map(|slot| slot.0)
     }
 
+    /// The slot that the next value will take.
+    pub fn next(&self) -> u64 {
+        self.vacated().unwrap_or(self.values.len() as u64)
+    }
+
     pub fn occupied(&self) -> impl Iterator<Item = u64> {
         (0..).zip(&self.values).filter_map(|(slot, value)| value.as_ref().map(|_| slot))
     }

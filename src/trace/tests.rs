@@ -1,5 +1,6 @@
 use std::io::Cursor;
 
+use super::survey::survey_with;
 use super::*;
 use crate::abi::FNA3D_PresentationParameters;
 
@@ -77,7 +78,7 @@ fn varied_trace() -> Vec<u8> {
 }
 
 fn survey_of(trace: &[u8]) -> Result<Summary, Error> {
-    survey(trace, |code| Some(code.len()))
+    survey_with(trace, |code| Some(code.len()))
 }
 
 #[test]
@@ -112,7 +113,7 @@ fn records_longer_than_the_buffer_are_read() {
     let code = vec![3; 3 << 20];
     let trace =
         write(&[(Call::CreateEffect { code: &code }, 1), (Call::CreateEffect { code: &code }, 2), (PRESENT, 0)]);
-    let summary = survey(&trace[..], |read| (read == code).then_some(0).or_else(|| panic!("the data changed")));
+    let summary = survey_with(&trace[..], |read| (read == code).then_some(0).or_else(|| panic!("the data changed")));
     assert_eq!(summary.unwrap(), Summary { calls: 3, draws: 0, frames: 1 });
 }
 
