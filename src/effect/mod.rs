@@ -14,7 +14,7 @@ mod preshader;
 mod program;
 mod reader;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod types;
 mod values;
 
