@@ -1,5 +1,10 @@
 //! The `fnavk` command.
 
+mod assemble;
+mod effect;
+mod effect_listing;
+mod xnb;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -13,10 +18,18 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Lists a compiled effect, disassembles it, or writes its SPIR-V.
+    Effect(effect::Arguments),
+    /// Makes a compiled effect from an .fxa source.
+    Assemble(assemble::Arguments),
+}
 
 fn run(command: Command) -> anyhow::Result<()> {
-    match command {}
+    match command {
+        Command::Effect(arguments) => effect::run(arguments),
+        Command::Assemble(arguments) => assemble::run(arguments),
+    }
 }
 
 fn main() -> ExitCode {

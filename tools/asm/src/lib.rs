@@ -17,7 +17,7 @@ mod shader;
 mod states;
 mod types;
 
-pub use states::state_name;
+pub use states::{state_name, state_value_name};
 
 /// A mistake in the source.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

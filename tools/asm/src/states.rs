@@ -56,6 +56,12 @@ pub fn state_name(number: u32) -> Option<&'static str> {
     STATES.iter().find(|state| state.0 == number).map(|state| state.1)
 }
 
+/// The name of a state's value, such as `InvSrcAlpha`, if the state has named values.
+pub fn state_value_name(number: u32, value: u32) -> Option<&'static str> {
+    let &(_, _, Named(first, names)) = STATES.iter().find(|state| state.0 == number)? else { return None };
+    names.split(' ').nth(value.checked_sub(first)? as usize)
+}
+
 /// A state's number and what it takes, from its name or number.
 pub fn find(name: &str) -> Result<(u32, Takes), String> {
     let named = STATES.iter().find(|state| state.1.eq_ignore_ascii_case(name)).map(|state| (state.0, state.2));
