@@ -40,10 +40,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
     }
-    Ok(add("trace", &frame()?)?)
+    Ok(add("trace", &frame(&fnavk_asm::effect("float4 Tint; technique { pass {} }")?)?)?)
 }
 
-fn frame() -> io::Result<Vec<u8>> {
+/// `code` is an effect with one parameter of four words.
+fn frame(code: &[u8]) -> io::Result<Vec<u8>> {
     let (buffer, effect, texture) = (VertexBuffer(0), trace::Effect(0), Texture(0));
     let span = VertexSpan { offset_in_bytes: 0, element_count: 3, element_size_in_bytes: 8, vertex_stride: 8 };
     let binding = Binding { buffer, vertex_stride: 8, elements: &[[0; 16]], vertex_offset: 0, instance_frequency: 0 };
@@ -52,7 +53,7 @@ fn frame() -> io::Result<Vec<u8>> {
         Call::SetTextureData2D { texture, area: [0, 0, 1, 1], level: 0, data: &[255; 4] },
         Call::GenVertexBuffer { dynamic: 1, usage: 0, size_in_bytes: 24 },
         Call::SetVertexBufferData { buffer, span, options: 1, data: &[0; 24] },
-        Call::CreateEffect { code: &[16] },
+        Call::CreateEffect { code },
         Call::ApplyEffect { effect, pass: 0, values: &[0; 16] },
         Call::VerifySampler { index: 0, texture, sampler: <_>::default() },
         Call::ApplyVertexBufferBindings { bindings: vec![binding], bindings_updated: 1, base_vertex: 0 },

@@ -51,8 +51,7 @@ pub fn shader(input: &[u8]) -> Modules {
 }
 
 pub fn trace(input: &[u8]) {
-    // Loading effects is the other targets' work.
-    if let Err(error) = FNA3D::trace::survey(input, |code| code.first().map(|&length| length.into())) {
+    if let Err(error) = FNA3D::trace::survey(input) {
         black_box(error.to_string());
     }
 }

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = fnavk_fuzz::trace(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| fnavk_fuzz::trace(input));
