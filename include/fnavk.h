@@ -1,0 +1,145 @@
+/* What fnavk adds to FNA3D: windows without SDL, capabilities and counters.
+ * Part of fnavk, under the zlib licence. Generated from src/abi by scripts/headers: do not edit.
+ */
+
+#ifndef FNAVK_H
+#define FNAVK_H
+
+#include <stddef.h>
+
+#include "FNA3D.h"
+
+/**
+ * `display` is a `Display*` and `window` a `Window`.
+ */
+#define FNAVK_WINDOW_XLIB 0
+
+/**
+ * `display` is an `xcb_connection_t*` and `window` an `xcb_window_t`.
+ */
+#define FNAVK_WINDOW_XCB 1
+
+/**
+ * `display` is a `wl_display*` and `window` a `wl_surface*`.
+ */
+#define FNAVK_WINDOW_WAYLAND 2
+
+/**
+ * `display` is an `HINSTANCE` and `window` an `HWND`.
+ */
+#define FNAVK_WINDOW_WIN32 3
+
+/**
+ * `display` is unused and `window` is a `CAMetalLayer*`.
+ */
+#define FNAVK_WINDOW_METAL 4
+
+/**
+ * What a device runs on, and which optional features are in effect.
+ */
+typedef struct FNAVK_Capabilities {
+    char deviceName[256];
+    /**
+     * The names of the optional features in use, separated by spaces, as `FNAVK_DISABLE` takes them.
+     */
+    char features[512];
+    /**
+     * The Vulkan version in use, as `VK_MAKE_API_VERSION` packs it.
+     */
+    uint32_t apiVersion;
+    uint32_t maxTextureSize;
+    uint32_t maxCubeSize;
+    uint32_t maxVolumeSize;
+    /**
+     * Bit N is set if a 2D texture can have surface format N.
+     */
+    uint32_t textureFormats;
+    /**
+     * Bit N is set if a render target can have surface format N.
+     */
+    uint32_t targetFormats;
+    uint32_t framesInFlight;
+    /**
+     * Whether the validation layer is checking this device.
+     */
+    uint8_t validation;
+} FNAVK_Capabilities;
+
+/**
+ * Totals since the device was created, then amounts that are held now.
+ */
+typedef struct FNAVK_Counters {
+    uint64_t frames;
+    /**
+     * Frames that reached a window. The others were drawn, and only their present was skipped.
+     */
+    uint64_t presents;
+    /**
+     * Draw calls accepted from the host.
+     */
+    uint64_t draws;
+    /**
+     * Draw commands given to Vulkan, after merging.
+     */
+    uint64_t vulkanDraws;
+    uint64_t passes;
+    uint64_t barriers;
+    uint64_t submissions;
+    uint64_t pipelinesCompiled;
+    uint64_t swapchainsCreated;
+    uint64_t bytesUploaded;
+    uint64_t descriptorPools;
+    uint64_t queryPools;
+    /**
+     * Bytes of video memory in resources and pages.
+     */
+    uint64_t deviceMemory;
+    /**
+     * Bytes of host memory in resources and pages.
+     */
+    uint64_t hostMemory;
+} FNAVK_Counters;
+
+/**
+ * The live swapchain of a window.
+ */
+typedef struct FNAVK_PresentInfo {
+    /**
+     * A `VkPresentModeKHR`.
+     */
+    int32_t presentMode;
+    /**
+     * A `VkFormat`.
+     */
+    int32_t format;
+    /**
+     * A `VkColorSpaceKHR`.
+     */
+    int32_t colorSpace;
+    uint32_t width;
+    uint32_t height;
+    uint32_t imageCount;
+    /**
+     * Whether the surface offers a mode that does not wait for the display.
+     */
+    uint8_t hasUnsynchronizedMode;
+} FNAVK_PresentInfo;
+
+/**
+ * A window that does not belong to SDL.
+ */
+typedef struct FNAVK_NativeWindow {
+    /**
+     * One of `FNAVK_WINDOW_*`.
+     */
+    int32_t system;
+    void *display;
+    size_t window;
+    /**
+     * The size in pixels.
+     */
+    int32_t width;
+    int32_t height;
+} FNAVK_NativeWindow;
+
+#endif  /* FNAVK_H */
