@@ -7,12 +7,18 @@
 
 #[allow(unsafe_code)]
 pub mod abi;
+mod device;
 pub mod effect;
 pub mod fault;
 pub mod hud;
 pub mod image;
-#[allow(dead_code, unused_macros, unused_imports)]
 mod log;
+mod options;
+mod recorder;
 pub mod shader;
 pub mod trace;
+#[allow(unsafe_code)]
+mod vulkan;
+#[allow(unsafe_code)]
+mod window;
 pub mod xna;

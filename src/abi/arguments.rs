@@ -1,0 +1,134 @@
+//! Turns raw arguments into checked values. Each refusal names the argument and its limit.
+
+use std::ffi::{CStr, CString, c_char, c_void};
+use std::ops::RangeInclusive;
+
+use crate::device::{Handle, MAX_SIDE};
+use crate::fault::{Result, refuse};
+use crate::xna::Enumerated;
+
+#[inline]
+pub fn handle<T>(pointer: *mut T) -> Handle {
+    Handle(pointer.addr())
+}
+
+#[inline]
+pub fn pointer<T>(handle: Handle) -> *mut T {
+    std::ptr::without_provenance_mut(handle.0)
+}
+
+#[inline]
+pub fn choice<T: Enumerated>(raw: i32, name: &'static str) -> Result<T> {
+    match T::from_raw(raw) {
+        Some(value) => Ok(value),
+        None => Err(out_of_range(raw, name, 0, T::ALL.len() as u32 - 1)),
+    }
+}
+
+#[inline]
+pub fn within(raw: i32, name: &'static str, range: RangeInclusive<u32>) -> Result<u32> {
+    match u32::try_from(raw) {
+        Ok(value) if range.contains(&value) => Ok(value),
+        _ => Err(out_of_range(raw, name, *range.start(), *range.end())),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn out_of_range(raw: i32, name: &str, least: u32, most: u32) -> crate::fault::Fault {
+    crate::fault::Fault::Refused(format!("{name} is {raw}, not {least} to {most}"))
+}
+
+#[inline]
+pub fn natural(raw: i32, name: &'static str) -> Result<u32> {
+    within(raw, name, 0..=i32::MAX as u32)
+}
+
+pub fn side(raw: i32, name: &'static str) -> Result<u32> {
+    within(raw, name, 1..=MAX_SIDE)
+}
+
+#[inline]
+pub fn present<T>(pointer: *const T, name: &'static str) -> Result {
+    if pointer.is_null() {
+        return Err(Handle::NULL.refusal(name, ""));
+    }
+    Ok(())
+}
+
+/// # Safety
+/// A pointer that is not null points to a `T`, which need not be aligned.
+#[inline]
+pub unsafe fn read<T>(pointer: *const T, name: &'static str) -> Result<T> {
+    present(pointer, name)?;
+    // SAFETY: the caller's promise.
+    Ok(unsafe { pointer.read_unaligned() })
+}
+
+/// # Safety
+/// A pointer that is not null points to room for a `T`.
+pub unsafe fn write<T>(pointer: *mut T, name: &'static str, value: T) -> Result {
+    present(pointer, name)?;
+    // SAFETY: the caller's promise.
+    unsafe { pointer.write_unaligned(value) };
+    Ok(())
+}
+
+/// Sets the output to what `find` gives, or to zero if that is refused.
+///
+/// # Safety
+/// As for [`write`].
+pub unsafe fn answer<T: Default>(pointer: *mut T, name: &'static str, find: impl FnOnce() -> Result<T>) -> Result {
+    // SAFETY: the caller's promise.
+    unsafe { write(pointer, name, T::default()).and_then(|()| write(pointer, name, find()?)) }
+}
+
+/// As [`answer`], for two outputs.
+///
+/// # Safety
+/// As for [`write`].
+pub unsafe fn answer_both<A: Default, B: Default>(
+    (first, first_name): (*mut A, &'static str),
+    (second, second_name): (*mut B, &'static str),
+    find: impl FnOnce() -> Result<(A, B)>,
+) -> Result {
+    // SAFETY: the caller's promise.
+    let set = |(a, b)| unsafe { write(first, first_name, a).and(write(second, second_name, b)) };
+    set(Default::default())?;
+    set(find()?)
+}
+
+/// # Safety
+/// A pointer that is not null points to `length` values that stay as they are during the call.
+#[inline]
+pub unsafe fn array<'a, T>(pointer: *const T, length: usize, name: &'static str) -> Result<&'a [T]> {
+    if length == 0 {
+        return Ok(&[]);
+    }
+    present(pointer, name)?;
+    if !pointer.is_aligned() {
+        refuse!("{name} is not aligned");
+    }
+    // SAFETY: the caller's promise.
+    Ok(unsafe { std::slice::from_raw_parts(pointer, length) })
+}
+
+/// # Safety
+/// A pointer that is not null points to `length` bytes that nothing else uses during the call.
+pub unsafe fn room<'a>(data: *mut c_void, length: usize) -> Result<&'a mut [u8]> {
+    present(data, "data")?;
+    // SAFETY: the caller's promise.
+    Ok(unsafe { std::slice::from_raw_parts_mut(data.cast(), length) })
+}
+
+/// A label for a debugger: UTF-8, as Vulkan wants it, and of a length that a debugger can show.
+///
+/// # Safety
+/// A pointer that is not null points to a C string.
+pub unsafe fn label(text: *const c_char) -> Result<CString> {
+    const LONGEST: usize = 1024;
+    present(text, "text")?;
+    // SAFETY: the caller's promise.
+    let bytes = unsafe { CStr::from_ptr(text) }.to_bytes();
+    Ok(CString::new(String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST)]).as_bytes()).unwrap_or_default())
+}

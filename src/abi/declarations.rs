@@ -1,0 +1,111 @@
+//! Vertex declarations, known by their bytes. FNA passes the same ones before every draw, so that case is one compare.
+
+use rustc_hash::FxHashMap;
+
+use super::arguments::{array, choice, within};
+use super::{FNA3D_VertexBufferBinding, FNA3D_VertexElement};
+use crate::device::Device;
+use crate::fault::Result;
+use crate::recorder::LayoutId;
+use crate::xna::{MAX_ATTRIBUTES, Semantic, StreamLayout, Usage, VertexElement, VertexLayout};
+
+/// What every Vulkan device allows.
+const LONGEST_STRIDE: u32 = 2048;
+const MOST_ELEMENTS: u32 = 64;
+/// Past this many, the cache starts again.
+const MOST_KNOWN: usize = 4096;
+
+/// For each stream, its stride, element count and frequency, then its elements.
+type Words = Vec<[i32; 4]>;
+
+#[derive(Default)]
+pub struct Declarations {
+    last: Option<(Words, LayoutId)>,
+    known: FxHashMap<Words, LayoutId>,
+    scratch: Words,
+}
+
+fn heading(binding: &FNA3D_VertexBufferBinding) -> [i32; 4] {
+    let declaration = &binding.vertex_declaration;
+    [declaration.vertex_stride, declaration.element_count, binding.instance_frequency, 0]
+}
+
+/// # Safety
+/// The binding's `elements` is null or has `element_count` elements.
+#[inline]
+unsafe fn elements(binding: &FNA3D_VertexBufferBinding) -> Result<&[[i32; 4]]> {
+    const { assert!(size_of::<FNA3D_VertexElement>() == size_of::<[i32; 4]>()) };
+    let declaration = &binding.vertex_declaration;
+    let count = within(declaration.element_count, "elementCount", 0..=MOST_ELEMENTS)?;
+    // SAFETY: the caller's promise; an element is four integers.
+    unsafe { array(declaration.elements.cast(), count as usize, "elements") }
+}
+
+fn parse(mut words: &[[i32; 4]]) -> Result<VertexLayout> {
+    let mut layout = VertexLayout::default();
+    while let Some((&[stride, count, frequency, _], rest)) = words.split_first() {
+        let stream = layout.streams.len() as u8;
+        layout.streams.push(StreamLayout {
+            stride: within(stride, "vertexStride", 0..=LONGEST_STRIDE)?,
+            frequency: within(frequency, "instanceFrequency", 0..=i32::MAX as u32)?,
+        });
+        let elements;
+        (elements, words) = rest.split_at(count as usize);
+        for &[offset, format, usage, index] in elements {
+            let offset = within(offset, "an element's offset", 0..=LONGEST_STRIDE - 1)?;
+            let format = choice(format, "vertexElementFormat")?;
+            within(usage, "vertexElementUsage", 0..=Usage::TessellateFactor as u32)?;
+            let usage = choice(usage, "vertexElementUsage")?;
+            let index = within(index, "usageIndex", 0..=MAX_ATTRIBUTES as u32 - 1)? as u8;
+            // A usage that is declared twice takes the lowest free index.
+            let mut semantics =
+                [index].into_iter().chain(0..MAX_ATTRIBUTES as u8).map(|index| Semantic { usage, index });
+            let semantic = semantics.find(|semantic| layout.elements.iter().all(|taken| taken.semantic != *semantic));
+            layout.elements.extend(semantic.map(|semantic| VertexElement { stream, offset, format, semantic }));
+        }
+    }
+    Ok(layout)
+}
+
+impl Declarations {
+    /// # Safety
+    /// Each binding's `elements` is null or has `element_count` elements.
+    #[inline]
+    pub unsafe fn layout(&mut self, device: &mut Device, bindings: &[FNA3D_VertexBufferBinding]) -> Result<LayoutId> {
+        if let Some((words, layout)) = &self.last {
+            let mut rest = Some(&words[..]);
+            for binding in bindings {
+                // SAFETY: the caller's promise.
+                let elements = unsafe { elements(binding) }?;
+                rest = rest.and_then(|rest| rest.strip_prefix(&[heading(binding)])?.strip_prefix(elements));
+            }
+            if rest.is_some_and(<[_]>::is_empty) {
+                return Ok(*layout);
+            }
+        }
+        self.scratch.clear();
+        for binding in bindings {
+            self.scratch.push(heading(binding));
+            // SAFETY: the caller's promise.
+            self.scratch.extend_from_slice(unsafe { elements(binding) }?);
+        }
+        self.look_up_scratch(device)
+    }
+
+    fn look_up_scratch(&mut self, device: &mut Device) -> Result<LayoutId> {
+        let layout = match self.known.get(&self.scratch) {
+            Some(&layout) => layout,
+            None => {
+                let layout = parse(&self.scratch)?;
+                if self.known.len() == MOST_KNOWN {
+                    self.known.drain().for_each(|(_, layout)| device.free_layout(layout));
+                }
+                *self.known.entry(self.scratch.clone()).or_insert(device.add_layout(layout))
+            }
+        };
+        let last = self.last.get_or_insert_default();
+        std::mem::swap(&mut last.0, &mut self.scratch);
+        last.1 = layout;
+        Ok(layout)
+    }
+}

@@ -1,0 +1,116 @@
+//! The live devices, each behind its one lock.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use super::FNA3D_Device;
+use super::arguments::{handle, pointer};
+use super::boundary::guard;
+use super::declarations::Declarations;
+use super::effects::EffectEntry;
+use crate::device::{Device, Handle, Table};
+use crate::fault::{Fault, Result};
+use crate::log::lock;
+use crate::window::WindowKey;
+
+const MOST_DEVICES: usize = 64;
+
+/// A device, with what only the C interface knows of it.
+pub(super) struct Host {
+    pub device: Device,
+    pub effects: Table<EffectEntry>,
+    pub declarations: Declarations,
+    /// The address of the window that takes a present which names none.
+    pub window: usize,
+}
+
+type Slot = Mutex<Option<(Handle, Box<Host>)>>;
+
+/// The locks outlive their devices, so a call that races with `DestroyDevice` is refused rather than fatal.
+static DEVICES: [Slot; MOST_DEVICES] = [const { Mutex::new(None) }; MOST_DEVICES];
+
+#[inline]
+fn slot(device: Handle) -> &'static Slot {
+    &DEVICES[device.index() % MOST_DEVICES]
+}
+
+pub fn add(device: Device, window: usize) -> Result<*mut FNA3D_Device> {
+    drain_at_exit();
+    let host = Box::new(Host { device, effects: Table::new("effect"), declarations: Default::default(), window });
+    let mut slots = DEVICES.iter().map(lock).enumerate();
+    let Some((index, mut slot)) = slots.find(|(_, slot)| slot.is_none()) else {
+        return Err(Fault::Fatal(format!("{MOST_DEVICES} devices are alive, which is the most; destroy one first")));
+    };
+    Ok(pointer(slot.insert((Handle::fresh(index), host)).0))
+}
+
+pub fn remove(device: *mut FNA3D_Device) -> Result<Box<Host>> {
+    let device = handle(device);
+    let removed = lock(slot(device)).take_if(|(live, _)| *live == device);
+    removed.map(|(_, host)| host).ok_or_else(|| device.refusal("device", "device"))
+}
+
+/// Runs `work` under the device's lock, then makes any wait that it left owing.
+#[inline(always)]
+pub fn with_host<T>(device: *mut FNA3D_Device, work: impl FnOnce(&mut Host) -> Result<T>) -> Result<T> {
+    let device = handle(device);
+    let mut slot = lock(slot(device));
+    let Some((_, host)) = slot.as_mut().filter(|(live, _)| *live == device) else {
+        return Err(device.refusal("device", "device"));
+    };
+    let outcome = work(host);
+    if host.device.is_owed() {
+        let debt = host.device.take_debt();
+        drop(slot);
+        debt.pay();
+    }
+    outcome
+}
+
+#[inline(always)]
+pub fn with_device<T>(device: *mut FNA3D_Device, work: impl FnOnce(&mut Device) -> Result<T>) -> Result<T> {
+    with_host(device, |host| work(&mut host.device))
+}
+
+/// The whole of an export that takes the lock once.
+#[inline(always)]
+pub fn call<T: Default>(
+    name: &'static str,
+    device: *mut FNA3D_Device,
+    work: impl FnOnce(&mut Device) -> Result<T>,
+) -> T {
+    guard(name, || with_device(device, work))
+}
+
+/// Returns when no device refers to the window any more.
+pub fn release_window(window: WindowKey) {
+    for device in DEVICES.iter().filter_map(|slot| lock(slot).as_ref().map(|(device, _)| *device)) {
+        let _ = with_device(pointer(device), |device| {
+            device.release_window(window);
+            Ok(())
+        });
+    }
+}
+
+/// Many games exit without destroying their device, and a driver's own exit code must not find our worker inside it.
+fn drain_at_exit() {
+    extern "C" fn drain() {
+        for slot in &DEVICES {
+            if let Ok(mut slot) = slot.try_lock()
+                && let Some((_, host)) = slot.as_mut()
+            {
+                host.device.owe_submitted();
+                let debt = host.device.take_debt();
+                debt.context.progress.wait_at_most(debt.stamp, Duration::from_secs(5));
+            }
+        }
+    }
+    unsafe extern "C" {
+        safe fn atexit(handler: extern "C" fn()) -> std::ffi::c_int;
+    }
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    // On Windows, threads are gone before a library's exit code runs.
+    if cfg!(unix) {
+        ONCE.call_once(|| _ = atexit(drain));
+    }
+}

@@ -1,0 +1,161 @@
+//! Clears, vertex bindings and draws.
+
+use std::ffi::c_char;
+
+use super::arguments::{array, choice, handle, label, natural, read, within};
+use super::boundary::guard;
+use super::devices::{call, with_host};
+use super::*;
+use crate::device::{DrawCall, Indices, StreamBinding};
+use crate::fault::{Result, refuse};
+use crate::recorder::Clear;
+use crate::xna::{MAX_STREAMS, StreamLayout};
+
+const CLEAR_TARGET: u32 = 1;
+const CLEAR_DEPTH: u32 = 2;
+const CLEAR_STENCIL: u32 = 4;
+
+/// Clears the named aspects of every bound target, whatever the viewport, scissor and write masks.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_Clear(
+    device: *mut FNA3D_Device,
+    options: FNA3D_ClearOptions,
+    color: *mut FNA3D_Vec4,
+    depth: f32,
+    stencil: i32,
+) {
+    call("FNA3D_Clear", device, |device| {
+        let options = within(options, "options", 0..=CLEAR_TARGET | CLEAR_DEPTH | CLEAR_STENCIL)?;
+        let wants = |aspect| options & aspect != 0;
+        if wants(CLEAR_DEPTH) && depth.is_nan() {
+            refuse!("depth is not a number");
+        }
+        // SAFETY: the host's pointer; see the module `abi`.
+        let color = wants(CLEAR_TARGET).then(|| unsafe { read(color, "color") }).transpose()?;
+        device.clear(Clear {
+            color: color.map(|FNA3D_Vec4 { x, y, z, w }| [x, y, z, w]),
+            depth: wants(CLEAR_DEPTH).then(|| depth.clamp(0.0, 1.0)),
+            stencil: wants(CLEAR_STENCIL).then_some(stencil as u8),
+        });
+        Ok(())
+    })
+}
+
+/// Binds up to 16 vertex streams. The last two arguments are not needed: the bindings are always compared, and the
+/// draw's own `baseVertex` is the one that counts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_ApplyVertexBufferBindings(
+    device: *mut FNA3D_Device,
+    bindings: *mut FNA3D_VertexBufferBinding,
+    num_bindings: i32,
+    _bindings_updated: u8,
+    _base_vertex: i32,
+) {
+    guard("FNA3D_ApplyVertexBufferBindings", || {
+        with_host(device, |host| {
+            let count = within(num_bindings, "numBindings", 0..=MAX_STREAMS as u32)?;
+            // SAFETY: the host's pointers; see the module `abi`.
+            let bindings = unsafe { array(bindings, count as usize, "bindings") }?;
+            for binding in bindings {
+                natural(binding.vertex_offset, "vertexOffset")?;
+                host.device.check_vertex_buffer(handle(binding.vertex_buffer))?;
+            }
+            // SAFETY: as above.
+            let layout = unsafe { host.declarations.layout(&mut host.device, bindings) }?;
+            let streams = bindings.iter().map(|binding| StreamBinding {
+                buffer: handle(binding.vertex_buffer),
+                layout: StreamLayout {
+                    stride: binding.vertex_declaration.vertex_stride as u32,
+                    frequency: binding.instance_frequency as u32,
+                },
+                first_vertex: binding.vertex_offset as u32,
+            });
+            host.device.bind_streams(layout, streams);
+            Ok(())
+        })
+    })
+}
+
+#[inline]
+fn indexed(
+    primitive_type: FNA3D_PrimitiveType,
+    [base_vertex, start_index, primitive_count, instance_count]: [i32; 4],
+    indices: *mut FNA3D_Buffer,
+    size: FNA3D_IndexElementSize,
+) -> Result<DrawCall> {
+    Ok(DrawCall {
+        primitive: choice(primitive_type, "primitiveType")?,
+        primitives: natural(primitive_count, "primitiveCount")?,
+        first: natural(start_index, "startIndex")?,
+        instances: natural(instance_count, "instanceCount")?,
+        indices: Some(Indices { buffer: handle(indices), size: choice(size, "indexElementSize")?, base_vertex }),
+    })
+}
+
+/// `minVertexIndex` and `numVertices` are hints, and are ignored.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_DrawIndexedPrimitives(
+    device: *mut FNA3D_Device,
+    primitive_type: FNA3D_PrimitiveType,
+    base_vertex: i32,
+    _min_vertex_index: i32,
+    _num_vertices: i32,
+    start_index: i32,
+    primitive_count: i32,
+    indices: *mut FNA3D_Buffer,
+    index_element_size: FNA3D_IndexElementSize,
+) {
+    call("FNA3D_DrawIndexedPrimitives", device, |device| {
+        device.draw(indexed(
+            primitive_type,
+            [base_vertex, start_index, primitive_count, 1],
+            indices,
+            index_element_size,
+        )?)
+    })
+}
+
+/// `minVertexIndex` and `numVertices` are hints, and are ignored.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_DrawInstancedPrimitives(
+    device: *mut FNA3D_Device,
+    primitive_type: FNA3D_PrimitiveType,
+    base_vertex: i32,
+    _min_vertex_index: i32,
+    _num_vertices: i32,
+    start_index: i32,
+    primitive_count: i32,
+    instance_count: i32,
+    indices: *mut FNA3D_Buffer,
+    index_element_size: FNA3D_IndexElementSize,
+) {
+    call("FNA3D_DrawInstancedPrimitives", device, |device| {
+        let numbers = [base_vertex, start_index, primitive_count, instance_count];
+        device.draw(indexed(primitive_type, numbers, indices, index_element_size)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_DrawPrimitives(
+    device: *mut FNA3D_Device,
+    primitive_type: FNA3D_PrimitiveType,
+    vertex_start: i32,
+    primitive_count: i32,
+) {
+    call("FNA3D_DrawPrimitives", device, |device| {
+        device.draw(DrawCall {
+            primitive: choice(primitive_type, "primitiveType")?,
+            primitives: natural(primitive_count, "primitiveCount")?,
+            first: natural(vertex_start, "vertexStart")?,
+            instances: 1,
+            indices: None,
+        })
+    })
+}
+
+/// Leaves a label among the draws, for a debugger such as RenderDoc.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_SetStringMarker(device: *mut FNA3D_Device, text: *const c_char) {
+    // SAFETY: the host's pointer; see the module `abi`.
+    call("FNA3D_SetStringMarker", device, |device| unsafe { label(text) }.map(|text| device.mark(text)))
+}

@@ -1,0 +1,169 @@
+//! Effects. The host reads their reflection, and writes parameter values straight into it.
+
+use std::sync::Arc;
+
+use super::arguments::{answer, answer_both, array, handle, pointer, write};
+use super::boundary::guard;
+use super::devices::{Host, with_host};
+use super::reflection::{LoadedEffect, refused};
+use super::*;
+use crate::device::{Device, DeviceShader, Stages};
+use crate::effect::Effect;
+use crate::fault::{Fault, Result, refuse};
+
+pub(super) struct EffectEntry {
+    pub loaded: LoadedEffect,
+    /// In the order of the effect's shaders.
+    shaders: Arc<[Arc<DeviceShader>]>,
+    /// What `BeginPassRestore` found in force, and whether `EndPassRestore` has yet to bring it back.
+    saved: Stages,
+    is_restoring: bool,
+}
+
+impl EffectEntry {
+    #[inline]
+    fn apply(&mut self, device: &mut Device, pass: u32) -> Result<MOJOSHADER_effectStateChanges> {
+        let (mut changes, passes) = (Default::default(), self.loaded.pass_count());
+        let Some(stages) = self.loaded.apply(pass, &mut changes) else {
+            refuse!("pass is {pass}, and the technique has {passes}");
+        };
+        for stage in stages.into_iter().flatten() {
+            device.set_shader(&self.shaders[stage.shader], stage.constants);
+        }
+        Ok(changes)
+    }
+}
+
+fn add(
+    host: &mut Host,
+    loaded: LoadedEffect,
+    shaders: Arc<[Arc<DeviceShader>]>,
+) -> (*mut FNA3D_Effect, *mut MOJOSHADER_effect) {
+    let reflection = loaded.as_ptr();
+    (
+        pointer(host.effects.insert(EffectEntry { loaded, shaders, saved: Stages::default(), is_restoring: false })),
+        reflection,
+    )
+}
+
+/// Loads a Direct3D 9 `fx_2_0` binary, bare or in XNA's wrapper. If it is refused, an error is raised, `effect` is null,
+/// and `effectData` is an empty reflection that holds the error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_CreateEffect(
+    device: *mut FNA3D_Device,
+    effect_code: *mut u8,
+    effect_code_length: u32,
+    effect: *mut *mut FNA3D_Effect,
+    effect_data: *mut *mut MOJOSHADER_effect,
+) {
+    // SAFETY: the host's pointers; see the module `abi`.
+    guard("FNA3D_CreateEffect", || unsafe {
+        answer_both((effect, "effect"), (effect_data, "effectData"), || {
+            with_host(device, |_| Ok(()))?;
+            let parsed = match Effect::parse(array(effect_code, effect_code_length as usize, "effectCode")?) {
+                Ok(parsed) => Arc::new(parsed),
+                Err(error) => {
+                    write(effect_data, "effectData", refused(&error))?;
+                    return Err(Fault::Fatal(error.to_string()));
+                }
+            };
+            let loaded = LoadedEffect::new(parsed.clone());
+            with_host(device, |host| {
+                let shaders = parsed.shaders().iter().map(|shader| host.device.adopt_shader(shader)).collect();
+                Ok(add(host, loaded, shaders))
+            })
+        })
+    })
+}
+
+/// The clone has the source's values and technique, shares its shaders, and may outlive it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_CloneEffect(
+    device: *mut FNA3D_Device,
+    clone_source: *mut FNA3D_Effect,
+    effect: *mut *mut FNA3D_Effect,
+    effect_data: *mut *mut MOJOSHADER_effect,
+) {
+    let clone = || {
+        with_host(device, |host| {
+            let source = host.effects.get(handle(clone_source), "cloneSource")?;
+            let (loaded, shaders) = (source.loaded.duplicate(), source.shaders.clone());
+            Ok(add(host, loaded, shaders))
+        })
+    };
+    // SAFETY: the host's pointers; see the module `abi`.
+    guard("FNA3D_CloneEffect", || unsafe { answer_both((effect, "effect"), (effect_data, "effectData"), clone) })
+}
+
+/// Frees the reflection too. Shaders that are in force stay so.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_AddDisposeEffect(device: *mut FNA3D_Device, effect: *mut FNA3D_Effect) {
+    guard("FNA3D_AddDisposeEffect", || {
+        with_host(device, |host| host.effects.remove(handle(effect), "effect")).map(drop)
+    })
+}
+
+/// `technique` points into the effect's own reflection.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_SetEffectTechnique(
+    device: *mut FNA3D_Device,
+    effect: *mut FNA3D_Effect,
+    technique: *mut MOJOSHADER_effectTechnique,
+) {
+    guard("FNA3D_SetEffectTechnique", || {
+        with_host(device, |host| match host.effects.get(handle(effect), "effect")?.loaded.set_technique(technique) {
+            true => Ok(()),
+            false => refuse!("technique is not one of this effect's"),
+        })
+    })
+}
+
+/// Reads the parameters' values and puts a pass's shaders in force; a stage that the pass does not set stays as it is.
+/// The pass's render and sampler states are only listed in `stateChanges`, for the host to set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_ApplyEffect(
+    device: *mut FNA3D_Device,
+    effect: *mut FNA3D_Effect,
+    pass: u32,
+    state_changes: *mut MOJOSHADER_effectStateChanges,
+) {
+    let apply = || with_host(device, |host| host.effects.get(handle(effect), "effect")?.apply(&mut host.device, pass));
+    // SAFETY: the host's pointer; see the module `abi`.
+    guard("FNA3D_ApplyEffect", || unsafe { answer(state_changes, "stateChanges", apply) })
+}
+
+/// Applies the first pass, remembering the shaders and constants that were in force.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_BeginPassRestore(
+    device: *mut FNA3D_Device,
+    effect: *mut FNA3D_Effect,
+    state_changes: *mut MOJOSHADER_effectStateChanges,
+) {
+    let begin = || {
+        with_host(device, |host| {
+            let entry = host.effects.get(handle(effect), "effect")?;
+            if entry.is_restoring {
+                refuse!("effect has begun a pass and not ended it");
+            }
+            host.device.save_stages(&mut entry.saved);
+            entry.apply(&mut host.device, 0).inspect(|_| entry.is_restoring = true)
+        })
+    };
+    // SAFETY: the host's pointer; see the module `abi`.
+    guard("FNA3D_BeginPassRestore", || unsafe { answer(state_changes, "stateChanges", begin) })
+}
+
+/// Brings back what `FNA3D_BeginPassRestore` remembered.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_EndPassRestore(device: *mut FNA3D_Device, effect: *mut FNA3D_Effect) {
+    guard("FNA3D_EndPassRestore", || {
+        with_host(device, |host| {
+            let entry = host.effects.get(handle(effect), "effect")?;
+            if !std::mem::take(&mut entry.is_restoring) {
+                refuse!("effect has not begun a pass with FNA3D_BeginPassRestore");
+            }
+            host.device.restore_stages(&entry.saved);
+            Ok(())
+        })
+    })
+}

@@ -1,0 +1,188 @@
+//! Our own additions to the interface, `fnavk.h`.
+
+use std::ffi::{c_char, c_void};
+
+use super::arguments::{answer, natural, read, room};
+use super::boundary::guard;
+use super::devices::{release_window, with_device};
+use super::*;
+use crate::device::MAX_SIDE;
+use crate::fault::{Fault, refuse};
+use crate::log::lock;
+use crate::options::Options;
+use crate::vulkan::{API_VERSION, describe_devices};
+use crate::window::native::{self, NativeWindow, System};
+use crate::window::{self, Window, WindowKey};
+use crate::xna::{Enumerated, SurfaceFormat};
+
+/// Cut to fit, and terminated.
+fn c_array<const LENGTH: usize>(text: &str) -> [c_char; LENGTH] {
+    std::array::from_fn(|at| text.as_bytes().get(at).filter(|_| at + 1 < LENGTH).map_or(0, |&byte| byte as c_char))
+}
+
+impl Default for FNAVK_Capabilities {
+    fn default() -> Self {
+        // SAFETY: it has only integers.
+        unsafe { std::mem::zeroed() }
+    }
+}
+
+/// Gives what the device runs on, and the optional features in effect.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNAVK_GetCapabilities(
+    device: *mut FNA3D_Device,
+    capabilities: *mut FNAVK_Capabilities,
+) {
+    let find = || {
+        with_device(device, |device| {
+            let (context, limits) = (device.context(), device.context().limits());
+            let formats = || SurfaceFormat::ALL.iter().map(|&format| (format as u32, context.formats.color(format)));
+            Ok(FNAVK_Capabilities {
+                device_name: c_array(&context.adapter.name),
+                features: c_array(&context.adapter.features.names()),
+                api_version: API_VERSION,
+                max_texture_size: limits.max_image_dimension2_d.min(MAX_SIDE),
+                max_cube_size: limits.max_image_dimension_cube.min(MAX_SIDE),
+                max_volume_size: limits.max_image_dimension3_d.min(MAX_SIDE),
+                texture_formats: formats().map(|(bit, format)| u32::from(format.can_sample) << bit).sum(),
+                target_formats: formats().map(|(bit, format)| u32::from(format.can_render()) << bit).sum(),
+                frames_in_flight: device.options().frames_in_flight as u32,
+                validation: context.instance.validating.into(),
+            })
+        })
+    };
+    // SAFETY: the host's pointer; see the module `abi`.
+    guard("FNAVK_GetCapabilities", || unsafe { answer(capabilities, "capabilities", find) })
+}
+
+/// Never waits, so the counts of Vulkan work lag behind the calls. They are exact right after a read-back.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNAVK_GetCounters(device: *mut FNA3D_Device, counters: *mut FNAVK_Counters) {
+    let find = || {
+        with_device(device, |device| {
+            let (totals, statistics) = (device.totals(), &device.context().statistics);
+            Ok(FNAVK_Counters {
+                frames: totals.frames,
+                presents: statistics.presents.get(),
+                draws: totals.draws,
+                vulkan_draws: statistics.draws.get(),
+                passes: statistics.passes.get(),
+                barriers: statistics.barriers.get(),
+                submissions: statistics.submissions.get(),
+                pipelines_compiled: statistics.pipelines.get(),
+                swapchains_created: statistics.swapchains.get(),
+                bytes_uploaded: totals.bytes_uploaded,
+                descriptor_pools: statistics.descriptor_pools.get(),
+                query_pools: statistics.query_pools.get(),
+                device_memory: statistics.device_memory.get(),
+                host_memory: statistics.host_memory.get(),
+            })
+        })
+    };
+    // SAFETY: the host's pointer; see the module `abi`.
+    guard("FNAVK_GetCounters", || unsafe { answer(counters, "counters", find) })
+}
+
+/// Waits for the frames that have been swapped, then describes the window's swapchain. Returns 0 if it has none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNAVK_GetPresentInfo(
+    device: *mut FNA3D_Device,
+    window: *mut c_void,
+    info: *mut FNAVK_PresentInfo,
+) -> u8 {
+    guard("FNAVK_GetPresentInfo", || {
+        let mut found = false;
+        let find = || {
+            let surfaces = with_device(device, |device| {
+                device.owe_submitted();
+                Ok(device.surfaces())
+            })?;
+            if window.is_null() {
+                refuse!("window is null");
+            }
+            // SAFETY: the host's pointer; see the module `abi`.
+            let window = unsafe { Window::find(window) }.map_err(Fault::Refused)?;
+            let facts = surfaces.find(window.key).and_then(|surface| *lock(&surface.facts));
+            found = facts.is_some();
+            Ok(facts.map_or_else(Default::default, |facts| FNAVK_PresentInfo {
+                present_mode: facts.mode.as_raw(),
+                format: facts.format.format.as_raw(),
+                color_space: facts.format.color_space.as_raw(),
+                width: facts.size[0],
+                height: facts.size[1],
+                image_count: facts.image_count,
+                has_unsynchronized_mode: facts.has_unsynchronized_mode.into(),
+            }))
+        };
+        // SAFETY: as above.
+        unsafe { answer(info, "info", find) }?;
+        Ok(found.into())
+    })
+}
+
+/// Returns a handle that serves wherever an `SDL_Window*` does. An Xlib display must have had `XInitThreads`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNAVK_CreateWindow(native_window: *const FNAVK_NativeWindow) -> *mut c_void {
+    guard("FNAVK_CreateWindow", || {
+        // SAFETY: the host's pointer; see the module `abi`.
+        let FNAVK_NativeWindow { system, display, window, width, height } =
+            unsafe { read(native_window, "nativeWindow") }?;
+        let system = match system {
+            FNAVK_WINDOW_XLIB => System::Xlib,
+            FNAVK_WINDOW_XCB => System::Xcb,
+            FNAVK_WINDOW_WAYLAND => System::Wayland,
+            FNAVK_WINDOW_WIN32 => System::Win32,
+            FNAVK_WINDOW_METAL => System::Metal,
+            _ => refuse!("system is {system}, not {FNAVK_WINDOW_XLIB} to {FNAVK_WINDOW_METAL}"),
+        };
+        if window == 0 || (display.is_null() && system != System::Metal) {
+            refuse!("the display or the window of nativeWindow is null");
+        }
+        let size = [natural(width, "width")?, natural(height, "height")?];
+        // SAFETY: the host vouches for its handles until it destroys this one.
+        let handle =
+            unsafe { native::add(NativeWindow { system, display: display.expose_provenance(), window, size }) };
+        Ok(std::ptr::without_provenance_mut(handle))
+    })
+}
+
+/// Call it when the window's size in pixels changes. While a side is 0, as for a minimised window, presents are skipped.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNAVK_SetWindowSize(window: *mut c_void, width: i32, height: i32) {
+    guard("FNAVK_SetWindowSize", || {
+        match native::resize(window.addr(), [natural(width, "width")?, natural(height, "height")?]) {
+            true => Ok(()),
+            false => refuse!("window is not a live one from FNAVK_CreateWindow"),
+        }
+    })
+}
+
+/// Call it before destroying the native window. It returns when no device uses the window any more.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNAVK_DestroyWindow(window: *mut c_void) {
+    guard("FNAVK_DestroyWindow", || {
+        if !native::remove(window.addr()) {
+            refuse!("window is not a live one from FNAVK_CreateWindow");
+        }
+        release_window(WindowKey::Native(window.addr()));
+        Ok(())
+    })
+}
+
+/// Writes a line for each Vulkan device, saying which a headless device would use and why. As `snprintf` does, it
+/// cuts the text to fit and returns its full length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNAVK_DescribeDevices(text: *mut c_char, capacity: usize) -> usize {
+    guard("FNAVK_DescribeDevices", || {
+        let description = describe_devices(&Options::read(window::hint));
+        if capacity > 0 {
+            super::arguments::present(text, "text")?;
+            let length = description.len().min(capacity - 1);
+            // SAFETY: the host's pointer, with no more than `capacity` bytes; see the module `abi`.
+            let room = unsafe { room(text.cast(), length + 1) }?;
+            room[..length].copy_from_slice(&description.as_bytes()[..length]);
+            room[length] = 0;
+        }
+        Ok(description.len())
+    })
+}

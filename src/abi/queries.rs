@@ -1,0 +1,45 @@
+//! Occlusion queries.
+
+use super::arguments::{handle, pointer};
+use super::boundary::guard;
+use super::devices::{call, with_device};
+use super::*;
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_CreateQuery(device: *mut FNA3D_Device) -> *mut FNA3D_Query {
+    call("FNA3D_CreateQuery", device, |device| Ok(pointer(device.create_query())))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_AddDisposeQuery(device: *mut FNA3D_Device, query: *mut FNA3D_Query) {
+    call("FNA3D_AddDisposeQuery", device, |device| device.dispose_query(handle(query)))
+}
+
+/// One query can be open at a time. It may span clears, target switches and frames.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_QueryBegin(device: *mut FNA3D_Device, query: *mut FNA3D_Query) {
+    call("FNA3D_QueryBegin", device, |device| device.begin_query(handle(query)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_QueryEnd(device: *mut FNA3D_Device, query: *mut FNA3D_Query) {
+    call("FNA3D_QueryEnd", device, |device| device.end_query(handle(query)))
+}
+
+/// Never waits, and becomes true without a present.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_QueryComplete(device: *mut FNA3D_Device, query: *mut FNA3D_Query) -> u8 {
+    call("FNA3D_QueryComplete", device, |device| Ok(device.is_query_complete(handle(query))?.into()))
+}
+
+/// Returns the samples that passed, waiting for them if the query is not complete.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_QueryPixelCount(device: *mut FNA3D_Device, query: *mut FNA3D_Query) -> i32 {
+    guard("FNA3D_QueryPixelCount", || {
+        loop {
+            if let Some(count) = with_device(device, |device| device.query_count(handle(query)))? {
+                return Ok(count.try_into().unwrap_or(i32::MAX));
+            }
+        }
+    })
+}

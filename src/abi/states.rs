@@ -1,0 +1,251 @@
+//! Render and sampler states. Each draw keeps the state of its own moment.
+
+use super::arguments::{answer, choice, handle, read, within};
+use super::boundary::guard;
+use super::devices::{call, with_device};
+use super::*;
+use crate::fault::{Result, refuse};
+use crate::xna::*;
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_SetViewport(device: *mut FNA3D_Device, viewport: *mut FNA3D_Viewport) {
+    call("FNA3D_SetViewport", device, |device| {
+        // SAFETY: the host's pointer; see the module `abi`.
+        let FNA3D_Viewport { x, y, w, h, min_depth, max_depth } = unsafe { read(viewport, "viewport") }?;
+        device.set_viewport(Viewport { area: Rect { x, y, w, h }, min_depth, max_depth })
+    })
+}
+
+/// The rectangle is cut to the target at each draw. With no area, it hides everything.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_SetScissorRect(device: *mut FNA3D_Device, scissor: *mut FNA3D_Rect) {
+    call("FNA3D_SetScissorRect", device, |device| {
+        // SAFETY: the host's pointer; see the module `abi`.
+        let FNA3D_Rect { x, y, w, h } = unsafe { read(scissor, "scissor") }?;
+        device.set_scissor(Rect { x, y, w, h })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_GetBlendFactor(device: *mut FNA3D_Device, blend_factor: *mut FNA3D_Color) {
+    let factor =
+        || with_device(device, |device| Ok(device.blend_factor())).map(|[r, g, b, a]| FNA3D_Color { r, g, b, a });
+    // SAFETY: the host's pointer; see the module `abi`.
+    guard("FNA3D_GetBlendFactor", || unsafe { answer(blend_factor, "blendFactor", factor) })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_SetBlendFactor(device: *mut FNA3D_Device, blend_factor: *mut FNA3D_Color) {
+    call("FNA3D_SetBlendFactor", device, |device| {
+        // SAFETY: the host's pointer; see the module `abi`.
+        unsafe { read(blend_factor, "blendFactor") }
+            .map(|FNA3D_Color { r, g, b, a }| device.set_blend_factor([r, g, b, a]))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_GetMultiSampleMask(device: *mut FNA3D_Device) -> i32 {
+    call("FNA3D_GetMultiSampleMask", device, |device| Ok(device.sample_mask()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_SetMultiSampleMask(device: *mut FNA3D_Device, mask: i32) {
+    call("FNA3D_SetMultiSampleMask", device, |device| {
+        device.set_sample_mask(mask);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_GetReferenceStencil(device: *mut FNA3D_Device) -> i32 {
+    call("FNA3D_GetReferenceStencil", device, |device| Ok(device.stencil_reference()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_SetReferenceStencil(device: *mut FNA3D_Device, reference: i32) {
+    call("FNA3D_SetReferenceStencil", device, |device| {
+        device.set_stencil_reference(reference);
+        Ok(())
+    })
+}
+
+unsafe fn set_blend_state(name: &'static str, device: *mut FNA3D_Device, state: *mut FNA3D_BlendState) {
+    call(name, device, |device| {
+        // SAFETY: the host's pointer; see the module `abi`.
+        let raw = unsafe { read(state, "blendState") }?;
+        let mask = |raw, name| within(raw, name, 0..=15).map(|mask| mask as u8);
+        device.set_blend(BlendState {
+            color: BlendEquation {
+                source: choice(raw.color_source_blend, "colorSourceBlend")?,
+                destination: choice(raw.color_destination_blend, "colorDestinationBlend")?,
+                function: choice(raw.color_blend_function, "colorBlendFunction")?,
+            },
+            alpha: BlendEquation {
+                source: choice(raw.alpha_source_blend, "alphaSourceBlend")?,
+                destination: choice(raw.alpha_destination_blend, "alphaDestinationBlend")?,
+                function: choice(raw.alpha_blend_function, "alphaBlendFunction")?,
+            },
+            write_masks: [
+                mask(raw.color_write_enable, "colorWriteEnable")?,
+                mask(raw.color_write_enable1, "colorWriteEnable1")?,
+                mask(raw.color_write_enable2, "colorWriteEnable2")?,
+                mask(raw.color_write_enable3, "colorWriteEnable3")?,
+            ],
+        });
+        let FNA3D_Color { r, g, b, a } = raw.blend_factor;
+        device.set_blend_factor([r, g, b, a]);
+        device.set_sample_mask(raw.multi_sample_mask);
+        Ok(())
+    })
+}
+
+/// Sets the blend factor and the multisample mask too.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_SetBlendState(device: *mut FNA3D_Device, blend_state: *mut FNA3D_BlendState) {
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe { set_blend_state("FNA3D_SetBlendState", device, blend_state) }
+}
+
+/// The same as `FNA3D_SetBlendState`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_ApplyBlendState(device: *mut FNA3D_Device, blend_state: *mut FNA3D_BlendState) {
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe { set_blend_state("FNA3D_ApplyBlendState", device, blend_state) }
+}
+
+unsafe fn set_depth_stencil_state(name: &'static str, device: *mut FNA3D_Device, state: *mut FNA3D_DepthStencilState) {
+    call(name, device, |device| {
+        // SAFETY: the host's pointer; see the module `abi`.
+        let raw = unsafe { read(state, "depthStencilState") }?;
+        let depth = DepthState {
+            test: raw.depth_buffer_enable != 0,
+            write: raw.depth_buffer_write_enable != 0,
+            function: choice(raw.depth_buffer_function, "depthBufferFunction")?,
+        };
+        let clockwise = StencilFace {
+            fail: choice(raw.stencil_fail, "stencilFail")?,
+            depth_fail: choice(raw.stencil_depth_buffer_fail, "stencilDepthBufferFail")?,
+            pass: choice(raw.stencil_pass, "stencilPass")?,
+            function: choice(raw.stencil_function, "stencilFunction")?,
+        };
+        let counter_clockwise = StencilFace {
+            fail: choice(raw.ccw_stencil_fail, "ccwStencilFail")?,
+            depth_fail: choice(raw.ccw_stencil_depth_buffer_fail, "ccwStencilDepthBufferFail")?,
+            pass: choice(raw.ccw_stencil_pass, "ccwStencilPass")?,
+            function: choice(raw.ccw_stencil_function, "ccwStencilFunction")?,
+        };
+        // States that draw alike are made equal, so that they share a pipeline.
+        let stencil = match raw.stencil_enable {
+            0 => StencilState::default(),
+            _ => StencilState {
+                test: true,
+                clockwise,
+                counter_clockwise: if raw.two_sided_stencil_mode != 0 { counter_clockwise } else { clockwise },
+                read_mask: raw.stencil_mask as u8,
+                write_mask: raw.stencil_write_mask as u8,
+            },
+        };
+        device.set_depth_stencil(if depth.test { depth } else { DepthState::default() }, stencil);
+        device.set_stencil_reference(raw.reference_stencil);
+        Ok(())
+    })
+}
+
+/// Sets the reference stencil too. Clockwise as displayed is the front face.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_SetDepthStencilState(
+    device: *mut FNA3D_Device,
+    depth_stencil_state: *mut FNA3D_DepthStencilState,
+) {
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe { set_depth_stencil_state("FNA3D_SetDepthStencilState", device, depth_stencil_state) }
+}
+
+/// The same as `FNA3D_SetDepthStencilState`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_ApplyDepthStencilState(
+    device: *mut FNA3D_Device,
+    depth_stencil_state: *mut FNA3D_DepthStencilState,
+) {
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe { set_depth_stencil_state("FNA3D_ApplyDepthStencilState", device, depth_stencil_state) }
+}
+
+#[inline]
+fn finite(value: f32, name: &'static str) -> Result<f32> {
+    if !value.is_finite() {
+        refuse!("{name} is not a finite number");
+    }
+    Ok(value)
+}
+
+/// `depthBias` is a fraction of the depth range, as in XNA.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_ApplyRasterizerState(
+    device: *mut FNA3D_Device,
+    rasterizer_state: *mut FNA3D_RasterizerState,
+) {
+    call("FNA3D_ApplyRasterizerState", device, |device| {
+        // SAFETY: the host's pointer; see the module `abi`.
+        let raw = unsafe { read(rasterizer_state, "rasterizerState") }?;
+        device.set_rasterizer(RasterizerState {
+            fill: choice(raw.fill_mode, "fillMode")?,
+            cull: choice(raw.cull_mode, "cullMode")?,
+            scissor_test: raw.scissor_test_enable != 0,
+            multisample: raw.multi_sample_anti_alias != 0,
+            depth_bias: finite(raw.depth_bias, "depthBias")?,
+            slope_bias: finite(raw.slope_scale_depth_bias, "slopeScaleDepthBias")?,
+        });
+        Ok(())
+    })
+}
+
+#[inline]
+unsafe fn sampler_state(sampler: *mut FNA3D_SamplerState) -> Result<SamplerState> {
+    // SAFETY: the host's pointer; see the module `abi`.
+    let raw = unsafe { read(sampler, "sampler") }?;
+    let filter = choice(raw.filter, "filter")?;
+    Ok(SamplerState {
+        filter,
+        address: [
+            choice(raw.address_u, "addressU")?,
+            choice(raw.address_v, "addressV")?,
+            choice(raw.address_w, "addressW")?,
+        ],
+        // Direct3D 9 takes any number for these two, and uses the nearest that it has.
+        max_anisotropy: if filter == TextureFilter::Anisotropic { raw.max_anisotropy.clamp(1, 16) as u8 } else { 1 },
+        max_mip_level: raw.max_mip_level.clamp(0, 15) as u8,
+        lod_bias: (finite(raw.mip_map_level_of_detail_bias, "mipMapLevelOfDetailBias")? / SamplerState::BIAS_STEP)
+            as i16,
+    })
+}
+
+/// Sets one of the 16 pixel samplers. A null texture, or one of the wrong kind, samples as (0, 0, 0, 1).
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_VerifySampler(
+    device: *mut FNA3D_Device,
+    index: i32,
+    texture: *mut FNA3D_Texture,
+    sampler: *mut FNA3D_SamplerState,
+) {
+    call("FNA3D_VerifySampler", device, |device| {
+        let slot = within(index, "index", 0..=PIXEL_SAMPLERS as u32 - 1)? as usize;
+        // SAFETY: the host's pointer; see the module `abi`.
+        device.set_sampler(slot, handle(texture), unsafe { sampler_state(sampler) }?)
+    })
+}
+
+/// Sets one of the 4 vertex samplers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_VerifyVertexSampler(
+    device: *mut FNA3D_Device,
+    index: i32,
+    texture: *mut FNA3D_Texture,
+    sampler: *mut FNA3D_SamplerState,
+) {
+    call("FNA3D_VerifyVertexSampler", device, |device| {
+        let slot = PIXEL_SAMPLERS + within(index, "index", 0..=VERTEX_SAMPLERS as u32 - 1)? as usize;
+        // SAFETY: the host's pointer; see the module `abi`.
+        device.set_sampler(slot, handle(texture), unsafe { sampler_state(sampler) }?)
+    })
+}

@@ -1,0 +1,89 @@
+//! Render targets and renderbuffers.
+
+use super::arguments::{array, choice, handle, natural, pointer, read, side, within};
+use super::devices::call;
+use super::*;
+use crate::device::TargetBinding;
+use crate::fault::Result;
+use crate::xna::{CubeMapFace, DepthFormat, MAX_TARGETS, TextureKind};
+
+/// The sizes and counts in a binding repeat what its texture and renderbuffer know, and are not read.
+fn target_binding(raw: &FNA3D_RenderTargetBinding) -> Result<TargetBinding> {
+    let (kind, layer) =
+        match within(raw.r#type.into(), "a target's type", 0..=FNA3D_RENDERTARGET_TYPE_CUBE.into())? as u8 {
+            FNA3D_RENDERTARGET_TYPE_2D => (TextureKind::Flat, 0),
+            _ => (TextureKind::Cube, choice::<CubeMapFace>(raw.height_or_face, "a target's face")? as u32),
+        };
+    Ok(TargetBinding { texture: handle(raw.texture), renderbuffer: handle(raw.color_buffer), kind, layer })
+}
+
+/// Binds up to four targets, or with none the backbuffer. Targets always keep their contents until they are cleared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_SetRenderTargets(
+    device: *mut FNA3D_Device,
+    render_targets: *mut FNA3D_RenderTargetBinding,
+    num_render_targets: i32,
+    depth_stencil_buffer: *mut FNA3D_Renderbuffer,
+    depth_format: FNA3D_DepthFormat,
+    _preserve_target_contents: u8,
+) {
+    call("FNA3D_SetRenderTargets", device, |device| {
+        let count = within(num_render_targets, "numRenderTargets", 0..=MAX_TARGETS as u32)? as usize;
+        choice::<DepthFormat>(depth_format, "depthFormat")?;
+        let mut bindings = [TargetBinding::default(); MAX_TARGETS];
+        // SAFETY: the host's pointer; see the module `abi`.
+        for (binding, raw) in bindings.iter_mut().zip(unsafe { array(render_targets, count, "renderTargets") }?) {
+            *binding = target_binding(raw)?;
+        }
+        device.set_targets(&bindings[..count], handle(depth_stencil_buffer))
+    })
+}
+
+/// Resolves a target's samples into its texture and rebuilds its mips. Call it after binding the next targets.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_ResolveTarget(device: *mut FNA3D_Device, target: *mut FNA3D_RenderTargetBinding) {
+    call("FNA3D_ResolveTarget", device, |device| {
+        // SAFETY: the host's pointer; see the module `abi`.
+        device.resolve_target(&target_binding(&unsafe { read(target, "target") }?)?)
+    })
+}
+
+/// Makes the samples of a multisampled target. A count that the device lacks becomes the next one up, else its highest.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_GenColorRenderbuffer(
+    device: *mut FNA3D_Device,
+    width: i32,
+    height: i32,
+    format: FNA3D_SurfaceFormat,
+    multi_sample_count: i32,
+    texture: *mut FNA3D_Texture,
+) -> *mut FNA3D_Renderbuffer {
+    call("FNA3D_GenColorRenderbuffer", device, |device| {
+        let (size, samples) =
+            ([side(width, "width")?, side(height, "height")?], natural(multi_sample_count, "multiSampleCount")?);
+        device.create_color_renderbuffer(size, choice(format, "format")?, samples, handle(texture)).map(pointer)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_GenDepthStencilRenderbuffer(
+    device: *mut FNA3D_Device,
+    width: i32,
+    height: i32,
+    format: FNA3D_DepthFormat,
+    multi_sample_count: i32,
+) -> *mut FNA3D_Renderbuffer {
+    call("FNA3D_GenDepthStencilRenderbuffer", device, |device| {
+        let (size, samples) =
+            ([side(width, "width")?, side(height, "height")?], natural(multi_sample_count, "multiSampleCount")?);
+        device.create_depth_renderbuffer(size, choice(format, "format")?, samples).map(pointer)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_AddDisposeRenderbuffer(
+    device: *mut FNA3D_Device,
+    renderbuffer: *mut FNA3D_Renderbuffer,
+) {
+    call("FNA3D_AddDisposeRenderbuffer", device, |device| device.dispose_renderbuffer(handle(renderbuffer)))
+}

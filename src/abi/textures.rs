@@ -1,0 +1,288 @@
+//! Textures. Texels are tightly packed, and `dataLength` may be more than they take.
+
+use std::ffi::{c_char, c_void};
+
+use super::arguments::{array, choice, handle, label, natural, pointer, present, room, side};
+use super::boundary::guard;
+use super::devices::{call, with_device};
+use super::*;
+use crate::fault::Result;
+use crate::xna::{CubeMapFace, Region, TextureKind, TextureShape};
+
+fn create(
+    name: &'static str,
+    device: *mut FNA3D_Device,
+    (kind, format, is_target): (TextureKind, FNA3D_SurfaceFormat, u8),
+    [width, height, depth]: [(i32, &'static str); 3],
+    level_count: i32,
+) -> *mut FNA3D_Texture {
+    call(name, device, |device| {
+        let size = [side(width.0, width.1)?, side(height.0, height.1)?, side(depth.0, depth.1)?];
+        let shape = TextureShape { kind, size, levels: natural(level_count, "levelCount")? };
+        device.create_texture(choice(format, "format")?, shape, is_target != 0).map(pointer)
+    })
+}
+
+/// A new texture is all zeros. Returns null if the device lacks the format.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_CreateTexture2D(
+    device: *mut FNA3D_Device,
+    format: FNA3D_SurfaceFormat,
+    width: i32,
+    height: i32,
+    level_count: i32,
+    is_render_target: u8,
+) -> *mut FNA3D_Texture {
+    let size = [(width, "width"), (height, "height"), (1, "")];
+    create("FNA3D_CreateTexture2D", device, (TextureKind::Flat, format, is_render_target), size, level_count)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_CreateTexture3D(
+    device: *mut FNA3D_Device,
+    format: FNA3D_SurfaceFormat,
+    width: i32,
+    height: i32,
+    depth: i32,
+    level_count: i32,
+) -> *mut FNA3D_Texture {
+    let size = [(width, "width"), (height, "height"), (depth, "depth")];
+    create("FNA3D_CreateTexture3D", device, (TextureKind::Volume, format, 0), size, level_count)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_CreateTextureCube(
+    device: *mut FNA3D_Device,
+    format: FNA3D_SurfaceFormat,
+    size: i32,
+    level_count: i32,
+    is_render_target: u8,
+) -> *mut FNA3D_Texture {
+    let size = [(size, "size"), (size, "size"), (1, "")];
+    create("FNA3D_CreateTextureCube", device, (TextureKind::Cube, format, is_render_target), size, level_count)
+}
+
+/// Draws that have been made still see the texture. Any thread may dispose of a resource.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNA3D_AddDisposeTexture(device: *mut FNA3D_Device, texture: *mut FNA3D_Texture) {
+    call("FNA3D_AddDisposeTexture", device, |device| device.dispose_texture(handle(texture)))
+}
+
+/// Names a texture for a debugger such as RenderDoc.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_SetTextureName(
+    device: *mut FNA3D_Device,
+    texture: *mut FNA3D_Texture,
+    text: *const c_char,
+) {
+    // SAFETY: the host's pointer; see the module `abi`.
+    call("FNA3D_SetTextureName", device, |device| device.name_texture(handle(texture), unsafe { label(text) }?))
+}
+
+/// The arguments of a read or a write, as they came.
+struct Texels {
+    texture: *mut FNA3D_Texture,
+    kind: TextureKind,
+    origin: [i32; 3],
+    size: [i32; 3],
+    face: FNA3D_CubeMapFace,
+    level: i32,
+}
+
+impl Texels {
+    fn flat(texture: *mut FNA3D_Texture, [x, y, w, h]: [i32; 4], level: i32) -> Self {
+        Self { texture, kind: TextureKind::Flat, origin: [x, y, 0], size: [w, h, 1], face: 0, level }
+    }
+
+    fn cube(texture: *mut FNA3D_Texture, rectangle: [i32; 4], face: FNA3D_CubeMapFace, level: i32) -> Self {
+        Self { kind: TextureKind::Cube, face, ..Self::flat(texture, rectangle, level) }
+    }
+
+    fn volume(texture: *mut FNA3D_Texture, origin: [i32; 3], size: [i32; 3], level: i32) -> Self {
+        Self { texture, kind: TextureKind::Volume, origin, size, face: 0, level }
+    }
+
+    fn region(&self) -> Result<Region> {
+        let ([x, y, z], [w, h, d]) = (self.origin, self.size);
+        Ok(Region {
+            origin: [natural(x, "x")?, natural(y, "y")?, natural(z, "z")?],
+            size: [natural(w, "w")?, natural(h, "h")?, natural(d, "d")?],
+            layer: choice::<CubeMapFace>(self.face, "cubeMapFace")? as u32,
+            level: natural(self.level, "level")?,
+        })
+    }
+
+    unsafe fn set(&self, name: &'static str, device: *mut FNA3D_Device, data: *mut c_void, data_length: i32) {
+        call(name, device, |device| {
+            let data_length = natural(data_length, "dataLength")? as usize;
+            // SAFETY: the host's pointer, with no more than `data_length` bytes; see the module `abi`.
+            let bytes = |length| unsafe { array(data.cast(), length, "data") };
+            device.write_texture(handle(self.texture), self.kind, self.region()?, data_length, bytes)
+        })
+    }
+
+    unsafe fn get(&self, name: &'static str, device: *mut FNA3D_Device, data: *mut c_void, data_length: i32) {
+        guard(name, || {
+            let pending = with_device(device, |device| {
+                present(data, "data")?;
+                device.read_texture(
+                    handle(self.texture),
+                    self.kind,
+                    self.region()?,
+                    natural(data_length, "dataLength")? as usize,
+                )
+            })?;
+            if let Some((length, readback)) = pending {
+                // SAFETY: the host's pointer, with no more than `data_length` bytes; see the module `abi`.
+                let data = unsafe { room(data, length) }?;
+                match readback.wait() {
+                    [] => data.fill(0),
+                    texels => data.copy_from_slice(texels),
+                }
+            }
+            with_device(device, |device| device.check())
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_SetTextureData2D(
+    device: *mut FNA3D_Device,
+    texture: *mut FNA3D_Texture,
+    x: i32,
+    y: i32,
+    w: i32,
+    h: i32,
+    level: i32,
+    data: *mut c_void,
+    data_length: i32,
+) {
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe { Texels::flat(texture, [x, y, w, h], level).set("FNA3D_SetTextureData2D", device, data, data_length) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_SetTextureData3D(
+    device: *mut FNA3D_Device,
+    texture: *mut FNA3D_Texture,
+    x: i32,
+    y: i32,
+    z: i32,
+    w: i32,
+    h: i32,
+    d: i32,
+    level: i32,
+    data: *mut c_void,
+    data_length: i32,
+) {
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe {
+        Texels::volume(texture, [x, y, z], [w, h, d], level).set("FNA3D_SetTextureData3D", device, data, data_length)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataCube(
+    device: *mut FNA3D_Device,
+    texture: *mut FNA3D_Texture,
+    x: i32,
+    y: i32,
+    w: i32,
+    h: i32,
+    cube_map_face: FNA3D_CubeMapFace,
+    level: i32,
+    data: *mut c_void,
+    data_length: i32,
+) {
+    let texels = Texels::cube(texture, [x, y, w, h], cube_map_face, level);
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe { texels.set("FNA3D_SetTextureDataCube", device, data, data_length) }
+}
+
+/// Fills three textures from the planes of a video frame, which follow each other in `data`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataYUV(
+    device: *mut FNA3D_Device,
+    y: *mut FNA3D_Texture,
+    u: *mut FNA3D_Texture,
+    v: *mut FNA3D_Texture,
+    y_width: i32,
+    y_height: i32,
+    uv_width: i32,
+    uv_height: i32,
+    data: *mut c_void,
+    data_length: i32,
+) {
+    call("FNA3D_SetTextureDataYUV", device, |device| {
+        let corner = |size| Region { size, ..Region::default() };
+        let luma = corner([natural(y_width, "yWidth")?, natural(y_height, "yHeight")?, 1]);
+        let chroma = corner([natural(uv_width, "uvWidth")?, natural(uv_height, "uvHeight")?, 1]);
+        let planes = [(handle(y), luma), (handle(u), chroma), (handle(v), chroma)];
+        // All three are checked before any is written.
+        let (mut starts, data_length) = ([0; 4], natural(data_length, "dataLength")? as usize);
+        for (index, (texture, region)) in planes.into_iter().enumerate() {
+            starts[index + 1] =
+                starts[index] + device.check_texture_write(texture, region, data_length - starts[index])?;
+        }
+        // SAFETY: the host's pointer, with no more than `data_length` bytes; see the module `abi`.
+        let data = unsafe { array(data.cast(), starts[3], "data") }?;
+        planes.into_iter().zip(starts).try_for_each(|((texture, region), start)| {
+            device.write_texture(texture, TextureKind::Flat, region, data_length, |length| Ok(&data[start..][..length]))
+        })
+    })
+}
+
+/// Waits for every earlier call to take effect.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_GetTextureData2D(
+    device: *mut FNA3D_Device,
+    texture: *mut FNA3D_Texture,
+    x: i32,
+    y: i32,
+    w: i32,
+    h: i32,
+    level: i32,
+    data: *mut c_void,
+    data_length: i32,
+) {
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe { Texels::flat(texture, [x, y, w, h], level).get("FNA3D_GetTextureData2D", device, data, data_length) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_GetTextureData3D(
+    device: *mut FNA3D_Device,
+    texture: *mut FNA3D_Texture,
+    x: i32,
+    y: i32,
+    z: i32,
+    w: i32,
+    h: i32,
+    d: i32,
+    level: i32,
+    data: *mut c_void,
+    data_length: i32,
+) {
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe {
+        Texels::volume(texture, [x, y, z], [w, h, d], level).get("FNA3D_GetTextureData3D", device, data, data_length)
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNA3D_GetTextureDataCube(
+    device: *mut FNA3D_Device,
+    texture: *mut FNA3D_Texture,
+    x: i32,
+    y: i32,
+    w: i32,
+    h: i32,
+    cube_map_face: FNA3D_CubeMapFace,
+    level: i32,
+    data: *mut c_void,
+    data_length: i32,
+) {
+    let texels = Texels::cube(texture, [x, y, w, h], cube_map_face, level);
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe { texels.get("FNA3D_GetTextureDataCube", device, data, data_length) }
+}

@@ -1,0 +1,312 @@
+//! Vertex and index buffers.
+//!
+//! A buffer's contents are in a mapped slice while the game streams through it, and in video memory of its own while it
+//! does not. Replacing the contents takes a new slice, so it never waits and never splits a pass.
+
+use super::{Device, Handle, Table};
+use crate::fault::{Result, refuse};
+use crate::recorder::{BufferId, Location, Spread, Stamp};
+use crate::vulkan::{Readback, Slice, Stream};
+use crate::xna::SetDataOptions;
+
+/// The most that a write copies or zeroes beyond its own bytes to stay in a slice. Past it, the GPU does the copying.
+const MOST_CARRIED: u32 = 64 << 10;
+/// The largest buffer whose first, partial write takes a zeroed slice of its full size.
+const LARGEST_ZEROED: u32 = 4 << 20;
+/// Frames without a write after which a buffer moves to video memory, where it draws faster and holds no page.
+const SETTLING_FRAMES: u64 = 16;
+/// While slices hold more pages than this, old ones move even if they are still appended to.
+const HELD_BUDGET: u64 = 64 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BufferKind {
+    Vertex,
+    Index,
+}
+
+struct Mapped {
+    slice: Slice,
+    /// The bytes that have contents. The rest were discarded, and read as zero.
+    filled: u32,
+    /// Whether a write has added to it since the last discard.
+    appended: bool,
+    taken_in_frame: u64,
+}
+
+pub struct Buffer {
+    kind: BufferKind,
+    size: u32,
+    dynamic: bool,
+    /// Where the contents are, if present.
+    mapped: Option<Mapped>,
+    /// Where they are otherwise. Neither is there before the first write.
+    own: Option<BufferId>,
+    drawn: Stamp,
+    written_in_frame: u64,
+    is_listed: bool,
+}
+
+pub struct Buffers {
+    tables: [Table<Buffer>; 2],
+    /// Every buffer that has a slice, and some that had.
+    mapped: Vec<(BufferKind, Handle)>,
+}
+
+impl Default for Buffers {
+    fn default() -> Self {
+        Self { tables: [Table::new("vertex buffer"), Table::new("index buffer")], mapped: Vec::new() }
+    }
+}
+
+/// A buffer as a draw sees it.
+#[derive(Clone, Copy)]
+pub struct BufferView {
+    pub location: Location,
+    pub filled: u32,
+    pub size: u32,
+}
+
+pub enum BufferRead {
+    Done,
+    /// The span from the first element to the last.
+    Pending(Readback),
+}
+
+fn check_range(buffer: &Buffer, spread: Spread) -> Result {
+    if spread.end() > buffer.size {
+        refuse!("offsetInBytes and the length reach byte {}, past the buffer's {}", spread.end(), buffer.size);
+    }
+    Ok(())
+}
+
+/// The parts of a device that moving a buffer's contents needs.
+struct Mover<'a> {
+    storage: &'a mut crate::vulkan::Storage,
+    recorder: &'a mut crate::recorder::Recorder,
+    frame: u64,
+}
+
+impl Mover<'_> {
+    /// Gives the buffer a new slice with the first `kept` bytes of the old one.
+    #[inline]
+    fn remap(&mut self, buffer: &mut Buffer, length: u32, kept: u32) -> Result {
+        let stream = if buffer.kind == BufferKind::Vertex { Stream::Vertices } else { Stream::Indices };
+        let slice = self.storage.take(stream, length.next_multiple_of(4))?;
+        if let Some(old) = buffer.mapped.take() {
+            if kept > 0 {
+                self.storage.copy(&old.slice, &slice, kept);
+            }
+            self.storage.release(old.slice);
+        }
+        buffer.mapped = Some(Mapped { slice, filled: kept, appended: kept > 0, taken_in_frame: self.frame });
+        buffer.drawn = 0;
+        Ok(())
+    }
+
+    /// Readies a slice for the write, unless video memory suits it better.
+    #[inline]
+    fn make_room(
+        &mut self,
+        buffer: &mut Buffer,
+        spread: Spread,
+        options: SetDataOptions,
+        completed: Stamp,
+    ) -> Result<bool> {
+        let (end, streams) = (spread.end(), buffer.dynamic || buffer.drawn == self.recorder.stamp());
+        let covers = |bytes| spread.offset == 0 && spread.is_packed() && end >= bytes;
+        match &buffer.mapped {
+            _ if options == SetDataOptions::Discard && spread.offset <= MOST_CARRIED => {
+                // A buffer that was appended to will be again.
+                let reserve =
+                    buffer.mapped.as_ref().filter(|old| old.appended).map_or(0, |old| old.filled.saturating_mul(2));
+                self.remap(buffer, reserve.min(buffer.size).max(end), 0)?;
+            }
+            None if streams && covers(buffer.size) => self.remap(buffer, end, 0)?,
+            None if streams && buffer.own.is_none() && buffer.size <= LARGEST_ZEROED => {
+                self.remap(buffer, buffer.size, 0)?;
+                self.fill_to(buffer, buffer.size);
+            }
+            None => return Ok(false),
+            Some(mapped) if spread.offset.saturating_sub(mapped.filled) > MOST_CARRIED => return Ok(false),
+            Some(mapped) if options == SetDataOptions::NoOverwrite || buffer.drawn <= completed => {
+                if end > mapped.slice.length() {
+                    self.remap(buffer, end.saturating_mul(2).min(buffer.size), mapped.filled)?;
+                }
+            }
+            Some(mapped) if covers(mapped.filled) => self.remap(buffer, end, 0)?,
+            Some(mapped) if mapped.filled <= (spread.bytes() as u32).saturating_add(MOST_CARRIED) => {
+                self.remap(buffer, end.max(mapped.filled), mapped.filled)?;
+            }
+            Some(_) => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Extends the contents with zeros.
+    #[inline]
+    fn fill_to(&mut self, buffer: &mut Buffer, end: u32) {
+        if let Some(mapped) = &mut buffer.mapped
+            && end > mapped.filled
+        {
+            self.storage.bytes(&mapped.slice)[mapped.filled as usize..end as usize].fill(0);
+            mapped.filled = end;
+        }
+    }
+
+    #[inline]
+    fn write_mapped(&mut self, buffer: &mut Buffer, spread: Spread, bytes: &[u8]) {
+        self.fill_to(buffer, if spread.is_packed() { spread.offset } else { spread.end() });
+        if let Some(mapped) = &mut buffer.mapped {
+            spread.scatter(bytes, self.storage.bytes(&mapped.slice));
+            mapped.appended |= mapped.filled > 0 && spread.end() > mapped.filled;
+            mapped.filled = mapped.filled.max(spread.end());
+        }
+    }
+
+    /// Moves the contents to video memory. `replaced` says that the caller is about to write all of it.
+    fn settle(&mut self, buffer: &mut Buffer, replaced: bool) -> Result<BufferId> {
+        let own = match buffer.own {
+            Some(own) => own,
+            None => {
+                let own = self.storage.create_buffer(buffer.size)?;
+                if !replaced && buffer.mapped.as_ref().is_none_or(|mapped| mapped.filled < buffer.size) {
+                    self.recorder.zero_buffer(own);
+                }
+                *buffer.own.insert(own)
+            }
+        };
+        if let Some(Mapped { slice, filled, .. }) = buffer.mapped.take() {
+            self.recorder.write_buffer(slice.location(), own, Spread::packed(0, filled), false);
+            self.storage.release(slice);
+        }
+        Ok(own)
+    }
+}
+
+impl Device {
+    #[inline]
+    fn buffers_and_mover(&mut self) -> (&mut Buffers, Mover<'_>) {
+        let mover = Mover { storage: &mut self.gpu.storage, recorder: &mut self.recorder, frame: self.totals.frames };
+        (&mut self.buffers, mover)
+    }
+
+    pub fn create_buffer(&mut self, kind: BufferKind, dynamic: bool, size: u32) -> Handle {
+        let buffer =
+            Buffer { kind, size, dynamic, mapped: None, own: None, drawn: 0, written_in_frame: 0, is_listed: false };
+        self.buffers.tables[kind as usize].insert(buffer)
+    }
+
+    pub fn dispose_buffer(&mut self, kind: BufferKind, handle: Handle) -> Result {
+        let buffer = self.buffers.tables[kind as usize].remove(handle, "buffer")?;
+        if let Some(mapped) = buffer.mapped {
+            self.gpu.storage.release(mapped.slice);
+        }
+        if let Some(own) = buffer.own {
+            self.gpu.storage.free_buffer(own, buffer.size.into());
+        }
+        self.geometry.buffers_moved();
+        self.submit_if_full();
+        Ok(())
+    }
+
+    /// `bytes` is only looked at once the range is known to be good.
+    #[inline]
+    pub fn write_buffer<'a>(
+        &mut self,
+        kind: BufferKind,
+        handle: Handle,
+        spread: Option<Spread>,
+        options: SetDataOptions,
+        bytes: impl FnOnce(usize) -> Result<&'a [u8]>,
+    ) -> Result {
+        let completed = self.gpu.context.progress.completed();
+        self.geometry.buffers_moved();
+        let (buffers, mut mover) = self.buffers_and_mover();
+        let buffer = buffers.tables[kind as usize].get(handle, "buffer")?;
+        let Some(spread) = spread else { return Ok(()) };
+        check_range(buffer, spread)?;
+        let bytes = bytes(spread.bytes())?;
+        if mover.make_room(buffer, spread, options, completed)? {
+            mover.write_mapped(buffer, spread, bytes);
+            buffer.written_in_frame = mover.frame;
+            if !std::mem::replace(&mut buffer.is_listed, true) {
+                buffers.mapped.push((kind, handle));
+            }
+        } else {
+            let staged = mover.storage.stage(bytes)?;
+            let own = mover.settle(buffer, bytes.len() == buffer.size as usize)?;
+            mover.recorder.write_buffer(staged, own, spread, options == SetDataOptions::NoOverwrite);
+        }
+        self.totals.bytes_uploaded += bytes.len() as u64;
+        self.submit_if_full();
+        Ok(())
+    }
+
+    /// Contents that are mapped are given to `deliver` at once.
+    pub fn read_buffer(
+        &mut self,
+        kind: BufferKind,
+        handle: Handle,
+        spread: Option<Spread>,
+        deliver: impl FnOnce(&[u8]) -> Result,
+    ) -> Result<BufferRead> {
+        let buffer = self.buffers.tables[kind as usize].get(handle, "buffer")?;
+        let Some(spread) = spread else { return Ok(BufferRead::Done) };
+        check_range(buffer, spread)?;
+        match (&buffer.mapped, buffer.own) {
+            (Some(Mapped { slice, filled, .. }), _) => {
+                deliver(
+                    self.gpu.storage.bytes(slice).get(spread.offset as usize..*filled as usize).unwrap_or_default(),
+                )?;
+            }
+            (None, None) => deliver(&[])?,
+            (None, Some(own)) => {
+                let bytes = spread.end() - spread.offset;
+                let (to, readback) = self.gpu.storage.create_readback(bytes as usize)?;
+                self.recorder.read_buffer(Location { buffer: own, offset: spread.offset }, to, bytes);
+                self.submit(None);
+                return Ok(BufferRead::Pending(readback));
+            }
+        }
+        Ok(BufferRead::Done)
+    }
+
+    pub fn check_vertex_buffer(&mut self, handle: Handle) -> Result {
+        self.buffers.tables[BufferKind::Vertex as usize].get(handle, "vertexBuffer").map(drop)
+    }
+
+    /// Notes that this recording draws from the buffer.
+    #[inline]
+    pub(super) fn view_buffer(&mut self, kind: BufferKind, handle: Handle, argument: &str) -> Result<BufferView> {
+        let (buffers, mut mover) = self.buffers_and_mover();
+        let buffer = buffers.tables[kind as usize].get(handle, argument)?;
+        buffer.drawn = mover.recorder.stamp();
+        if let Some(mapped) = &buffer.mapped {
+            return Ok(BufferView { location: mapped.slice.location(), filled: mapped.filled, size: buffer.size });
+        }
+        let own = buffer.own.map_or_else(|| mover.settle(buffer, false), Ok)?;
+        mover.recorder.use_buffer(own);
+        Ok(BufferView { location: Location { buffer: own, offset: 0 }, filled: buffer.size, size: buffer.size })
+    }
+
+    /// Called at the start of each frame.
+    pub(super) fn settle_idle_buffers(&mut self) {
+        let (Buffers { tables, mapped }, mut mover) = self.buffers_and_mover();
+        if !mover.frame.is_multiple_of(SETTLING_FRAMES) {
+            return;
+        }
+        let crowded = mover.storage.held_bytes() > HELD_BUDGET;
+        mapped.retain(|&(kind, handle)| {
+            let Some(buffer) = tables[kind as usize].find_mut(handle) else { return false };
+            if let Some(mapped) = &buffer.mapped
+                && mover.frame - if crowded { mapped.taken_in_frame } else { buffer.written_in_frame }
+                    >= SETTLING_FRAMES
+            {
+                // Without memory for it, the buffer is fine where it is.
+                let _ = mover.settle(buffer, false);
+            }
+            buffer.is_listed = buffer.mapped.is_some();
+            buffer.is_listed
+        });
+    }
+}

@@ -1,0 +1,147 @@
+//! Draws and clears.
+
+use std::ffi::CString;
+
+use super::buffers::BufferKind;
+use super::geometry::Stream;
+use super::{Device, DrawCall};
+use crate::fault::{Result, refuse};
+use crate::recorder::{Clear, Draw};
+use crate::xna::PrimitiveType;
+
+/// What a draw that is too long has been cut to.
+#[derive(Default)]
+struct Cut {
+    /// The argument, and the most that its buffer allows. Not set for bytes that were merely discarded.
+    past_buffer: Option<(&'static str, u32)>,
+}
+
+impl Cut {
+    /// Keeps a draw's vertices or indices within `filled` of them, in a buffer that holds `size`.
+    #[cold]
+    fn primitives(&mut self, call: &DrawCall, filled: u32, size: u32) -> u32 {
+        let within = |elements: u32| call.primitive.primitives_in(elements.saturating_sub(call.first));
+        if call.primitives > within(size) {
+            self.past_buffer = Some(("primitiveCount", within(size)));
+        }
+        call.primitives.min(within(filled.min(size)))
+    }
+
+    #[cold]
+    fn instances(&mut self, call: &DrawCall, stream: &Stream) -> u32 {
+        let [filled, size] =
+            elements_in(stream).map(|elements| elements.saturating_mul(stream.binding.layout.frequency));
+        if call.instances > size {
+            self.past_buffer = Some(("instanceCount", size));
+        }
+        call.instances.min(filled).min(size)
+    }
+}
+
+/// The elements that have contents, and those that fit in the buffer.
+fn elements_in(stream: &Stream) -> [u32; 2] {
+    match stream.binding.layout.stride {
+        0 => [stream.filled, stream.size].map(|bytes| if bytes == 0 { 0 } else { u32::MAX }),
+        stride => [stream.filled.div_ceil(stride), stream.size / stride],
+    }
+}
+
+#[inline]
+fn reaches_past(stream: &Stream, elements: u64) -> bool {
+    stream.start.is_none() || elements * u64::from(stream.binding.layout.stride) > u64::from(stream.filled)
+}
+
+#[inline]
+fn end_of(call: &DrawCall) -> u64 {
+    u64::from(call.first) + u64::from(PrimitiveType::vertices_for(call.primitive, call.primitives))
+}
+
+impl Device {
+    pub fn clear(&mut self, clear: Clear) {
+        if !clear.is_empty() {
+            self.recorder.clear(clear);
+            self.submit_if_full();
+        }
+    }
+
+    pub fn mark(&mut self, text: CString) {
+        self.recorder.mark(text);
+        self.submit_if_full();
+    }
+
+    /// A draw that is too long is cut to its buffers and then refused, which gives the warning.
+    #[inline]
+    pub fn draw(&mut self, mut call: DrawCall) -> Result {
+        let layout = self.record_streams()?;
+        let mut cut = Cut::default();
+        let (first, base_vertex) = match call.indices {
+            Some(indices) => {
+                let view = self.view_buffer(BufferKind::Index, indices.buffer, "indices")?;
+                let in_indices = |bytes: u32| bytes >> indices.size.bytes().ilog2();
+                if end_of(&call) > in_indices(view.filled).into() {
+                    call.primitives = cut.primitives(&call, in_indices(view.filled), in_indices(view.size));
+                }
+                self.record_indices(view.location.buffer, indices.size);
+                let base_vertex = indices.base_vertex.wrapping_add_unsigned(self.geometry.folded_vertices);
+                (call.first.wrapping_add(in_indices(view.location.offset)), base_vertex)
+            }
+            None => (call.first.wrapping_add(self.geometry.folded_vertices), 0),
+        };
+        for stream in self.geometry.streams() {
+            match stream.binding.layout.frequency {
+                0 if call.indices.is_some() && stream.start.is_some() => {}
+                0 if reaches_past(stream, end_of(&call)) => {
+                    let [filled, size] = elements_in(stream);
+                    // Indices say nothing of how many vertices they need, except that it is at least one.
+                    let size = if call.indices.is_some() && stream.size > 0 { u32::MAX } else { size };
+                    call.primitives = cut.primitives(&call, filled, size);
+                }
+                0 => {}
+                frequency if reaches_past(stream, call.instances.div_ceil(frequency).into()) => {
+                    call.instances = cut.instances(&call, stream);
+                }
+                _ => {}
+            }
+        }
+
+        let slots = self.record_program(layout)?;
+        if self.record_state() && call.primitives > 0 && call.instances > 0 {
+            self.record_samplers(slots);
+            let (primitive, count) = (call.primitive, call.primitive.vertices_for(call.primitives));
+            let draw = Draw {
+                primitive,
+                indexed: call.indices.is_some(),
+                first,
+                count,
+                base_vertex,
+                instances: call.instances,
+            };
+            if self.geometry.steps_by_hand { self.draw_each_instance(draw) } else { self.recorder.draw(draw) }
+        }
+        self.totals.draws += 1;
+        self.submit_if_full();
+        if let Some((argument, most)) = cut.past_buffer {
+            refuse!("{argument} reaches past the end of a buffer, and was cut to {most}");
+        }
+        Ok(())
+    }
+
+    /// Direct3D 9 shaders have no instance number, so this draws the same picture as a vertex divisor.
+    #[cold]
+    fn draw_each_instance(&mut self, draw: Draw) {
+        /// Commands are not submitted in the middle of a call, so their number needs a bound.
+        const MOST_INSTANCES: u32 = 1 << 20;
+        if draw.instances > MOST_INSTANCES {
+            crate::log::warn!("a draw was cut to {MOST_INSTANCES} instances: this device has no vertex divisor");
+        }
+        for instance in 0..draw.instances.min(MOST_INSTANCES) {
+            for index in 0..self.geometry.streams().len() {
+                let Stream { binding, start, .. } = self.geometry.streams()[index];
+                if let Some((start, element)) = start.zip(instance.checked_div(binding.layout.frequency)) {
+                    self.record_stream(index, start.plus(element * binding.layout.stride));
+                }
+            }
+            self.recorder.draw(Draw { instances: 1, ..draw });
+        }
+    }
+}

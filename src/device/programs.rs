@@ -1,0 +1,164 @@
+//! The shaders in force, and their constants.
+
+use std::borrow::Borrow;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Device;
+use crate::fault::{Result, refuse};
+use crate::recorder::{BufferId, Command, LayoutId, Program, ShaderId};
+use crate::shader::Shader;
+use crate::vulkan::Stream;
+use crate::xna::{PIXEL_SAMPLERS, Stage};
+
+/// Shaders of disposed effects that keep their pipelines, for games that load the same effect again and again.
+const SPARE_SHADERS: usize = 1024;
+
+/// One for each distinct bytecode, so that equal effects share pipelines.
+pub struct DeviceShader {
+    id: ShaderId,
+    shader: Arc<Shader>,
+    /// A bit for each sampler slot that it reads.
+    slots: u32,
+}
+
+struct ByBytecode(Arc<DeviceShader>);
+
+impl Borrow<[u32]> for ByBytecode {
+    fn borrow(&self) -> &[u32] {
+        self.0.shader.tokens()
+    }
+}
+
+impl Hash for ByBytecode {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.shader.tokens().hash(hasher);
+    }
+}
+
+impl PartialEq for ByBytecode {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.shader.tokens() == other.0.shader.tokens()
+    }
+}
+
+impl Eq for ByBytecode {}
+
+/// Each stage's shader and constants.
+#[derive(Default)]
+pub struct Stages {
+    shaders: [Option<Arc<DeviceShader>>; 2],
+    constants: [Vec<u32>; 2],
+}
+
+#[derive(Default)]
+pub struct Programs {
+    known: FxHashSet<ByBytecode>,
+    /// How many were in use at the last sweep.
+    last_live: usize,
+    stages: Stages,
+    recorded: Option<Program>,
+    /// The page with this recording's constants, and each stage's offset if they have not changed since.
+    page: Option<BufferId>,
+    offsets: [Option<u32>; 2],
+}
+
+impl Programs {
+    pub fn forget_recorded(&mut self) {
+        (self.recorded, self.page, self.offsets) = Default::default();
+    }
+
+    #[inline]
+    fn set_stage(&mut self, stage: usize, shader: Option<&Arc<DeviceShader>>, constants: &[u32]) {
+        let Stages { shaders, constants: blocks } = &mut self.stages;
+        if shaders[stage].as_ref().map(Arc::as_ptr) != shader.map(Arc::as_ptr) {
+            shaders[stage] = shader.cloned();
+        }
+        if blocks[stage] != constants {
+            blocks[stage].clear();
+            blocks[stage].extend_from_slice(constants);
+            self.offsets[stage] = None;
+        }
+    }
+}
+
+impl Device {
+    pub fn adopt_shader(&mut self, shader: &Arc<Shader>) -> Arc<DeviceShader> {
+        let (programs, storage) = (&mut self.programs, &mut self.gpu.storage);
+        if let Some(known) = programs.known.get(shader.tokens()) {
+            return known.0.clone();
+        }
+        if programs.known.len() >= 2 * programs.last_live + SPARE_SHADERS {
+            for unused in programs.known.extract_if(|known| Arc::strong_count(&known.0) == 1) {
+                storage.free_shader(unused.0.id);
+            }
+            programs.last_live = programs.known.len();
+        }
+        let first_slot = if shader.stage() == Stage::Vertex { PIXEL_SAMPLERS } else { 0 };
+        let slots = shader.samplers().iter().fold(0, |slots, sampler| slots | 1 << sampler.register << first_slot);
+        let adopted = Arc::new(DeviceShader { id: storage.add_shader(shader.clone()), shader: shader.clone(), slots });
+        programs.known.insert(ByBytecode(adopted.clone()));
+        self.submit_if_full();
+        adopted
+    }
+
+    #[inline]
+    pub fn set_shader(&mut self, shader: &Arc<DeviceShader>, constants: &[u32]) {
+        self.programs.set_stage(shader.shader.stage() as usize, Some(shader), constants);
+    }
+
+    pub fn save_stages(&self, saved: &mut Stages) {
+        saved.shaders.clone_from(&self.programs.stages.shaders);
+        saved.constants.clone_from(&self.programs.stages.constants);
+    }
+
+    pub fn restore_stages(&mut self, saved: &Stages) {
+        for stage in 0..2 {
+            self.programs.set_stage(stage, saved.shaders[stage].as_ref(), &saved.constants[stage]);
+        }
+    }
+
+    /// Returns the sampler slots that the program reads.
+    #[inline]
+    pub(super) fn record_program(&mut self, layout: LayoutId) -> Result<u32> {
+        let [Some(vertex), Some(pixel)] = &self.programs.stages.shaders else {
+            refuse!("no effect with both a vertex and a pixel shader has been applied");
+        };
+        let (program, slots) = (Program { vertex: vertex.id, pixel: pixel.id, layout }, vertex.slots | pixel.slots);
+        if self.programs.recorded.replace(program) != Some(program) {
+            self.recorder.set(Command::Program(program));
+        }
+        if self.programs.offsets.contains(&None) {
+            self.record_constants()?;
+        }
+        Ok(slots)
+    }
+
+    /// One descriptor set reaches one page, so when the page changes both stages move to it.
+    fn record_constants(&mut self) -> Result {
+        let alignment = (self.gpu.context.limits().min_uniform_buffer_offset_alignment as u32).max(16);
+        let Programs { stages, page, offsets, .. } = &mut self.programs;
+        let blocks = stages.constants.each_ref().map(|block| bytemuck::cast_slice::<u32, u8>(block));
+        while let Some(stage) = offsets.iter().position(Option::is_none) {
+            let block = blocks[stage];
+            if block.is_empty() {
+                offsets[stage] = Some(0);
+                continue;
+            }
+            // The alignment is a power of two, and a division would show here.
+            let length = (block.len() as u32 + alignment - 1) & !(alignment - 1);
+            let (location, room) = self.gpu.storage.scratch(Stream::Constants, length)?;
+            room[..block.len()].copy_from_slice(block);
+            if page.replace(location.buffer) != Some(location.buffer) {
+                *offsets = [None; 2];
+            }
+            offsets[stage] = Some(location.offset);
+        }
+        if let Some(page) = *page {
+            self.recorder.set(Command::Constants { page, offsets: offsets.map(|offset| offset.unwrap_or(0)) });
+        }
+        Ok(())
+    }
+}

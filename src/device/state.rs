@@ -1,0 +1,228 @@
+//! Render and sampler state. A setter only compares and stores; the next draw records what changed.
+
+use super::{Device, Handle};
+use crate::fault::{Result, refuse};
+use crate::log;
+use crate::recorder::{Command, SAMPLER_SLOTS};
+use crate::vulkan::Feature;
+use crate::xna::*;
+
+const BLEND: u32 = 1;
+const BLEND_FACTOR: u32 = 2;
+const SAMPLE_MASK: u32 = 4;
+const DEPTH_STENCIL: u32 = 8;
+const STENCIL_REFERENCE: u32 = 16;
+const RASTERIZER: u32 = 32;
+const VIEWPORT: u32 = 64;
+const SCISSOR: u32 = 128;
+
+pub struct State {
+    dirty: u32,
+    dirty_samplers: u32,
+    blend: BlendState,
+    blend_factor: [u8; 4],
+    sample_mask: i32,
+    depth_stencil: (DepthState, StencilState),
+    stencil_reference: i32,
+    rasterizer: RasterizerState,
+    viewport: Viewport,
+    scissor: Rect,
+    samplers: [(Handle, SamplerState); SAMPLER_SLOTS],
+    /// The viewport or the scissor has no area, so draws are dropped.
+    hides_everything: bool,
+}
+
+impl State {
+    pub fn new(size: [u32; 2]) -> Self {
+        Self {
+            dirty: u32::MAX,
+            dirty_samplers: u32::MAX,
+            blend: BlendState::default(),
+            blend_factor: [255; 4],
+            sample_mask: -1,
+            depth_stencil: Default::default(),
+            stencil_reference: 0,
+            rasterizer: RasterizerState { multisample: true, ..Default::default() },
+            viewport: Viewport { area: Rect::of_size(size), min_depth: 0.0, max_depth: 1.0 },
+            scissor: Rect::of_size(size),
+            samplers: Default::default(),
+            hides_everything: false,
+        }
+    }
+
+    pub fn forget_recorded(&mut self) {
+        (self.dirty, self.dirty_samplers) = (u32::MAX, u32::MAX);
+    }
+
+    pub fn target_size_changed(&mut self) {
+        self.dirty |= SCISSOR;
+    }
+
+    /// The slots that hold it then sample as null.
+    pub fn texture_disposed(&mut self, texture: Handle) {
+        for (slot, _) in self.samplers.iter().enumerate().filter(|(_, sampler)| sampler.0 == texture) {
+            self.dirty_samplers |= 1 << slot;
+        }
+    }
+}
+
+#[inline]
+fn update<T: PartialEq>(current: &mut T, new: T, dirty: &mut u32, bits: u32) {
+    if *current != new {
+        *current = new;
+        *dirty |= bits;
+    }
+}
+
+impl Device {
+    #[inline]
+    pub fn set_blend(&mut self, blend: BlendState) {
+        update(&mut self.state.blend, blend, &mut self.state.dirty, BLEND);
+    }
+
+    pub fn blend_factor(&self) -> [u8; 4] {
+        self.state.blend_factor
+    }
+
+    #[inline]
+    pub fn set_blend_factor(&mut self, factor: [u8; 4]) {
+        update(&mut self.state.blend_factor, factor, &mut self.state.dirty, BLEND_FACTOR);
+    }
+
+    pub fn sample_mask(&self) -> i32 {
+        self.state.sample_mask
+    }
+
+    #[inline]
+    pub fn set_sample_mask(&mut self, mask: i32) {
+        update(&mut self.state.sample_mask, mask, &mut self.state.dirty, SAMPLE_MASK);
+    }
+
+    #[inline]
+    pub fn set_depth_stencil(&mut self, depth: DepthState, stencil: StencilState) {
+        update(&mut self.state.depth_stencil, (depth, stencil), &mut self.state.dirty, DEPTH_STENCIL);
+    }
+
+    pub fn stencil_reference(&self) -> i32 {
+        self.state.stencil_reference
+    }
+
+    #[inline]
+    pub fn set_stencil_reference(&mut self, reference: i32) {
+        update(&mut self.state.stencil_reference, reference, &mut self.state.dirty, STENCIL_REFERENCE);
+    }
+
+    #[inline]
+    pub fn set_rasterizer(&mut self, rasterizer: RasterizerState) {
+        update(&mut self.state.rasterizer, rasterizer, &mut self.state.dirty, RASTERIZER | SCISSOR);
+    }
+
+    #[inline]
+    pub fn set_scissor(&mut self, scissor: Rect) -> Result {
+        if scissor.w < 0 || scissor.h < 0 {
+            refuse!("the size of scissor is {} by {}, and cannot be negative", scissor.w, scissor.h);
+        }
+        let bits = if self.state.rasterizer.scissor_test { SCISSOR } else { 0 };
+        update(&mut self.state.scissor, scissor, &mut self.state.dirty, bits);
+        Ok(())
+    }
+
+    pub fn set_viewport(&mut self, viewport: Viewport) -> Result {
+        let (limits, Rect { x, y, w, h }) = (self.gpu.context.limits(), viewport.area);
+        let [least, most] = limits.viewport_bounds_range.map(|bound| bound as i64);
+        for (start, length, longest) in
+            [(x, w, limits.max_viewport_dimensions[0]), (y, h, limits.max_viewport_dimensions[1])]
+        {
+            if length < 0 || length as u32 > longest {
+                refuse!("a side of viewport is {length}, not 0 to {longest}");
+            }
+            if i64::from(start) < least || i64::from(start) + i64::from(length) > most {
+                refuse!("viewport starts at {start} and is {length} long, which is not within {least} to {most}");
+            }
+        }
+        if viewport.min_depth.is_nan() || viewport.max_depth.is_nan() {
+            refuse!("a depth of viewport is not a number");
+        }
+        let [min_depth, max_depth] = [viewport.min_depth, viewport.max_depth].map(|depth| depth.clamp(0.0, 1.0));
+        let viewport = Viewport { min_depth, max_depth, ..viewport };
+        update(&mut self.state.viewport, viewport, &mut self.state.dirty, VIEWPORT);
+        Ok(())
+    }
+
+    /// A disposed texture binds as null, and is then refused.
+    #[inline]
+    pub fn set_sampler(&mut self, slot: usize, texture: Handle, sampler: SamplerState) -> Result {
+        let current = &mut self.state.samplers[slot];
+        if current.0 != texture || current.1.bits() != sampler.bits() {
+            *current = (texture, sampler);
+            self.state.dirty_samplers |= 1 << slot;
+        }
+        if texture != Handle::NULL {
+            self.textures.get(texture, "texture")?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether a draw can be seen at all.
+    #[inline]
+    pub(super) fn record_state(&mut self) -> bool {
+        if self.state.dirty != 0 {
+            self.record_changed_state();
+        }
+        !self.state.hides_everything
+    }
+
+    fn record_changed_state(&mut self) {
+        let (state, recorder) = (&mut self.state, &mut self.recorder);
+        let dirty = std::mem::take(&mut state.dirty);
+        if dirty & BLEND != 0 {
+            recorder.set(Command::Blend(state.blend));
+        }
+        if dirty & BLEND_FACTOR != 0 {
+            recorder.set(Command::BlendFactor(state.blend_factor));
+        }
+        if dirty & SAMPLE_MASK != 0 {
+            recorder.set(Command::SampleMask(state.sample_mask as u32));
+        }
+        if dirty & DEPTH_STENCIL != 0 {
+            recorder.set(Command::DepthStencil(state.depth_stencil.0, state.depth_stencil.1));
+        }
+        if dirty & STENCIL_REFERENCE != 0 {
+            recorder.set(Command::StencilReference(state.stencil_reference as u8));
+        }
+        if dirty & RASTERIZER != 0 {
+            let mut rasterizer = state.rasterizer;
+            if rasterizer.fill == FillMode::Wireframe && !self.gpu.context.has(Feature::Wireframe) {
+                log::warn_once!("this device has no wireframe: triangles are drawn solid");
+                rasterizer.fill = FillMode::Solid;
+            }
+            recorder.set(Command::Rasterizer(rasterizer));
+        }
+        if dirty & VIEWPORT != 0 && !state.viewport.area.is_empty() {
+            recorder.set(Command::Viewport(state.viewport));
+        }
+        let size = recorder.targets().size;
+        let scissor = if state.rasterizer.scissor_test { state.scissor.cut_to(size) } else { Rect::of_size(size) };
+        if dirty & SCISSOR != 0 {
+            recorder.set(Command::Scissor(scissor));
+        }
+        state.hides_everything = scissor.is_empty() || state.viewport.area.is_empty();
+    }
+
+    /// Only the slots that the shaders read: a texture that is merely left bound does not hold back its uploads.
+    #[inline]
+    pub(super) fn record_samplers(&mut self, read: u32) {
+        let mut slots = self.state.dirty_samplers & read;
+        self.state.dirty_samplers &= !read;
+        while slots != 0 {
+            let slot = slots.trailing_zeros() as u8;
+            slots &= slots - 1;
+            let (texture, sampler) = self.state.samplers[usize::from(slot)];
+            let image = self.textures.find(texture).map(|texture| texture.image);
+            if let Some(image) = image {
+                self.recorder.use_image(image);
+            }
+            self.recorder.set(Command::Texture { slot, image, sampler });
+        }
+    }
+}

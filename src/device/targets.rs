@@ -1,0 +1,201 @@
+//! Renderbuffers, and what is being drawn to.
+
+use super::textures::create_image;
+use super::{Device, Handle};
+use crate::fault::{Result, refuse};
+use crate::log;
+use crate::recorder::{Attachment, ImageId, Targets};
+use crate::vulkan::{Role, nearest_sample_count};
+use crate::xna::{DepthFormat, MAX_TARGETS, SurfaceFormat, TextureKind, TextureShape};
+
+/// Disposed targets that `ResolveTarget` still knows, since older FNA resolves a target after disposing it.
+const REMEMBERED_TARGETS: usize = 64;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TargetBinding {
+    pub texture: Handle,
+    /// Its samples, or null.
+    pub renderbuffer: Handle,
+    pub kind: TextureKind,
+    pub layer: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Renderbuffer {
+    /// `None` where it adds nothing: colour with one sample, or depth of no format.
+    image: Option<ImageId>,
+    /// `None` for depth.
+    format: Option<SurfaceFormat>,
+    shape: TextureShape,
+    samples: u32,
+}
+
+#[derive(Default)]
+pub struct BoundTargets {
+    /// Empty while the backbuffer is the target.
+    colors: Vec<TargetBinding>,
+    /// Images that were disposed while bound. They go on taking the draws until they are unbound.
+    doomed: Vec<(ImageId, u64)>,
+    disposed: std::collections::VecDeque<Handle>,
+}
+
+impl BoundTargets {
+    pub fn is_backbuffer(&self) -> bool {
+        self.colors.is_empty()
+    }
+
+    pub fn texture_disposed(&mut self, texture: Handle) {
+        self.disposed.truncate(REMEMBERED_TARGETS - 1);
+        self.disposed.push_front(texture);
+    }
+}
+
+impl Device {
+    pub(super) fn free_image(&mut self, image: ImageId, bytes: u64) {
+        if self.recorder.targets().include(image) {
+            self.targets.doomed.push((image, bytes));
+        } else {
+            self.gpu.storage.free_image(image, bytes);
+            self.submit_if_full();
+        }
+    }
+
+    fn bind(&mut self, targets: Targets, colors: &[TargetBinding]) {
+        if targets.size != self.recorder.targets().size {
+            self.state.target_size_changed();
+        }
+        self.recorder.set_targets(targets);
+        self.targets.colors.clear();
+        self.targets.colors.extend_from_slice(colors);
+        // Nothing disposed can be bound again, so these are all unbound now.
+        for (image, bytes) in self.targets.doomed.drain(..) {
+            self.gpu.storage.free_image(image, bytes);
+        }
+        self.submit_if_full();
+    }
+
+    pub(super) fn bind_backbuffer(&mut self) {
+        self.bind(self.backbuffer.targets(), &[]);
+    }
+
+    pub fn create_color_renderbuffer(
+        &mut self,
+        [width, height]: [u32; 2],
+        format: SurfaceFormat,
+        samples: u32,
+        texture: Handle,
+    ) -> Result<Handle> {
+        let texture = self.textures.get(texture, "texture")?;
+        let shape = TextureShape { levels: 1, ..texture.shape };
+        if !texture.is_target || (texture.format, shape.size) != (format, [width, height, 1]) {
+            refuse!("texture is not a render target of format {format:?} and size {width} by {height}");
+        }
+        let samples = nearest_sample_count(self.gpu.context.formats.color(format).sample_counts, samples);
+        let create = || create_image(&mut self.gpu, &mut self.recorder, shape, Role::Color(format, samples));
+        let image = (samples > 1).then(create).transpose()?;
+        Ok(self.renderbuffers.insert(Renderbuffer { image, format: Some(format), shape, samples }))
+    }
+
+    pub fn create_depth_renderbuffer(
+        &mut self,
+        [width, height]: [u32; 2],
+        format: DepthFormat,
+        samples: u32,
+    ) -> Result<Handle> {
+        let (shape, formats) = (TextureShape::flat(width, height), &self.gpu.context.formats);
+        // Rounded as its colour buffer is, which is usually of this format.
+        let counts = formats.depth(format).sample_counts & formats.color(SurfaceFormat::Color).sample_counts;
+        let samples = nearest_sample_count(counts, samples);
+        let create = || create_image(&mut self.gpu, &mut self.recorder, shape, Role::Depth(format, samples));
+        let image = (format != DepthFormat::None).then(create).transpose()?;
+        Ok(self.renderbuffers.insert(Renderbuffer { image, format: None, shape, samples }))
+    }
+
+    pub fn dispose_renderbuffer(&mut self, handle: Handle) -> Result {
+        let Renderbuffer { image, shape, samples, .. } = self.renderbuffers.remove(handle, "renderbuffer")?;
+        if let Some(image) = image {
+            self.free_image(
+                image,
+                SurfaceFormat::Color.bytes_for(shape.size) * u64::from(samples * shape.kind.layers()),
+            );
+        }
+        Ok(())
+    }
+
+    /// The image that a binding's draws go to, its shape and its samples.
+    fn color_attachment(&mut self, binding: &TargetBinding) -> Result<(ImageId, TextureShape, u32)> {
+        let texture = self.textures.get(binding.texture, "a target's texture")?;
+        if !texture.is_target || texture.shape.kind != binding.kind {
+            refuse!("a target's texture is not a render target of kind {:?}", binding.kind);
+        }
+        if binding.renderbuffer == Handle::NULL {
+            return Ok((texture.image, texture.shape, 1));
+        }
+        let buffer = self.renderbuffers.get(binding.renderbuffer, "a target's colorBuffer")?;
+        if (buffer.format, buffer.shape) != (Some(texture.format), TextureShape { levels: 1, ..texture.shape }) {
+            refuse!("a target's colorBuffer does not have the format and size of its texture");
+        }
+        Ok((buffer.image.unwrap_or(texture.image), texture.shape, buffer.samples))
+    }
+
+    /// At most [`MAX_TARGETS`]; none is the backbuffer.
+    pub fn set_targets(&mut self, bindings: &[TargetBinding], depth: Handle) -> Result {
+        if bindings.is_empty() {
+            self.bind_backbuffer();
+            return Ok(());
+        }
+        let mut targets = Targets { colors: [None; MAX_TARGETS], depth: None, size: [u32::MAX; 2] };
+        let shrink =
+            |size: &mut [u32; 2], shape: TextureShape| *size = [0, 1].map(|axis| size[axis].min(shape.size[axis]));
+        let mut samples = None;
+        for (index, binding) in bindings.iter().enumerate() {
+            let (image, shape, count) = self.color_attachment(binding)?;
+            let attachment = Some(Attachment { image, layer: binding.layer });
+            if *samples.get_or_insert(count) != count || targets.colors.contains(&attachment) {
+                refuse!("renderTargets has a target twice, or targets with different sample counts");
+            }
+            targets.colors[index] = attachment;
+            shrink(&mut targets.size, shape);
+        }
+        if depth != Handle::NULL {
+            match *self.renderbuffers.get(depth, "depthStencilBuffer")? {
+                Renderbuffer { format: Some(_), .. } => refuse!("depthStencilBuffer is a colour buffer"),
+                Renderbuffer { image: None, .. } => {}
+                buffer if Some(buffer.samples) != samples => {
+                    log::warn!("a depth buffer with another sample count than its targets is left unbound");
+                }
+                buffer => {
+                    targets.depth = buffer.image;
+                    shrink(&mut targets.size, buffer.shape);
+                }
+            }
+        }
+        for binding in bindings {
+            self.textures.get(binding.texture, "a target's texture")?.unresolved |= 1 << binding.layer;
+        }
+        self.bind(targets, bindings);
+        Ok(())
+    }
+
+    /// Takes every face that has been drawn to: FNA does not resolve when it moves from one face of a cube to the next.
+    pub fn resolve_target(&mut self, binding: &TargetBinding) -> Result {
+        if self.targets.disposed.contains(&binding.texture) {
+            return Ok(());
+        }
+        let (samples, shape, _) = self.color_attachment(binding)?;
+        let still_bound = self.targets.colors.iter().filter(|bound| bound.texture == binding.texture);
+        let texture = self.textures.get(binding.texture, "texture")?;
+        let layers = texture.unresolved | 1 << binding.layer;
+        texture.unresolved = still_bound.fold(0, |layers, bound| layers | 1 << bound.layer);
+        for layer in (0..shape.kind.layers()).filter(|layer| layers >> layer & 1 != 0) {
+            if samples != texture.image {
+                self.recorder.resolve(samples, texture.image, layer);
+            }
+            if shape.levels > 1 {
+                self.recorder.build_mips(texture.image, layer);
+            }
+        }
+        self.submit_if_full();
+        Ok(())
+    }
+}

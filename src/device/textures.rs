@@ -1,0 +1,167 @@
+//! Textures, and reading and writing their texels.
+
+use std::ffi::CString;
+
+use super::{Device, Handle};
+use crate::fault::{Result, refuse};
+use crate::recorder::{ImageId, Recorder};
+use crate::vulkan::{Gpu, Readback, Role, stand_in};
+use crate::xna::{Enumerated, Region, SurfaceFormat, TextureKind, TextureShape};
+
+/// The longest side, whatever the device allows: the recorder has room for 16 levels.
+pub const MAX_SIDE: u32 = 1 << 15;
+
+pub struct Texture {
+    pub image: ImageId,
+    pub format: SurfaceFormat,
+    pub shape: TextureShape,
+    pub is_target: bool,
+    /// The host's own image, which can only be sampled.
+    is_wrapped: bool,
+    /// A bit for each layer that has been drawn to since it was last resolved.
+    pub unresolved: u8,
+}
+
+pub fn create_image(gpu: &mut Gpu, recorder: &mut Recorder, shape: TextureShape, role: Role) -> Result<ImageId> {
+    let image = gpu.storage.create_image(shape, role)?;
+    recorder.add_blank_image(image, &shape);
+    Ok(image)
+}
+
+/// A zero in a one-channel format samples as (0, 0, 0, 1), which is what a missing texture gives.
+pub fn create_stand_ins(gpu: &mut Gpu, recorder: &mut Recorder) -> Result {
+    for &kind in TextureKind::ALL {
+        let shape = TextureShape { kind, size: [1; 3], levels: 1 };
+        let image = create_image(gpu, recorder, shape, Role::Texture(SurfaceFormat::Byte))?;
+        debug_assert_eq!(image, stand_in(kind));
+        recorder.use_image(image);
+    }
+    Ok(())
+}
+
+impl Texture {
+    /// Checks a box of texels and the room that the host has for it. Compressed sizes round up to whole blocks.
+    fn checked(&self, kind: TextureKind, mut region: Region, data_length: usize) -> Result<(Region, usize)> {
+        if self.is_wrapped {
+            refuse!("texture wraps an image of the host's, which can only be sampled");
+        }
+        if self.shape.kind != kind {
+            refuse!("texture is of kind {:?}, not {kind:?}", self.shape.kind);
+        }
+        if region.level >= self.shape.levels {
+            refuse!("level is {}, not 0 to {}", region.level, self.shape.levels - 1);
+        }
+        let (limits, side) = (self.shape.level_size(region.level), self.format.block_side());
+        for (axis, names) in [["x", "w"], ["y", "h"], ["z", "d"]].into_iter().enumerate() {
+            let (start, length, limit) = (region.origin[axis], region.size[axis], limits[axis]);
+            let block = if axis < 2 { side } else { 1 };
+            if start > limit || length > limit.next_multiple_of(block) - start {
+                refuse!("{} is {start} and {} is {length}, which reaches past the level's {limit}", names[0], names[1]);
+            }
+            if !start.is_multiple_of(block) {
+                refuse!("{} is {start}, which is not a multiple of the format's block of {block}", names[0]);
+            }
+            region.size[axis] = length.next_multiple_of(block).min(limit - start);
+        }
+        let needed = self.format.bytes_for(region.size);
+        if needed > data_length as u64 {
+            refuse!("dataLength is {data_length}, and the texels take {needed}");
+        }
+        Ok((region, needed as usize))
+    }
+}
+
+impl Device {
+    pub fn create_texture(&mut self, format: SurfaceFormat, shape: TextureShape, is_target: bool) -> Result<Handle> {
+        let support = self.gpu.context.formats.color(format);
+        if !support.can_sample || (is_target && !support.can_render()) {
+            refuse!(
+                "this device has no {} of format {format:?}",
+                if is_target { "render targets" } else { "textures" }
+            );
+        }
+        if !(1..=shape.most_levels()).contains(&shape.levels) {
+            refuse!("levelCount is {}, not 1 to {}", shape.levels, shape.most_levels());
+        }
+        let role = if is_target { Role::Target(format) } else { Role::Texture(format) };
+        let image = create_image(&mut self.gpu, &mut self.recorder, shape, role)?;
+        Ok(self.textures.insert(Texture { image, format, shape, is_target, is_wrapped: false, unresolved: 0 }))
+    }
+
+    pub fn wrap_texture(&mut self, image: u64, view: u64) -> Handle {
+        let (image, shape) = (self.gpu.storage.wrap_image(image, view), TextureShape::flat(1, 1));
+        self.recorder.add_blank_image(image, &TextureShape { levels: 0, ..shape });
+        let format = SurfaceFormat::Color;
+        self.textures.insert(Texture { image, format, shape, is_target: false, is_wrapped: true, unresolved: 0 })
+    }
+
+    pub fn dispose_texture(&mut self, handle: Handle) -> Result {
+        let texture = self.textures.remove(handle, "texture")?;
+        self.state.texture_disposed(handle);
+        if texture.is_target {
+            self.targets.texture_disposed(handle);
+        }
+        self.free_image(
+            texture.image,
+            texture.format.bytes_for(texture.shape.size) * u64::from(texture.shape.kind.layers()),
+        );
+        // The host may destroy its image as soon as we return.
+        if texture.is_wrapped {
+            let stamp = self.submit(None);
+            self.owe(stamp);
+        }
+        Ok(())
+    }
+
+    pub fn name_texture(&mut self, handle: Handle, name: CString) -> Result {
+        let image = self.textures.get(handle, "texture")?.image;
+        self.gpu.storage.name_image(image, name);
+        self.submit_if_full();
+        Ok(())
+    }
+
+    /// The bytes that [`Device::write_texture`] would take.
+    pub fn check_texture_write(&mut self, handle: Handle, region: Region, data_length: usize) -> Result<usize> {
+        Ok(self.textures.get(handle, "texture")?.checked(TextureKind::Flat, region, data_length)?.1)
+    }
+
+    /// `bytes` is asked only for what the region takes.
+    pub fn write_texture<'a>(
+        &mut self,
+        handle: Handle,
+        kind: TextureKind,
+        region: Region,
+        data_length: usize,
+        bytes: impl FnOnce(usize) -> Result<&'a [u8]>,
+    ) -> Result {
+        let texture = self.textures.get(handle, "texture")?;
+        let (region, length) = texture.checked(kind, region, data_length)?;
+        if length > 0 {
+            let staged = self.gpu.storage.stage(bytes(length)?)?;
+            self.recorder.write_image(staged, texture.image, region, &texture.shape);
+            self.totals.bytes_uploaded += length as u64;
+            self.submit_if_full();
+        }
+        Ok(())
+    }
+
+    /// Returns the number of bytes and, unless that is 0, where they will be.
+    pub fn read_texture(
+        &mut self,
+        handle: Handle,
+        kind: TextureKind,
+        region: Region,
+        data_length: usize,
+    ) -> Result<Option<(usize, Readback)>> {
+        let texture = self.textures.get(handle, "texture")?;
+        let (image, (region, length)) = (texture.image, texture.checked(kind, region, data_length)?);
+        (length > 0).then(|| Ok((length, self.read_image(image, region, length)?))).transpose()
+    }
+
+    pub(super) fn read_image(&mut self, image: ImageId, region: Region, length: usize) -> Result<Readback> {
+        let (to, readback) = self.gpu.storage.create_readback(length)?;
+        self.recorder.read_image(image, to, region);
+        self.submit(None);
+        Ok(readback)
+    }
+}

@@ -1,0 +1,59 @@
+//! What the host or the player chose, read once when a device is made. `docs/options.md` describes each option.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub pipeline_cache: Option<PathBuf>,
+    pub mailbox_vsync: bool,
+    pub late_swap_tear: bool,
+    pub scale_nearest: bool,
+    pub low_power: bool,
+    pub hdr: bool,
+    pub forced_driver: Option<String>,
+    /// Part of the name of the GPU to use.
+    pub device: Option<String>,
+    /// Names of optional features to leave unused.
+    pub disabled: Vec<String>,
+    pub frames_in_flight: usize,
+    pub hud: bool,
+}
+
+impl Options {
+    pub fn read(lookup: impl Fn(&str) -> Option<String>) -> Self {
+        let text = |name| lookup(name).filter(|value| !value.is_empty());
+        // SDL's reading of a boolean hint.
+        let flag = |name| text(name).is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"));
+        let disabled = text("FNAVK_DISABLE").unwrap_or_default();
+        Self {
+            pipeline_cache: match lookup("FNA3D_VULKAN_PIPELINE_CACHE_FILE_NAME") {
+                Some(path) => (!path.is_empty()).then(|| path.into()),
+                None => default_pipeline_cache(),
+            },
+            mailbox_vsync: flag("FNA3D_VULKAN_FORCE_MAILBOX_VSYNC"),
+            late_swap_tear: flag("FNA3D_ENABLE_LATESWAPTEAR"),
+            scale_nearest: flag("FNA3D_BACKBUFFER_SCALE_NEAREST"),
+            low_power: flag("FNA3D_PREFER_LOW_POWER"),
+            hdr: flag("FNA3D_ENABLE_HDR_COLORSPACE"),
+            forced_driver: text("FNA3D_FORCE_DRIVER"),
+            device: text("FNAVK_DEVICE"),
+            disabled: disabled.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect(),
+            frames_in_flight: match text("FNAVK_FRAMES_IN_FLIGHT").as_deref() {
+                Some("1") => 1,
+                Some("2") | None => 2,
+                Some(other) => {
+                    crate::log::warn!("FNAVK_FRAMES_IN_FLIGHT is {other}, not 1 or 2; using 2");
+                    2
+                }
+            },
+            hud: flag("FNAVK_HUD"),
+        }
+    }
+}
+
+/// One file for each game. The folder tells games apart, since under Mono or .NET the program is only the runtime.
+fn default_pipeline_cache() -> Option<PathBuf> {
+    use std::hash::BuildHasher;
+    let game = rustc_hash::FxBuildHasher.hash_one((std::env::current_exe().ok(), std::env::current_dir().ok()));
+    Some(dirs::cache_dir()?.join(format!("fnavk/{game:016x}.pipelines")))
+}

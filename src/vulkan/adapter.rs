@@ -1,0 +1,119 @@
+//! Chooses the GPU. Each one that is passed over says why.
+
+use ash::vk;
+
+use super::error::attempt;
+use super::features::Features;
+use super::instance::{API_VERSION, Instance};
+use super::surface::Surface;
+use crate::options::Options;
+
+const WAY_OUT: &str = "Install or update your GPU's Vulkan driver; without a GPU, install Mesa's lavapipe \
+                       (mesa-vulkan-drivers on Debian and Ubuntu)";
+
+pub struct Adapter {
+    pub physical: vk::PhysicalDevice,
+    pub name: String,
+    pub properties: vk::PhysicalDeviceProperties,
+    pub queue_family: u32,
+    pub features: Features,
+}
+
+struct Candidate {
+    /// The name, kind and version.
+    title: String,
+    adapter: Result<Adapter, String>,
+}
+
+pub fn no_device(cause: &str) -> String {
+    format!("no usable Vulkan device: {cause}. {WAY_OUT}.")
+}
+
+/// The kind's place in the order of preference, and its name.
+fn kind(properties: &vk::PhysicalDeviceProperties, options: &Options) -> (u8, &'static str) {
+    match properties.device_type {
+        vk::PhysicalDeviceType::DISCRETE_GPU => (1, "discrete GPU"),
+        vk::PhysicalDeviceType::INTEGRATED_GPU => (if options.low_power { 0 } else { 2 }, "integrated GPU"),
+        vk::PhysicalDeviceType::CPU => (4, "software"),
+        _ => (3, "virtual or other GPU"),
+    }
+}
+
+fn examine(
+    instance: &Instance,
+    physical: vk::PhysicalDevice,
+    properties: vk::PhysicalDeviceProperties,
+    surface: Option<&Surface>,
+    options: &Options,
+) -> Candidate {
+    let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();
+    let version = [vk::api_version_major, vk::api_version_minor].map(|part| part(properties.api_version));
+    let title = format!("{name} ({}, Vulkan {}.{})", kind(&properties, options).1, version[0], version[1]);
+    let adapter = || {
+        if let Some(wanted) = &options.device
+            && !name.to_lowercase().contains(&wanted.to_lowercase())
+        {
+            return Err(format!("FNAVK_DEVICE asks for \"{wanted}\""));
+        }
+        if properties.api_version < API_VERSION {
+            return Err("Vulkan 1.1 is needed".into());
+        }
+        let mut features =
+            Features::find(&instance.raw, physical, &options.disabled).map_err(|error| error.to_string())?;
+        features.has_swapchain &= instance.surfaces.is_some();
+        if !features.has_swapchain {
+            features.forgo_presenting();
+        }
+        // SAFETY: a plain query of a device of this instance.
+        let families = unsafe { instance.raw.get_physical_device_queue_family_properties(physical) };
+        let mut drawing =
+            (0..).zip(families).filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS));
+        let presents = |family| surface.is_none_or(|surface| features.has_swapchain && surface.suits(physical, family));
+        let (queue_family, _) = drawing.find(|(family, _)| presents(*family)).ok_or("it cannot draw to the window")?;
+        Ok(Adapter { physical, name, properties, queue_family, features })
+    };
+    Candidate { title, adapter: adapter() }
+}
+
+/// Every device, in order of preference.
+fn candidates(instance: &Instance, surface: Option<&Surface>, options: &Options) -> Result<Vec<Candidate>, String> {
+    // SAFETY: plain queries of a live instance.
+    let mut devices: Vec<_> = unsafe {
+        let all = attempt("vkEnumeratePhysicalDevices", || instance.raw.enumerate_physical_devices());
+        let all = all.map_err(|error| no_device(&format!("no driver found a GPU ({error})")))?;
+        all.into_iter().map(|physical| (physical, instance.raw.get_physical_device_properties(physical))).collect()
+    };
+    if devices.is_empty() {
+        return Err(no_device("no driver found a GPU"));
+    }
+    devices.sort_by_key(|(_, properties)| kind(properties, options).0);
+    Ok(devices.into_iter().map(|(physical, about)| examine(instance, physical, about, surface, options)).collect())
+}
+
+pub fn choose(instance: &Instance, surface: Option<&Surface>, options: &Options) -> Result<Adapter, String> {
+    let mut refusals = Vec::new();
+    for Candidate { title, adapter } in candidates(instance, surface, options)? {
+        match adapter {
+            Ok(adapter) => return Ok(adapter),
+            Err(reason) => refusals.push(format!("{title}: {reason}")),
+        }
+    }
+    Err(no_device(&refusals.join("; ")))
+}
+
+/// A line for each device, with what [`choose`] makes of it.
+pub fn describe_devices(options: &Options) -> String {
+    let instance = Instance::new(false).map_err(|cause| no_device(&cause));
+    let candidates = match instance.and_then(|instance| candidates(&instance, None, options)) {
+        Ok(candidates) => candidates,
+        Err(message) => return message + "\n",
+    };
+    let order = if options.low_power { "integrated, discrete" } else { "discrete, integrated" };
+    let mut chosen = false;
+    let line = |Candidate { title, adapter }| match adapter {
+        Ok(_) if std::mem::replace(&mut chosen, true) => format!("{title}: usable, but later in the order\n"),
+        Ok(_) => format!("{title}: chosen, as the first usable one in the order {order}, other, software\n"),
+        Err(reason) => format!("{title}: not usable: {reason}\n"),
+    };
+    candidates.into_iter().map(line).collect()
+}

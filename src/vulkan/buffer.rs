@@ -1,0 +1,40 @@
+//! Buffers with their memory.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use ash::vk;
+use gpu_allocator::vulkan::AllocationScheme;
+
+use super::context::{Context, Owned};
+use super::error::{Result, attempt};
+use super::memory::{Block, Place};
+
+pub struct Buffer {
+    pub handle: Owned<vk::Buffer>,
+    pub size: usize,
+    memory: Block,
+}
+
+impl Buffer {
+    pub fn new(context: &Arc<Context>, size: usize, usage: vk::BufferUsageFlags, place: Place) -> Result<Self> {
+        // Fills work in words.
+        let info = vk::BufferCreateInfo::default().size(size.max(1).next_multiple_of(4) as u64).usage(usage);
+        // SAFETY: the buffer is new, and the memory is made for its requirements.
+        unsafe {
+            let handle = context.own(|device| device.create_buffer(&info, None))?;
+            let needs = context.device.get_buffer_memory_requirements(*handle);
+            let memory = Block::new(context, place, needs, AllocationScheme::DedicatedBuffer(*handle))?;
+            let (raw, offset) = memory.memory_and_offset();
+            attempt("vkBindBufferMemory", || context.device.bind_buffer_memory(*handle, raw, offset))?;
+            Ok(Self { handle, size, memory })
+        }
+    }
+
+    /// The buffer's bytes, or none if it is not mapped.
+    #[inline]
+    pub fn mapping(&self) -> NonNull<[u8]> {
+        let (start, length) = self.memory.mapping().map_or((NonNull::dangling(), 0), |start| (start, self.size));
+        NonNull::slice_from_raw_parts(start, length)
+    }
+}

@@ -1,0 +1,206 @@
+//! The one pipeline layout, and cached descriptor sets and samplers for it.
+//!
+//! Set 0 has both stages' constants, set 1 the pixel samplers and set 2 the vertex samplers. A set is written once and
+//! found again by its contents. Pools are added as needed, and dropped together when most sets must be stale.
+
+use std::sync::Arc;
+
+use ash::vk::{self, DescriptorType as Type, ShaderStageFlags as Stages};
+use rustc_hash::FxHashMap;
+
+use super::batch::Garbage;
+use super::context::{Context, Owned};
+use super::conv;
+use super::error::{Result, attempt};
+use super::features::Feature;
+use super::pages::CONSTANTS_RANGE;
+use super::resources::{BufferEntry, Serial};
+use crate::xna::{PIXEL_SAMPLERS, SamplerState, Stage, TextureFilter, VERTEX_SAMPLERS};
+
+pub const CONSTANTS_SET: u32 = 0;
+const SETS_IN_POOL: u32 = 256;
+/// Sets that may be cached, beyond a few for each live image.
+const SPARE_SETS: usize = 4096;
+/// Devices allow 4,000 samplers, and one recording can add some two thousand.
+const MOST_SAMPLERS: usize = 1024;
+
+pub fn textures_set(stage: Stage) -> u32 {
+    match stage {
+        Stage::Pixel => 1,
+        Stage::Vertex => 2,
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct TextureBinding {
+    pub register: u8,
+    pub serial: Serial,
+    pub view: vk::ImageView,
+    pub sampler: SamplerState,
+}
+
+pub struct Descriptors {
+    pub layout: Owned<vk::PipelineLayout>,
+    set_layouts: [Owned<vk::DescriptorSetLayout>; 3],
+    pools: Vec<Owned<vk::DescriptorPool>>,
+    sets_left: u32,
+    /// By the set's number, then two words for each binding.
+    sets: FxHashMap<Box<[u64]>, vk::DescriptorSet>,
+    samplers: FxHashMap<u64, Owned<vk::Sampler>>,
+}
+
+impl Descriptors {
+    pub fn new(context: &Arc<Context>) -> Result<Self> {
+        let set_layout = |kind, stages: &[Stages]| {
+            let binding = vk::DescriptorSetLayoutBinding::default().descriptor_type(kind).descriptor_count(1);
+            let bindings: Vec<_> =
+                (0..).zip(stages).map(|(at, &stage)| binding.binding(at).stage_flags(stage)).collect();
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            // SAFETY: the counts are within what every device has.
+            context.own(|device| unsafe { device.create_descriptor_set_layout(&info, None) })
+        };
+        let set_layouts = [
+            set_layout(Type::UNIFORM_BUFFER_DYNAMIC, &[Stages::VERTEX, Stages::FRAGMENT])?,
+            set_layout(Type::COMBINED_IMAGE_SAMPLER, &[Stages::FRAGMENT; PIXEL_SAMPLERS])?,
+            set_layout(Type::COMBINED_IMAGE_SAMPLER, &[Stages::VERTEX; VERTEX_SAMPLERS])?,
+        ];
+        let handles = set_layouts.each_ref().map(|layout| **layout);
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles);
+        // SAFETY: the set layouts are alive.
+        let layout = context.own(|device| unsafe { device.create_pipeline_layout(&info, None) })?;
+        Ok(Self {
+            layout,
+            set_layouts,
+            pools: vec![],
+            sets_left: 0,
+            sets: Default::default(),
+            samplers: Default::default(),
+        })
+    }
+
+    pub fn constants(&mut self, page: &BufferEntry) -> Result<vk::DescriptorSet> {
+        let key = [CONSTANTS_SET.into(), page.serial];
+        if let Some(&set) = self.sets.get(&key[..]) {
+            return Ok(set);
+        }
+        let set = self.allocate(CONSTANTS_SET)?;
+        let buffer = [vk::DescriptorBufferInfo::default().buffer(page.handle).range(CONSTANTS_RANGE.into())];
+        let write = vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(Type::UNIFORM_BUFFER_DYNAMIC);
+        let writes = [0, 1].map(|binding| write.dst_binding(binding).buffer_info(&buffer));
+        // SAFETY: the set is new, and pages of constants are padded by the range.
+        unsafe { self.layout.context.device.update_descriptor_sets(&writes, &[]) };
+        self.sets.insert(key.into(), set);
+        Ok(set)
+    }
+
+    /// Bindings that the shader does not sample stay unwritten.
+    #[inline]
+    pub fn textures(&mut self, stage: Stage, bindings: &[TextureBinding]) -> Result<vk::DescriptorSet> {
+        let mut key = [0; 1 + 2 * PIXEL_SAMPLERS];
+        key[0] = textures_set(stage).into();
+        for (words, binding) in key[1..].chunks_exact_mut(2).zip(bindings) {
+            words.copy_from_slice(&[binding.serial << 8 | u64::from(binding.register), binding.sampler.bits()]);
+        }
+        let key = &key[..1 + 2 * bindings.len()];
+        match self.sets.get(key) {
+            Some(&set) => Ok(set),
+            None => self.write_textures(stage, bindings, key),
+        }
+    }
+
+    #[cold]
+    fn write_textures(&mut self, stage: Stage, bindings: &[TextureBinding], key: &[u64]) -> Result<vk::DescriptorSet> {
+        let set = self.allocate(textures_set(stage))?;
+        for binding in bindings {
+            let image = [vk::DescriptorImageInfo {
+                sampler: self.sampler(binding.sampler)?,
+                image_view: binding.view,
+                image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+            }];
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(set)
+                .dst_binding(binding.register.into())
+                .descriptor_type(Type::COMBINED_IMAGE_SAMPLER)
+                .image_info(&image);
+            // SAFETY: the set is new, and the view and sampler are alive.
+            unsafe { self.layout.context.device.update_descriptor_sets(&[write], &[]) };
+        }
+        self.sets.insert(key.into(), set);
+        Ok(set)
+    }
+
+    fn sampler(&mut self, state: SamplerState) -> Result<vk::Sampler> {
+        if let Some(sampler) = self.samplers.get(&state.bits()) {
+            return Ok(**sampler);
+        }
+        let (context, (min, mag, mip)) = (&self.layout.context, conv::filters(state.filter));
+        let ([u, v, w], limits) = (state.address.map(conv::address_mode), context.limits());
+        let most_bias = limits.max_sampler_lod_bias;
+        let info = vk::SamplerCreateInfo::default()
+            .min_filter(min)
+            .mag_filter(mag)
+            .mipmap_mode(mip)
+            .address_mode_u(u)
+            .address_mode_v(v)
+            .address_mode_w(w)
+            .mip_lod_bias((f32::from(state.lod_bias) * SamplerState::BIAS_STEP).max(-most_bias).min(most_bias))
+            .anisotropy_enable(state.filter == TextureFilter::Anisotropic && context.has(Feature::Anisotropy))
+            .max_anisotropy(f32::from(state.max_anisotropy).min(limits.max_sampler_anisotropy).max(1.0))
+            .min_lod(state.max_mip_level.into())
+            .max_lod(vk::LOD_CLAMP_NONE);
+        // SAFETY: every value is within the device's limits.
+        let sampler = context.own(|device| unsafe { device.create_sampler(&info, None) })?;
+        Ok(**self.samplers.entry(state.bits()).or_insert(sampler))
+    }
+
+    fn allocate(&mut self, set: u32) -> Result<vk::DescriptorSet> {
+        // A driver may call a pool exhausted before its count is reached.
+        if self.sets_left > 0
+            && let Ok(set) = self.allocate_from_last_pool(set)
+        {
+            return Ok(set);
+        }
+        let sizes = [(Type::COMBINED_IMAGE_SAMPLER, PIXEL_SAMPLERS as u32), (Type::UNIFORM_BUFFER_DYNAMIC, 2)]
+            .map(|(ty, count)| vk::DescriptorPoolSize { ty, descriptor_count: count * SETS_IN_POOL });
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_IN_POOL).pool_sizes(&sizes);
+        let context = self.layout.context.clone();
+        let mut tries_left = 2;
+        loop {
+            // SAFETY: a plain creation.
+            self.pools.push(context.own(|device| unsafe { device.create_descriptor_pool(&info, None) })?);
+            context.statistics.descriptor_pools.add(1);
+            self.sets_left = SETS_IN_POOL;
+            match self.allocate_from_last_pool(set) {
+                Err(error) if tries_left > 0 && !error.is_out_of_memory() => tries_left -= 1,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn allocate_from_last_pool(&mut self, set: u32) -> Result<vk::DescriptorSet> {
+        let (layouts, pool) = ([*self.set_layouts[set as usize]], &self.pools[self.pools.len() - 1]);
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(**pool).set_layouts(&layouts);
+        // SAFETY: only this thread uses the pool.
+        let sets =
+            attempt("vkAllocateDescriptorSets", || unsafe { pool.context.device.allocate_descriptor_sets(&info) })?;
+        self.sets_left -= 1;
+        Ok(sets[0])
+    }
+
+    /// Starts afresh, between recordings, if the caches have outgrown what is alive.
+    pub fn trim(&mut self, live_images: usize, garbage: &mut Garbage) {
+        let context = &self.layout.context;
+        let too_many_samplers = self.samplers.len() > MOST_SAMPLERS;
+        if too_many_samplers {
+            // Their number is limited, so they cannot wait in the garbage.
+            context.wait_idle();
+            self.samplers.clear();
+        }
+        if too_many_samplers || self.pools.len() * SETS_IN_POOL as usize > SPARE_SETS + 4 * live_images {
+            context.statistics.descriptor_pools.subtract(self.pools.len() as u64);
+            garbage.push(Box::new(std::mem::take(&mut self.pools)));
+            self.sets.clear();
+            self.sets_left = 0;
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! What the device can really do with each of XNA's formats.
+
+use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Usage};
+
+use super::adapter::Adapter;
+use super::conv;
+use super::features::Feature;
+use crate::xna::{DepthFormat, Enumerated, SurfaceFormat};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FormatSupport {
+    pub format: vk::Format,
+    pub swizzle: vk::ComponentMapping,
+    pub can_sample: bool,
+    pub can_filter: bool,
+    pub can_blend: bool,
+    /// Empty if it cannot be drawn to.
+    pub sample_counts: vk::SampleCountFlags,
+}
+
+impl FormatSupport {
+    pub fn can_render(&self) -> bool {
+        !self.sample_counts.is_empty()
+    }
+}
+
+pub struct Formats {
+    colors: Vec<FormatSupport>,
+    depths: Vec<FormatSupport>,
+}
+
+impl Formats {
+    pub fn find(instance: &ash::Instance, adapter: &Adapter) -> Self {
+        let has = |feature| adapter.features.has(feature);
+        let abilities = |format| {
+            // SAFETY: a plain query of a device of this instance.
+            unsafe { instance.get_physical_device_format_properties(adapter.physical, format) }.optimal_tiling_features
+        };
+        let sample_counts = |format, usage| {
+            let (kind, tiling, flags) = (vk::ImageType::TYPE_2D, vk::ImageTiling::OPTIMAL, Default::default());
+            // SAFETY: as above.
+            unsafe {
+                instance.get_physical_device_image_format_properties(
+                    adapter.physical,
+                    format,
+                    kind,
+                    tiling,
+                    usage,
+                    flags,
+                )
+            }
+            .map_or(vk::SampleCountFlags::empty(), |properties| properties.sample_counts)
+        };
+        let limits = &adapter.properties.limits;
+
+        let color = |&surface: &SurfaceFormat| {
+            let (format, swizzle) = conv::surface_format(surface, has(Feature::Packed4444));
+            let masked = surface.is_compressed() && !has(Feature::BlockCompression);
+            let can = if masked { Can::empty() } else { abilities(format) };
+            // A swizzle does not apply to drawing. Alpha8 has its own way round that, and 4444 none.
+            let reordered = format == vk::Format::B4G4R4A4_UNORM_PACK16;
+            let can_render = can.contains(Can::COLOR_ATTACHMENT | Can::BLIT_SRC | Can::BLIT_DST) && !reordered;
+            let usage = Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+            FormatSupport {
+                format,
+                swizzle,
+                can_sample: can.contains(Can::SAMPLED_IMAGE),
+                can_filter: can.contains(Can::SAMPLED_IMAGE_FILTER_LINEAR),
+                can_blend: can.contains(Can::COLOR_ATTACHMENT_BLEND),
+                sample_counts: match can_render {
+                    // A count that depth buffers lack would be of no use.
+                    true => sample_counts(format, usage) & limits.framebuffer_depth_sample_counts,
+                    false => vk::SampleCountFlags::empty(),
+                },
+            }
+        };
+
+        let depth = |&depth: &DepthFormat| {
+            let usable = |&format: &vk::Format| {
+                abilities(format).contains(Can::DEPTH_STENCIL_ATTACHMENT)
+                    && (format != vk::Format::D24_UNORM_S8_UINT || has(Feature::D24S8))
+            };
+            conv::depth_candidates(depth).iter().copied().find(usable).map_or_else(FormatSupport::default, |format| {
+                let sample_counts = sample_counts(format, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::TRANSFER_DST);
+                FormatSupport { format, sample_counts, ..FormatSupport::default() }
+            })
+        };
+        Self {
+            colors: SurfaceFormat::ALL.iter().map(color).collect(),
+            depths: DepthFormat::ALL.iter().map(depth).collect(),
+        }
+    }
+
+    #[inline]
+    pub fn color(&self, format: SurfaceFormat) -> &FormatSupport {
+        &self.colors[format as usize]
+    }
+
+    pub fn depth(&self, format: DepthFormat) -> &FormatSupport {
+        &self.depths[format as usize]
+    }
+}
+
+/// The next count up that is there, else the highest. One sample is never rounded up.
+pub fn nearest_sample_count(counts: vk::SampleCountFlags, asked: u32) -> u32 {
+    let there = || (0..7).map(|bit| 1 << bit).filter(move |count| (counts.as_raw() | 1) & count != 0);
+    there().find(|&count| count >= asked).or(there().next_back()).unwrap_or(1)
+}
+
+/// The highest count that is there and no more than was asked for.
+pub fn most_samples_within(counts: vk::SampleCountFlags, asked: u32) -> u32 {
+    (0..7).map(|bit| 1 << bit).rfind(|&count| counts.as_raw() & count != 0 && count <= asked).unwrap_or(0)
+}

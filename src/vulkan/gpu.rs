@@ -1,0 +1,129 @@
+//! Starts the back end, and hands it recordings.
+
+use std::sync::Arc;
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::thread::{Builder, JoinHandle};
+
+use super::adapter;
+use super::batch::Batch;
+use super::context::Context;
+use super::descriptors::Descriptors;
+use super::encoder::Backend;
+use super::instance::Instance;
+use super::pipeline_cache::PipelineCache;
+use super::pipelines::Pipelines;
+use super::present::{PresentRequest, Presenter};
+use super::retirer::{Returns, retire};
+use super::storage::Storage;
+use super::surface::{Surface, Surfaces};
+use super::worker::Worker;
+use crate::log::lock;
+use crate::options::Options;
+use crate::recorder::{QueryRun, Recorder, Stamp};
+use crate::window::{Window, WindowKey};
+
+/// Far more than a device lets pile up, so that sending never waits.
+const QUEUE_LENGTH: usize = 256;
+/// Drivers compile shaders on it.
+const WORKER_STACK: usize = 16 << 20;
+
+pub struct Gpu {
+    pub context: Arc<Context>,
+    pub storage: Storage,
+    pub surfaces: Arc<Surfaces>,
+    returns: Arc<Returns>,
+    #[allow(clippy::vec_box, reason = "batches travel in their boxes")]
+    spare_batches: Vec<Box<Batch>>,
+    /// The last stamp whose batch has come back through [`Gpu::collect`].
+    collected: Stamp,
+    // Dropping the sender ends the threads, which are then joined.
+    batches: SyncSender<Box<Batch>>,
+    _threads: [Joined; 2],
+}
+
+struct Joined(Option<JoinHandle<()>>);
+
+impl Joined {
+    fn spawn(builder: Builder, work: impl FnOnce() + Send + 'static) -> Result<Self, String> {
+        builder.spawn(work).map(|thread| Self(Some(thread))).map_err(|why| format!("cannot start a thread: {why}"))
+    }
+}
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        let _ = self.0.take().map(JoinHandle::join);
+    }
+}
+
+impl Gpu {
+    /// `closing` is told of windows that SDL hides or destroys.
+    pub fn new(
+        options: &Options,
+        debug: bool,
+        window: Option<&Window>,
+        closing: fn(WindowKey),
+    ) -> Result<Self, String> {
+        let instance = Arc::new(Instance::new(debug).map_err(|cause| adapter::no_device(&cause))?);
+        let surface = window.map(|window| Surface::new(&instance, window)).transpose()?;
+        let adapter = adapter::choose(&instance, surface.as_ref(), options)?;
+        let name = adapter.name.clone();
+        let failed = |error: super::error::Error| format!("cannot start {name}: {error}");
+        let context = Context::new(instance, adapter).map_err(failed)?;
+        let backend = Backend {
+            context: context.clone(),
+            resources: Default::default(),
+            barriers: Default::default(),
+            passes: Default::default(),
+            pipelines: Pipelines::new(PipelineCache::open(&context, options.pipeline_cache.clone()).map_err(failed)?),
+            descriptors: Descriptors::new(&context).map_err(failed)?,
+            zeros: None,
+        };
+        let surfaces = Arc::new(Surfaces::new(context.clone(), closing));
+        if let Some((window, surface)) = window.zip(surface) {
+            surfaces.add(window, surface);
+        }
+
+        let returns = Arc::<Returns>::default();
+        let ((batches, batch_queue), (flights, flight_queue)) =
+            (sync_channel(QUEUE_LENGTH), sync_channel(QUEUE_LENGTH));
+        let retirer = {
+            let (context, returns) = (context.clone(), returns.clone());
+            Joined::spawn(Builder::new().name("fnavk retirer".into()), move || retire(&context, flight_queue, returns))?
+        };
+        let presenter = Presenter::new(context.clone(), options.clone());
+        let worker = Worker { backend, presenter, flights, returns: returns.clone() };
+        let builder = Builder::new().name("fnavk worker".into()).stack_size(WORKER_STACK);
+        let _threads = [Joined::spawn(builder, move || worker.work(batch_queue))?, retirer];
+        let storage = Storage::new(context.clone());
+        Ok(Self { context, storage, surfaces, returns, spare_batches: Vec::new(), collected: 0, batches, _threads })
+    }
+
+    /// Sends the recorder's recording on its way, and returns its stamp.
+    pub fn submit(&mut self, recorder: &mut Recorder, present: Option<PresentRequest>) -> Stamp {
+        let mut batch = self.spare_batches.pop().unwrap_or_default();
+        recorder.finish(&mut batch.recording);
+        self.storage.finish(&mut batch);
+        batch.present = present;
+        let stamp = batch.stamp;
+        // The worker outlives the sender.
+        let _ = self.batches.send(batch);
+        stamp
+    }
+
+    /// Takes back the batches that have run, giving each query span's count to `counted`.
+    pub fn collect(&mut self, mut counted: impl FnMut(QueryRun, u64)) {
+        for mut batch in lock(&self.returns.batches).drain(..) {
+            for (&run, count) in batch.recording.spans.iter().zip(batch.span_counts.drain(..)) {
+                counted(run, count);
+            }
+            batch.recording.clear();
+            batch.departures.clear();
+            self.collected = batch.stamp;
+            self.spare_batches.push(batch);
+        }
+    }
+
+    pub fn collected(&self) -> Stamp {
+        self.collected
+    }
+}

@@ -1,0 +1,141 @@
+//! The Vulkan loader, the instance and the validation layer.
+
+use std::ffi::{CStr, c_void};
+use std::sync::OnceLock;
+
+use ash::{ext, khr, vk};
+
+use super::error::attempt;
+use crate::log;
+
+pub const API_VERSION: u32 = vk::API_VERSION_1_1;
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+const LOADER: &str = if cfg!(windows) {
+    "vulkan-1.dll"
+} else if cfg!(target_os = "macos") {
+    "libvulkan.1.dylib"
+} else {
+    "libvulkan.so.1"
+};
+
+/// Enabled where present. A device may be given any window later, so every window system is among them.
+const EXTENSIONS: [&CStr; 11] = [
+    khr::surface::NAME,
+    khr::xlib_surface::NAME,
+    khr::xcb_surface::NAME,
+    khr::wayland_surface::NAME,
+    khr::win32_surface::NAME,
+    khr::display::NAME,
+    ext::metal_surface::NAME,
+    ext::headless_surface::NAME,
+    ext::swapchain_colorspace::NAME,
+    ext::debug_utils::NAME,
+    khr::portability_enumeration::NAME,
+];
+
+pub struct Instance {
+    pub entry: &'static ash::Entry,
+    pub raw: ash::Instance,
+    pub surfaces: Option<khr::surface::Instance>,
+    pub has_debug_utils: bool,
+    pub validating: bool,
+    messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+}
+
+pub fn has_extension(list: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    list.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+}
+
+fn entry() -> Result<&'static ash::Entry, String> {
+    static ENTRY: OnceLock<ash::Entry> = OnceLock::new();
+    if let Some(entry) = ENTRY.get() {
+        return Ok(entry);
+    }
+    // SAFETY: the loader is made to be loaded this way, and is never unloaded.
+    let entry = unsafe { ash::Entry::load_from(LOADER) }.map_err(|why| format!("cannot load Vulkan ({why})"))?;
+    Ok(ENTRY.get_or_init(|| entry))
+}
+
+impl Instance {
+    pub fn new(debug: bool) -> Result<Self, String> {
+        let entry = entry()?;
+        // SAFETY: plain queries of the loader.
+        let (available, layers) = unsafe {
+            let available = attempt("vkEnumerateInstanceExtensionProperties", || {
+                entry.enumerate_instance_extension_properties(None)
+            });
+            let layers = if debug { entry.enumerate_instance_layer_properties().unwrap_or_default() } else { vec![] };
+            (available.map_err(|error| error.to_string())?, layers)
+        };
+        let has = |name| has_extension(&available, name);
+        let validating = layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER));
+        if debug && !validating {
+            log::warn!("debug mode is on, but the Vulkan validation layer is not installed, so nothing is validated");
+        }
+
+        let mut extensions: Vec<_> = EXTENSIONS.into_iter().filter(|name| has(name)).map(CStr::as_ptr).collect();
+        let application = vk::ApplicationInfo::default().engine_name(c"fnavk").api_version(API_VERSION);
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        if has(khr::portability_enumeration::NAME) {
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
+        let layer_names = [VALIDATION_LAYER.as_ptr()];
+        let mut synchronization = vk::ValidationFeaturesEXT::default()
+            .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
+        if validating {
+            extensions.push(ext::validation_features::NAME.as_ptr());
+            info = info.enabled_layer_names(&layer_names).push_next(&mut synchronization);
+        }
+        let info = info.enabled_extension_names(&extensions);
+        // SAFETY: `info` and all that it points to live through the call.
+        let raw = attempt("vkCreateInstance", || unsafe { entry.create_instance(&info, None) })
+            .map_err(|error| format!("no Vulkan 1.1 driver answered ({error})"))?;
+
+        let surfaces = has(khr::surface::NAME).then(|| khr::surface::Instance::new(entry, &raw));
+        let has_debug_utils = has(ext::debug_utils::NAME);
+        let mut instance = Self { entry, raw, surfaces, has_debug_utils, validating, messenger: None };
+        if validating && has_debug_utils {
+            instance.listen().map_err(|error| error.to_string())?;
+        }
+        Ok(instance)
+    }
+
+    fn listen(&mut self) -> super::error::Result {
+        use vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
+        let functions = ext::debug_utils::Instance::new(self.entry, &self.raw);
+        let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+            .message_severity(Severity::WARNING | Severity::ERROR)
+            .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
+            .pfn_user_callback(Some(on_message));
+        // SAFETY: the extension is enabled, and the callback needs no data.
+        let create = || unsafe { functions.create_debug_utils_messenger(&info, None) };
+        let messenger = attempt("vkCreateDebugUtilsMessengerEXT", create)?;
+        self.messenger = Some((functions, messenger));
+        Ok(())
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: each device and surface holds the instance, so none is left.
+        unsafe {
+            if let Some((functions, messenger)) = &self.messenger {
+                functions.destroy_debug_utils_messenger(*messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}
+
+unsafe extern "system" fn on_message(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    _: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the layer passes valid data, whose strings are null or terminated.
+    let texts = unsafe { [(*data).message_id_name_as_c_str(), (*data).message_as_c_str()] };
+    let [id, message] = texts.map(|text| text.unwrap_or_default().to_string_lossy());
+    log::warn!("Vulkan validation: {id}: {message}");
+    vk::FALSE
+}

@@ -1,0 +1,135 @@
+//! Device memory. Each place has an order of memory types, so what does not fit in video memory goes to the host's.
+
+use std::ptr::NonNull;
+use std::sync::{Arc, Mutex};
+
+use ash::vk::{self, MemoryPropertyFlags as Flags};
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
+use gpu_allocator::{AllocationSizes, MemoryLocation};
+
+use super::context::Context;
+use super::error::{Error, Result, attempt};
+use super::statistics::Counter;
+use crate::log::{self, lock};
+
+const MIB: u64 = 1 << 20;
+const OUT_OF_MEMORY: Error = Error { call: "vkAllocateMemory", result: vk::Result::ERROR_OUT_OF_DEVICE_MEMORY };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// Only the GPU touches it.
+    Device,
+    /// Mapped, and quick for the CPU to read as well as write.
+    Host,
+    /// Mapped, quick for the GPU to read, and never read by the CPU.
+    Shared,
+}
+
+impl Place {
+    /// Lower is better; `None` is unfit. Mapped memory is always coherent, so nothing is ever flushed.
+    fn rank(self, flags: Flags) -> Option<(bool, bool)> {
+        let ordinary = Flags::DEVICE_LOCAL | Flags::HOST_VISIBLE | Flags::HOST_COHERENT | Flags::HOST_CACHED;
+        let mappable = flags.contains(Flags::HOST_VISIBLE | Flags::HOST_COHERENT);
+        let (local, cached) = (flags.contains(Flags::DEVICE_LOCAL), flags.contains(Flags::HOST_CACHED));
+        match self {
+            _ if !ordinary.contains(flags) => None,
+            Self::Device => Some((!local, mappable)),
+            Self::Host => mappable.then_some((!cached, local)),
+            Self::Shared => mappable.then_some((!local, !cached)),
+        }
+    }
+}
+
+pub struct Memory {
+    allocator: Mutex<Allocator>,
+    /// For each place, its memory types from best to worst.
+    types: [Vec<u32>; 3],
+}
+
+impl Memory {
+    pub fn new(instance: &ash::Instance, device: &ash::Device, physical: vk::PhysicalDevice) -> Result<Self> {
+        // SAFETY: a plain query of a device of this instance.
+        let properties = unsafe { instance.get_physical_device_memory_properties(physical) };
+        let types = [Place::Device, Place::Host, Place::Shared].map(|place| {
+            let all = (0..).zip(properties.memory_types_as_slice());
+            let mut fit: Vec<_> = all.filter_map(|(index, it)| Some((place.rank(it.property_flags)?, index))).collect();
+            fit.sort();
+            fit.into_iter().map(|(_, index)| index).collect()
+        });
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.clone(),
+            device: device.clone(),
+            physical_device: physical,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            // Blocks start small, for the many small games, and double.
+            allocation_sizes: AllocationSizes::new(16 * MIB, 4 * MIB)
+                .with_max_device_memblock_size(128 * MIB)
+                .with_max_host_memblock_size(32 * MIB),
+        });
+        Ok(Self { allocator: Mutex::new(allocator.map_err(|_| OUT_OF_MEMORY)?), types })
+    }
+}
+
+/// Memory that is freed when it is dropped.
+pub struct Block {
+    allocation: Allocation,
+    context: Arc<Context>,
+}
+
+impl Block {
+    /// `scheme` names the resource, for when a block of its own is the only room left.
+    pub fn new(
+        context: &Arc<Context>,
+        place: Place,
+        needs: vk::MemoryRequirements,
+        scheme: AllocationScheme,
+    ) -> Result<Self> {
+        let allocate = |index: u32, allocation_scheme| {
+            lock(&context.memory.allocator).allocate(&AllocationCreateDesc {
+                name: "",
+                requirements: needs.memory_type_bits(1 << index),
+                location: MemoryLocation::Unknown,
+                linear: matches!(scheme, AllocationScheme::DedicatedBuffer(_)),
+                allocation_scheme,
+            })
+        };
+        let types =
+            context.memory.types[place as usize].iter().filter(|&index| needs.memory_type_bits >> index & 1 != 0);
+        let shared = |&index: &u32| allocate(index, AllocationScheme::GpuAllocatorManaged).ok();
+        // Drivers allow as few as 4,096 allocations, so a block of its own is the last resort.
+        let alone = |&index: &u32| allocate(index, scheme).ok();
+        let allocation = attempt(OUT_OF_MEMORY.call, || {
+            types.clone().find_map(shared).or_else(|| types.clone().find_map(alone)).ok_or(OUT_OF_MEMORY.result)
+        })?;
+        if place == Place::Device && !allocation.memory_properties().contains(Flags::DEVICE_LOCAL) {
+            log::warn_once!("video memory is full: resources now go to host memory, where they draw more slowly");
+        }
+        let block = Self { allocation, context: context.clone() };
+        block.counter().add(block.allocation.size());
+        Ok(block)
+    }
+
+    fn counter(&self) -> &Counter {
+        let statistics = &self.context.statistics;
+        let local = self.allocation.memory_properties().contains(Flags::DEVICE_LOCAL);
+        if local { &statistics.device_memory } else { &statistics.host_memory }
+    }
+
+    pub fn memory_and_offset(&self) -> (vk::DeviceMemory, u64) {
+        // SAFETY: callers only bind a resource to it, within this block's range.
+        (unsafe { self.allocation.memory() }, self.allocation.offset())
+    }
+
+    #[inline]
+    pub fn mapping(&self) -> Option<NonNull<u8>> {
+        self.allocation.mapped_ptr().map(NonNull::cast)
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        self.counter().subtract(self.allocation.size());
+        let _ = lock(&self.context.memory.allocator).free(std::mem::take(&mut self.allocation));
+    }
+}

@@ -1,0 +1,52 @@
+//! The Vulkan back end. [`Gpu`] is its one door: it makes storage, takes recordings and reports their progress.
+//!
+//! Behind it are two threads. The worker encodes, submits and presents; the retirer waits for fences and frees. Whatever
+//! a recording uses lives until that recording's stamp has completed, so nothing keeps a list of what is in use.
+
+mod adapter;
+mod barriers;
+mod batch;
+mod blend;
+mod buffer;
+mod compose;
+mod context;
+mod conv;
+mod descriptors;
+mod encoder;
+mod error;
+mod features;
+mod formats;
+mod gpu;
+mod image;
+mod instance;
+mod memory;
+mod pages;
+mod passes;
+mod pipeline;
+mod pipeline_cache;
+mod pipelines;
+mod present;
+mod progress;
+mod resources;
+mod retirer;
+mod statistics;
+mod storage;
+mod submission;
+mod surface;
+mod swapchain;
+mod worker;
+
+pub use adapter::describe_devices;
+pub use context::Context;
+pub use conv::applied_depth;
+pub use encoder::stand_in;
+pub use features::Feature;
+pub use formats::{most_samples_within, nearest_sample_count};
+pub use gpu::Gpu;
+pub use image::Role;
+pub use instance::API_VERSION;
+pub use pages::{Slice, Stream};
+pub use present::PresentRequest;
+pub use storage::{Readback, Storage};
+pub use surface::{Surface, Surfaces};
+pub use swapchain::Wish;

@@ -1,0 +1,167 @@
+//! Gets a frame onto its window. Whatever the window system answers, only the present is skipped.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use ash::vk;
+use rustc_hash::FxHashMap;
+
+use super::compose;
+use super::context::Context;
+use super::encoder::Backend;
+use super::error::{Error, Result, attempt};
+use super::features::Feature;
+use super::surface::Surface;
+use super::swapchain::{Swapchain, Wish, waits_for_display};
+use crate::log::{self, lock};
+use crate::options::Options;
+use crate::recorder::ImageId;
+use crate::window::WindowKey;
+use crate::xna::{PresentInterval, Rect};
+
+/// Long enough for a slow frame to give its image back.
+const ACQUIRE_LIMIT: Duration = Duration::from_millis(500);
+/// For a window that has stopped taking frames, so that the game keeps moving.
+const STALLED_LIMIT: Duration = Duration::from_millis(30);
+const PRESENT_WAIT_LIMIT: Duration = Duration::from_millis(50);
+
+pub struct PresentRequest {
+    pub surface: Arc<Surface>,
+    pub wish: Wish,
+    pub backbuffer: ImageId,
+    /// Not empty, but perhaps partly outside the backbuffer or the window.
+    pub source: Rect,
+    /// `None` is the whole window.
+    pub destination: Option<Rect>,
+    /// Laid over the top left corner.
+    pub overlay: Option<ImageId>,
+}
+
+impl PresentRequest {
+    /// How often the frame is presented.
+    pub fn turns(&self) -> u32 {
+        if self.wish.interval == PresentInterval::Two { 2 } else { 1 }
+    }
+}
+
+pub enum Acquired {
+    Image(u32),
+    NotYet,
+    /// Not for this frame.
+    Never,
+}
+
+pub struct Presenter {
+    context: Arc<Context>,
+    options: Options,
+    swapchains: FxHashMap<WindowKey, Swapchain>,
+}
+
+impl Presenter {
+    pub fn new(context: Arc<Context>, options: Options) -> Self {
+        Self { context, options, swapchains: FxHashMap::default() }
+    }
+
+    pub fn close(&mut self, window: WindowKey) {
+        self.swapchains.remove(&window);
+    }
+
+    fn swapchain(&mut self, PresentRequest { surface, wish, .. }: &PresentRequest) -> Result<Option<&mut Swapchain>> {
+        let is_of_surface = |swapchain: &Swapchain| Arc::ptr_eq(&swapchain.surface, surface);
+        if !self.swapchains.get(&surface.window).is_some_and(|it| is_of_surface(it) && it.wish == *wish && !it.stale) {
+            let old = self.swapchains.remove(&surface.window).filter(is_of_surface);
+            let new = Swapchain::new(&self.context, surface, *wish, old.as_ref(), &self.options)?;
+            drop(old);
+            *lock(&surface.facts) = new.as_ref().map(|new| new.facts);
+            self.swapchains.extend(new.map(|new| (surface.window, new)));
+        }
+        Ok(self.swapchains.get_mut(&surface.window))
+    }
+
+    fn try_acquire(&mut self, request: &PresentRequest, acquired: vk::Semaphore, wait: bool) -> Result<Acquired> {
+        let Some(swapchain) = self.swapchain(request)? else { return Ok(Acquired::Never) };
+        let limit = if swapchain.timed_out { STALLED_LIMIT } else { ACQUIRE_LIMIT };
+        let (nanoseconds, functions) =
+            (if wait { limit.as_nanos() as u64 } else { 0 }, &swapchain.handle.context.swapchains);
+        // SAFETY: only this thread uses the swapchain, and the semaphore has nothing pending.
+        let acquire =
+            || unsafe { functions.acquire_next_image(*swapchain.handle, nanoseconds, acquired, vk::Fence::null()) };
+        match attempt("vkAcquireNextImageKHR", acquire) {
+            Ok((image, suboptimal)) => {
+                (swapchain.stale, swapchain.timed_out) = (suboptimal, false);
+                Ok(Acquired::Image(image))
+            }
+            Err(Error { result: vk::Result::NOT_READY | vk::Result::TIMEOUT, .. }) => {
+                swapchain.timed_out |= wait;
+                Ok(Acquired::NotYet)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// An image must then be encoded and presented.
+    pub fn acquire(&mut self, request: &PresentRequest, acquired: vk::Semaphore, wait: bool) -> Acquired {
+        if request.surface.lost.load(Ordering::Relaxed) {
+            return Acquired::Never;
+        }
+        self.try_acquire(request, acquired, wait).unwrap_or_else(|error| {
+            self.recover(request, error);
+            // The try that waits makes a new swapchain.
+            if error.result == vk::Result::ERROR_OUT_OF_DATE_KHR { Acquired::NotYet } else { Acquired::Never }
+        })
+    }
+
+    fn recover(&mut self, request: &PresentRequest, error: Error) {
+        match error.result {
+            vk::Result::ERROR_OUT_OF_DATE_KHR | vk::Result::TIMEOUT | vk::Result::NOT_READY => {}
+            vk::Result::ERROR_SURFACE_LOST_KHR => request.surface.lost.store(true, Ordering::Relaxed),
+            _ if error.is_device_lost() || error.is_out_of_memory() => self.context.progress.fail(error),
+            _ => log::warn!("a frame was not presented: {error}"),
+        }
+        self.close(request.surface.window);
+    }
+
+    /// Returns the semaphore that the commands must signal.
+    pub fn encode(
+        &mut self,
+        backend: &mut Backend,
+        commands: vk::CommandBuffer,
+        request: &PresentRequest,
+        image: u32,
+    ) -> Option<vk::Semaphore> {
+        let swapchain = self.swapchains.get_mut(&request.surface.window)?;
+        compose::compose(backend, commands, request, swapchain, image, self.options.scale_nearest);
+        Some(*swapchain.images[image as usize].1)
+    }
+
+    pub fn present(&mut self, request: &PresentRequest, image: u32) {
+        let Some(swapchain) = self.swapchains.get_mut(&request.surface.window) else { return };
+        let context = &self.context;
+        let paced = self.options.frames_in_flight == 1
+            && context.has(Feature::PresentWait)
+            && waits_for_display(swapchain.facts.mode);
+        swapchain.last_present_id += 1;
+        let (handles, images, ids) = ([*swapchain.handle], [image], [swapchain.last_present_id]);
+        let (presentable, mut id) =
+            ([*swapchain.images[image as usize].1], vk::PresentIdKHR::default().present_ids(&ids));
+        let mut info =
+            vk::PresentInfoKHR::default().wait_semaphores(&presentable).swapchains(&handles).image_indices(&images);
+        if paced {
+            info = info.push_next(&mut id);
+        }
+        // SAFETY: the image is acquired, its semaphore's signal is submitted, and the lock gives this thread the queue.
+        let present = || unsafe { context.swapchains.queue_present(*lock(&context.queue), &info) };
+        match attempt("vkQueuePresentKHR", present) {
+            Ok(suboptimal) => swapchain.stale |= suboptimal,
+            Err(error) => return self.recover(request, error),
+        }
+        if paced {
+            // The frame counts as in flight until it is on the screen. Trouble shows at the next acquire.
+            // SAFETY: only this thread uses the swapchain, and the id has been presented.
+            let _ = unsafe {
+                context.present_wait.wait_for_present(handles[0], ids[0], PRESENT_WAIT_LIMIT.as_nanos() as u64)
+            };
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Makes and frees what recordings refer to. Objects are made on the host's thread, so that a failure has a caller.
+
+use std::ffi::CString;
+use std::sync::Arc;
+
+use ash::vk::BufferUsageFlags as Usage;
+
+use super::batch::{Arrival, Batch, Departure};
+use super::buffer::Buffer;
+use super::context::Context;
+use super::image::{Image, Role};
+use super::memory::Place;
+use super::pages::Pages;
+use crate::fault::{Result, refuse};
+use crate::recorder::{BufferId, ImageId, LayoutId, ShaderId, Stamp};
+use crate::shader::Shader;
+use crate::window::WindowKey;
+use crate::xna::{TextureShape, VertexLayout};
+
+/// What a resource weighs beyond its bytes, so that many small ones also bring on a submission.
+const OBJECT_WEIGHT: u64 = 16 << 10;
+
+#[derive(Default)]
+struct Ids {
+    free: Vec<u32>,
+    next: u32,
+}
+
+impl Ids {
+    fn take(&mut self) -> u32 {
+        self.free.pop().unwrap_or_else(|| {
+            self.next += 1;
+            self.next - 1
+        })
+    }
+}
+
+pub struct Storage {
+    pub(super) context: Arc<Context>,
+    /// The stamp of the recording being made.
+    pub(super) stamp: Stamp,
+    pub(super) pages: Pages,
+    /// Bytes that stay tied up until this recording has run.
+    pub(super) weight: u64,
+    image_ids: Ids,
+    buffer_ids: Ids,
+    /// Shader and layout ids are in pipeline keys, and are not used twice.
+    last_serial: u32,
+    arrivals: Vec<Arrival>,
+    departures: Vec<Departure>,
+}
+
+/// Host memory that a recording copies into.
+pub struct Readback {
+    buffer: Arc<Buffer>,
+    stamp: Stamp,
+}
+
+impl Readback {
+    /// Waits for the bytes, whose recording must have been submitted. A lost device gives none.
+    pub fn wait(&self) -> &[u8] {
+        let progress = &self.buffer.handle.context.progress;
+        progress.wait(self.stamp);
+        // SAFETY: the mapping lives as long as the buffer, and the only copy into it has finished.
+        if progress.is_lost() { &[] } else { unsafe { self.buffer.mapping().as_ref() } }
+    }
+}
+
+impl Storage {
+    pub(super) fn new(context: Arc<Context>) -> Self {
+        Self {
+            context,
+            stamp: 1,
+            pages: Pages::default(),
+            weight: 0,
+            image_ids: Ids::default(),
+            buffer_ids: Ids::default(),
+            last_serial: 0,
+            arrivals: Vec::new(),
+            departures: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn weight(&self) -> u64 {
+        self.weight
+    }
+
+    /// Moves what has come and gone into a batch.
+    pub(super) fn finish(&mut self, batch: &mut Batch) {
+        self.trim_pages();
+        // Only now, since a batch's arrivals come before its departures.
+        for departure in &self.departures {
+            match departure {
+                Departure::Image(image) => self.image_ids.free.push(image.0),
+                Departure::Buffer(buffer) => self.buffer_ids.free.push(buffer.0),
+                _ => {}
+            }
+        }
+        std::mem::swap(&mut batch.arrivals, &mut self.arrivals);
+        std::mem::swap(&mut batch.departures, &mut self.departures);
+        batch.stamp = self.stamp;
+        self.stamp += 1;
+        self.weight = 0;
+    }
+
+    fn depart(&mut self, departure: Departure, bytes: u64) {
+        self.departures.push(departure);
+        self.weight += bytes + OBJECT_WEIGHT;
+    }
+
+    pub fn create_image(&mut self, shape: TextureShape, role: Role) -> Result<ImageId> {
+        if !Image::is_possible(&self.context, &shape, role) {
+            refuse!("this device has no {:?} image of size {:?} for {role:?}", shape.kind, shape.size);
+        }
+        let image = Image::new(&self.context, shape, role).map_err(|error| self.context.progress.fault(error))?;
+        Ok(self.add_image(image))
+    }
+
+    /// The host vouches for the handles.
+    pub fn wrap_image(&mut self, image: u64, view: u64) -> ImageId {
+        self.add_image(Image::wrap(image, view))
+    }
+
+    fn add_image(&mut self, image: Image) -> ImageId {
+        let id = ImageId(self.image_ids.take());
+        self.arrivals.push(Arrival::Image(id, Box::new(image)));
+        id
+    }
+
+    pub fn name_image(&mut self, image: ImageId, name: CString) {
+        self.weight += name.count_bytes() as u64 + 64;
+        self.arrivals.push(Arrival::ImageName(image, name));
+    }
+
+    pub fn free_image(&mut self, image: ImageId, bytes: u64) {
+        self.depart(Departure::Image(image), bytes);
+    }
+
+    pub(super) fn add_buffer(&mut self, size: usize, usage: Usage, place: Place) -> Result<(BufferId, Arc<Buffer>)> {
+        let buffer =
+            Buffer::new(&self.context, size, usage, place).map_err(|error| self.context.progress.fault(error))?;
+        let (id, buffer) = (BufferId(self.buffer_ids.take()), Arc::new(buffer));
+        self.arrivals.push(Arrival::Buffer(id, buffer.clone()));
+        Ok((id, buffer))
+    }
+
+    /// Video memory for vertices or indices.
+    pub fn create_buffer(&mut self, size: u32) -> Result<BufferId> {
+        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        Ok(self.add_buffer(size as usize, usage, Place::Device)?.0)
+    }
+
+    pub fn free_buffer(&mut self, buffer: BufferId, bytes: u64) {
+        self.depart(Departure::Buffer(buffer), bytes);
+    }
+
+    /// The id is good for the recording being made.
+    pub fn create_readback(&mut self, size: usize) -> Result<(BufferId, Readback)> {
+        let (id, buffer) = self.add_buffer(size, Usage::TRANSFER_DST, Place::Host)?;
+        self.free_buffer(id, 0);
+        Ok((id, Readback { buffer, stamp: self.stamp }))
+    }
+
+    fn next_serial(&mut self) -> u32 {
+        self.last_serial = self.last_serial.wrapping_add(1);
+        self.last_serial
+    }
+
+    pub fn add_shader(&mut self, shader: Arc<Shader>) -> ShaderId {
+        let id = ShaderId(self.next_serial());
+        self.arrivals.push(Arrival::Shader(id, shader));
+        id
+    }
+
+    pub fn free_shader(&mut self, shader: ShaderId) {
+        self.depart(Departure::Shader(shader), 0);
+    }
+
+    pub fn add_layout(&mut self, layout: VertexLayout) -> LayoutId {
+        let id = LayoutId(self.next_serial());
+        self.arrivals.push(Arrival::Layout(id, layout));
+        id
+    }
+
+    pub fn free_layout(&mut self, layout: LayoutId) {
+        self.depart(Departure::Layout(layout), 0);
+    }
+
+    /// Destroys the window's swapchain.
+    pub fn free_window(&mut self, window: WindowKey) {
+        self.depart(Departure::Window(window), 0);
+    }
+}

@@ -1,0 +1,72 @@
+//! The host's windows: SDL2's, SDL3's, or native ones. Everything here runs on the host's own thread.
+
+pub mod native;
+mod sdl;
+
+use std::ffi::c_void;
+
+use ash::vk;
+use native::NativeWindow;
+use sdl::Sdl;
+pub use sdl::{VULKAN_WINDOW_FLAG, Watch};
+
+/// Tells windows apart, even when a new one has the address of a destroyed one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WindowKey {
+    Sdl(u32),
+    Native(usize),
+}
+
+enum Source {
+    Sdl(&'static Sdl, *mut c_void),
+    Native(NativeWindow),
+}
+
+/// A live window, as it is during one call.
+pub struct Window {
+    source: Source,
+    pub key: WindowKey,
+    /// In pixels.
+    pub size: [u32; 2],
+    pub visible: bool,
+}
+
+impl Window {
+    /// # Safety
+    /// `handle` is a native window's, or one that SDL can check.
+    pub unsafe fn find(handle: *mut c_void) -> Result<Self, String> {
+        if native::is_native(handle.addr()) {
+            let window = native::find(handle.addr()).ok_or("the window has been destroyed")?;
+            let key = WindowKey::Native(handle.addr());
+            return Ok(Self { key, size: window.size, visible: true, source: Source::Native(window) });
+        }
+        let sdl = Sdl::attach().ok_or(
+            "the window is not from FNAVK_CreateWindow, and no SDL2 or SDL3 with video initialised is in the process",
+        )?;
+        // SAFETY: the caller's promise.
+        let (id, size, visible) = unsafe { sdl.describe(handle) }.ok_or("the window is not a live SDL window")?;
+        Ok(Self { source: Source::Sdl(sdl, handle), key: WindowKey::Sdl(id), size, visible })
+    }
+
+    /// The caller destroys the surface.
+    pub fn create_surface(&self, entry: &ash::Entry, instance: &ash::Instance) -> Result<vk::SurfaceKHR, String> {
+        match &self.source {
+            // SAFETY: `find` saw the window alive during this call.
+            Source::Sdl(sdl, window) => unsafe { sdl.create_surface(*window, instance.handle()) },
+            Source::Native(window) => window.create_surface(entry, instance),
+        }
+    }
+
+    /// Calls `closing` whenever SDL hides a window or is about to destroy it, until the watch is dropped.
+    pub fn watch(&self, closing: fn(WindowKey)) -> Option<Watch> {
+        match self.source {
+            Source::Sdl(sdl, _) => Some(sdl.watch(closing)),
+            Source::Native(_) => None,
+        }
+    }
+}
+
+/// An option's value: the SDL hint, else the environment variable.
+pub fn hint(name: &str) -> Option<String> {
+    Sdl::attach().and_then(|sdl| sdl.hint(name)).or_else(|| Some(std::env::var_os(name)?.to_string_lossy().into()))
+}

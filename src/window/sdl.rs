@@ -1,0 +1,200 @@
+//! The SDL that the host has loaded. We link neither version, since loading a second SDL would split its state.
+
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::sync::Mutex;
+
+use ash::vk;
+use libloading::Library;
+
+use super::WindowKey;
+use crate::log::lock;
+
+/// `SDL_WINDOW_VULKAN`, in both versions.
+pub const VULKAN_WINDOW_FLAG: u32 = 0x1000_0000;
+const INIT_VIDEO: u32 = 0x20;
+const HIDDEN_OR_MINIMIZED: u64 = 0x8 | 0x40;
+const SDL3_OCCLUDED: u64 = 0x4;
+const SDL3_EVENT_HIDDEN: u32 = 0x203;
+const SDL3_EVENT_DESTROYED: u32 = 0x219;
+const SDL2_WINDOW_EVENT: u32 = 0x200;
+const SDL2_WINDOW_HIDDEN: u8 = 2;
+
+/// SDL3 first: under sdl2-compat both are loaded, and the windows are SDL3's.
+const FILE_NAMES: [&str; 2] = if cfg!(windows) {
+    ["SDL3.dll", "SDL2.dll"]
+} else if cfg!(target_os = "macos") {
+    ["libSDL3.0.dylib", "libSDL2-2.0.0.dylib"]
+} else {
+    ["libSDL3.so.0", "libSDL2-2.0.so.0"]
+};
+
+type Window = *mut c_void;
+type EventFilter = unsafe extern "C" fn(*mut c_void, *const u32) -> c_int;
+
+/// The functions whose signatures differ.
+enum Version {
+    Two {
+        window_flags: unsafe extern "C" fn(Window) -> u32,
+        create_surface: unsafe extern "C" fn(Window, vk::Instance, *mut vk::SurfaceKHR) -> c_int,
+    },
+    Three {
+        window_flags: unsafe extern "C" fn(Window) -> u64,
+        create_surface: unsafe extern "C" fn(Window, vk::Instance, *const c_void, *mut vk::SurfaceKHR) -> u8,
+    },
+}
+
+pub struct Sdl {
+    version: Version,
+    was_init: unsafe extern "C" fn(u32) -> u32,
+    get_hint: unsafe extern "C" fn(*const c_char) -> *const c_char,
+    get_error: unsafe extern "C" fn() -> *const c_char,
+    window_id: unsafe extern "C" fn(Window) -> u32,
+    pixel_size: unsafe extern "C" fn(Window, *mut c_int, *mut c_int),
+    add_watch: unsafe extern "C" fn(EventFilter, *mut c_void),
+    remove_watch: unsafe extern "C" fn(EventFilter, *mut c_void),
+    _library: Library,
+}
+
+/// Each SDL seen so far. They stay loaded, so their functions stay valid.
+static FOUND: Mutex<[Option<&'static Sdl>; 2]> = Mutex::new([None; 2]);
+
+#[cfg(unix)]
+fn already_loaded(name: &str) -> Option<Library> {
+    // SAFETY: `RTLD_NOLOAD` runs no initialiser.
+    unsafe { libloading::os::unix::Library::open(Some(name), libc::RTLD_LAZY | libc::RTLD_NOLOAD) }.ok().map(Into::into)
+}
+
+#[cfg(windows)]
+fn already_loaded(name: &str) -> Option<Library> {
+    libloading::os::windows::Library::open_already_loaded(name).ok().map(Into::into)
+}
+
+/// # Safety
+/// `text` is null or a C string.
+unsafe fn owned(text: *const c_char) -> Option<String> {
+    // SAFETY: the caller's promise.
+    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into())
+}
+
+impl Sdl {
+    /// The SDL that has video initialised.
+    pub fn attach() -> Option<&'static Self> {
+        // SAFETY: `SDL_WasInit` may be called at any time.
+        let has_video = |sdl: &&Self| unsafe { (sdl.was_init)(INIT_VIDEO) } != 0;
+        let mut found = lock(&FOUND);
+        // Asking for a library that is not loaded searches the disk, so not on every frame.
+        found.into_iter().flatten().find(has_video).or_else(|| {
+            for (index, slot) in found.iter_mut().enumerate().filter(|(_, slot)| slot.is_none()) {
+                let sdl = already_loaded(FILE_NAMES[index]).and_then(|library| Self::bind(library, index == 0));
+                *slot = sdl.map(|sdl| &*Box::leak(Box::new(sdl)));
+            }
+            found.into_iter().flatten().find(has_video)
+        })
+    }
+
+    fn bind(library: Library, three: bool) -> Option<Self> {
+        macro_rules! function {
+            ($name:expr) => {
+                // SAFETY: each field has its function's signature in that version of SDL, less unused results.
+                *unsafe { library.get($name.as_bytes()) }.ok()?
+            };
+        }
+        let (flags, surface) = ("SDL_GetWindowFlags", "SDL_Vulkan_CreateSurface");
+        Some(Self {
+            version: match three {
+                true => Version::Three { window_flags: function!(flags), create_surface: function!(surface) },
+                false => Version::Two { window_flags: function!(flags), create_surface: function!(surface) },
+            },
+            was_init: function!("SDL_WasInit"),
+            get_hint: function!("SDL_GetHint"),
+            get_error: function!("SDL_GetError"),
+            window_id: function!("SDL_GetWindowID"),
+            pixel_size: function!(if three { "SDL_GetWindowSizeInPixels" } else { "SDL_Vulkan_GetDrawableSize" }),
+            add_watch: function!("SDL_AddEventWatch"),
+            remove_watch: function!(if three { "SDL_RemoveEventWatch" } else { "SDL_DelEventWatch" }),
+            _library: library,
+        })
+    }
+
+    pub fn hint(&self, name: &str) -> Option<String> {
+        let name = CString::new(name).ok()?;
+        // SAFETY: SDL takes a C string, and returns one or null.
+        unsafe { owned((self.get_hint)(name.as_ptr())) }
+    }
+
+    /// The window's id, its size in pixels and whether it can be seen.
+    ///
+    /// # Safety
+    /// SDL3 checks any pointer. SDL2 reads the first word behind it.
+    pub unsafe fn describe(&self, window: Window) -> Option<(u32, [u32; 2], bool)> {
+        let [mut width, mut height] = [0; 2];
+        // SAFETY: the caller's promise covers the first call, which then vouches for the others.
+        unsafe {
+            let id = Some((self.window_id)(window)).filter(|&id| id != 0)?;
+            (self.pixel_size)(window, &mut width, &mut height);
+            let unseen = match self.version {
+                Version::Two { window_flags, .. } => u64::from(window_flags(window)) & HIDDEN_OR_MINIMIZED,
+                Version::Three { window_flags, .. } => window_flags(window) & (HIDDEN_OR_MINIMIZED | SDL3_OCCLUDED),
+            };
+            Some((id, [width, height].map(|side| side.max(0) as u32), unseen == 0))
+        }
+    }
+
+    /// # Safety
+    /// The window and the instance are alive.
+    pub unsafe fn create_surface(&self, window: Window, instance: vk::Instance) -> Result<vk::SurfaceKHR, String> {
+        let mut surface = vk::SurfaceKHR::null();
+        // SAFETY: the caller's promise; `SDL_GetError` returns a C string.
+        unsafe {
+            let made = match self.version {
+                Version::Two { create_surface, .. } => create_surface(window, instance, &mut surface) != 0,
+                Version::Three { create_surface, .. } => {
+                    create_surface(window, instance, std::ptr::null(), &mut surface) != 0
+                }
+            };
+            if made { Ok(surface) } else { Err(owned((self.get_error)()).unwrap_or_default()) }
+        }
+    }
+
+    pub fn watch(&'static self, closing: fn(WindowKey)) -> Watch {
+        let watch = Watch(Box::new(Listener { sdl: self, closing }));
+        // SAFETY: the listener lives until `Watch::drop` has removed the watch.
+        unsafe { (self.add_watch)(on_event, watch.data()) };
+        watch
+    }
+}
+
+struct Listener {
+    sdl: &'static Sdl,
+    closing: fn(WindowKey),
+}
+
+/// Presents run on our own thread, so we must hear of a window's end before SDL frees it.
+pub struct Watch(Box<Listener>);
+
+impl Watch {
+    fn data(&self) -> *mut c_void {
+        (&raw const *self.0).cast_mut().cast()
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        // SAFETY: SDL ignores a watch that it does not have, as after `SDL_Quit`.
+        unsafe { (self.0.sdl.remove_watch)(on_event, self.data()) };
+    }
+}
+
+unsafe extern "C" fn on_event(data: *mut c_void, event: *const u32) -> c_int {
+    // SAFETY: `data` is the listener that `watch` gave, and both versions' events are longer than five words.
+    let (listener, words) = unsafe { (&*data.cast::<Listener>(), |index: usize| event.add(index).read()) };
+    let closing = match (&listener.sdl.version, words(0)) {
+        (Version::Three { .. }, SDL3_EVENT_HIDDEN | SDL3_EVENT_DESTROYED) => Some(words(4)),
+        (Version::Two { .. }, SDL2_WINDOW_EVENT) if words(3).to_ne_bytes()[0] == SDL2_WINDOW_HIDDEN => Some(words(2)),
+        _ => None,
+    };
+    if let Some(id) = closing {
+        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| (listener.closing)(WindowKey::Sdl(id))));
+    }
+    1
+}
