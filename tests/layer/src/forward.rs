@@ -44,7 +44,7 @@ macro_rules! forward {
 pub const HOOKS: &[Hook] = forward! {
     creation {
         vkCreateBuffer | vkCreateBufferView | vkCreateImage | vkCreateImageView | vkCreateSampler | vkCreateFence
-        | vkCreateSemaphore | vkCreateEvent | vkCreateQueryPool | vkCreateShaderModule | vkCreatePipelineCache
+        | vkCreateSemaphore | vkCreateEvent | vkCreateQueryPool | vkCreateShaderModule
         | vkCreatePipelineLayout | vkCreateDescriptorSetLayout | vkCreateDescriptorPool
         | vkCreateDescriptorUpdateTemplate | vkCreateFramebuffer | vkCreateCommandPool | vkCreateDebugUtilsMessengerEXT
         | vkCreateXlibSurfaceKHR | vkCreateXcbSurfaceKHR | vkCreateWaylandSurfaceKHR | vkCreateWin32SurfaceKHR
@@ -126,7 +126,21 @@ pub const HOOKS: &[Hook] = forward! {
 
 pub const PIPELINE_HOOKS: &[Hook] = &typed_hooks! {
     PFN_vkCreateGraphicsPipelines => create_pipelines,
+    PFN_vkCreatePipelineCache => create_pipeline_cache,
 };
+
+unsafe extern "system" fn create_pipeline_cache(
+    device: vk::Device,
+    info: *const vk::PipelineCacheCreateInfo,
+    allocator: *const vk::AllocationCallbacks,
+    cache: *mut vk::PipelineCache,
+) -> vk::Result {
+    // SAFETY: the caller's arguments, copied and passed down.
+    creation("vkCreatePipelineCache", || unsafe {
+        SHARED.lock().pipeline_cache_seed = copied((*info).p_initial_data.cast(), (*info).initial_data_size as u32);
+        next!(PFN_vkCreatePipelineCache)(device, info, allocator, cache)
+    })
+}
 
 unsafe extern "system" fn create_pipelines(
     device: vk::Device,

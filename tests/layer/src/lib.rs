@@ -102,6 +102,11 @@ impl Layer {
         self.shared.lock().memory.allocated
     }
 
+    /// The initial data of the last pipeline cache that was created.
+    pub fn pipeline_cache_seed(&self) -> Vec<u8> {
+        self.shared.lock().pipeline_cache_seed.clone()
+    }
+
     pub fn inject(&self, fault: Fault) {
         assert_intercepted(fault.pattern);
         self.shared.lock().faults.pending.push(fault);

@@ -1,0 +1,59 @@
+//! Shows that the instruments work: without these, the silence of the other tests would prove little.
+
+use crate::harness::*;
+
+fn render_then_sample(gpu: &Gpu) -> Picture {
+    let (texture, target) = (gpu.solid_texture(RED), gpu.target(4, 4));
+    gpu.set_targets(&[target], None);
+    gpu.show(target.area(), texture);
+    gpu.bind_backbuffer();
+    gpu.show(WHOLE, target.texture);
+    gpu.backbuffer()
+}
+
+#[test]
+fn validation_reports_missing_synchronisation() {
+    use fnavk_test_layer::Barriers;
+    for (barriers, report) in [(Barriers::Weakened, "SYNC-HAZARD"), (Barriers::Dropped, "layout")] {
+        isolated(|| {
+            let layer = install_layer();
+            layer.set_barriers(barriers);
+            render_then_sample(&Gpu::new());
+            assert!(log::take_validation_messages().iter().any(|message| message.contains(report)));
+        });
+    }
+}
+
+#[test]
+fn a_held_gpu_shows_a_write_to_data_in_flight() {
+    on_layered_gpu(|gpu, layer| {
+        let buffer = gpu.vertex_buffer(true, QUAD_BYTES);
+        let write = |color, options| gpu.write_buffer(buffer, 0, &gpu.triangles(quad(WHOLE).color(color)), options);
+        layer.hold();
+        write(RED, SetDataOptions::Discard);
+        gpu.use_shader(Shader::Colored);
+        gpu.draw_stored(buffer, 0, 1);
+        gpu.swap();
+        while layer.held_submissions() == 0 {
+            std::thread::yield_now();
+        }
+        // This breaks the promise that NoOverwrite makes.
+        write(GREEN, SetDataOptions::NoOverwrite);
+        layer.release();
+        gpu.backbuffer().assert_all(GREEN);
+    });
+}
+
+#[test]
+fn a_fault_spares_and_fails_the_calls_that_it_names() {
+    on_layered_gpu(|gpu, layer| {
+        render_then_sample(gpu).assert_all(RED);
+        layer.inject(
+            Fault::new("vkCreateImageView|vkCreateImage", vk::Result::ERROR_OUT_OF_HOST_MEMORY).after(1).forever(),
+        );
+        assert!(gpu.texture(4, 4).raw.is_null());
+        assert_eq!((layer.injected()[0], log::take_errors().len()), ("vkCreateImageView", 1));
+        layer.clear_faults();
+        render_then_sample(gpu).assert_all(RED);
+    });
+}

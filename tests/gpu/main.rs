@@ -1,0 +1,23 @@
+//! Tests of the library on a Vulkan device, through the C interface. `harness` says how to write one.
+
+mod harness;
+
+mod backbuffer;
+mod blending;
+mod buffers;
+mod capabilities;
+mod clears;
+mod depth_stencil;
+mod formats;
+mod geometry;
+mod hot_path;
+mod interop;
+mod layer;
+mod lifetimes;
+mod model;
+mod pipeline_cache;
+mod queries;
+mod rasterizer;
+mod samplers;
+mod targets;
+mod textures;
