@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::io::{Read, Seek};
 use std::process::Command;
 use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::{env, panic, thread};
 
 use super::{Gpu, Layer, log};
 
@@ -84,10 +84,12 @@ impl Process {
             Err(_) => self.env(TURN, turn).supervise(),
             Ok(wanted) if wanted == turn => {
                 log::hook();
-                test();
-                log::assert_quiet();
-                println!("{FINISHED}");
-                std::process::exit(0);
+                let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| {
+                    test();
+                    log::assert_quiet();
+                    println!("{FINISHED}");
+                }));
+                std::process::exit(outcome.is_err().into());
             }
             Ok(_) => {}
         }
@@ -114,7 +116,10 @@ impl Process {
         file.rewind().and_then(|()| file.read_to_end(&mut bytes)).expect("the child's output");
         let output = String::from_utf8_lossy(&bytes);
         print!("{}", output.replace(FINISHED, "").trim_start().trim_start_matches("running 1 test\n"));
-        let (time, settings) = (start.elapsed(), Vec::from_iter(self.command.get_envs()));
-        assert!(status.success() && output.contains(FINISHED), "{status} after {time:.1?}, with {settings:?}");
+        if !status.success() || !output.contains(FINISHED) {
+            println!("{status} after {:.1?}, with {:?}", start.elapsed(), Vec::from_iter(self.command.get_envs()));
+            // The child has said where it failed. A second panic message would only bury that.
+            panic::resume_unwind(Box::new(()));
+        }
     }
 }
