@@ -1,8 +1,18 @@
 //! The `fnavk` command.
 
 mod assemble;
+mod bench;
+mod compare;
+mod demo;
 mod effect;
 mod effect_listing;
+mod files;
+mod info;
+mod install;
+mod library;
+mod player;
+mod replay;
+mod window;
 mod xnb;
 
 use std::process::ExitCode;
@@ -19,16 +29,43 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Shows an animated scene, or saves a picture of it where there is no display
+    Demo(demo::Arguments),
+    /// Lists the Vulkan devices, the one that games will get, and its features
+    Info,
+    /// Puts fnavk in the place of a game's FNA3D, and keeps a backup
+    Install(install::Install),
+    /// Gives a game its own FNA3D back
+    Uninstall(install::Uninstall),
+    /// Plays a recorded trace
+    Replay(replay::Arguments),
+    /// Finds the first frame and draw of a trace at which two libraries differ
+    Compare(compare::Arguments),
+    /// Times a trace, or the loading of effects, on several libraries
+    Bench(bench::Arguments),
     /// Lists a compiled effect, disassembles it, or writes its SPIR-V.
     Effect(effect::Arguments),
     /// Makes a compiled effect from an .fxa source.
     Assemble(assemble::Arguments),
+    #[command(hide = true)]
+    Probe(compare::probe::Arguments),
+    #[command(hide = true)]
+    Measure(bench::measure::Arguments),
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
+        Command::Demo(arguments) => demo::run(arguments),
+        Command::Info => info::run(),
+        Command::Install(arguments) => install::install(arguments),
+        Command::Uninstall(arguments) => install::uninstall(arguments),
+        Command::Replay(arguments) => replay::run(arguments),
+        Command::Compare(arguments) => compare::run(arguments),
+        Command::Bench(arguments) => bench::run(arguments),
         Command::Effect(arguments) => effect::run(arguments),
         Command::Assemble(arguments) => assemble::run(arguments),
+        Command::Probe(arguments) => compare::probe::run(arguments),
+        Command::Measure(arguments) => bench::measure::run(arguments),
     }
 }
 

@@ -1,0 +1,20 @@
+use crate::support::*;
+
+#[test]
+fn the_first_frame_and_draw_that_differ_are_found() {
+    let desk = Desk::new();
+    desk.stripes("trace", 3);
+    desk.compile("faulty.c", "faulty.so", &["-shared", "-fPIC"]);
+    let text = desk.fnavk("compare trace fnavk faulty.so --out out").fails_with("Frame 1 differs: 64 of 256 pixels");
+    assert_has(&text, "after draw 2, ");
+
+    let pixels = |name: &str| [8, 16, 24].map(|x| desk.picture(&format!("out/{name}.png"))[(x, 4)].0);
+    assert_eq!(pixels("frame-a"), [stripe(1, 1), stripe(1, 2), stripe(1, 3)]);
+    assert_eq!(pixels("frame-b"), [stripe(1, 1), [0; 3], stripe(1, 3)]);
+    assert_eq!(pixels("draw-a"), [stripe(1, 1), stripe(1, 2), [0; 3]]);
+    assert_eq!(pixels("draw-difference"), [[15; 3], [255, 0, 0], [0; 3]]);
+
+    desk.fnavk("compare trace fnavk faulty.so --allow 64").says("All 3 frames are alike");
+    desk.fnavk("compare trace fnavk faulty.so --tolerance 200").says("All 3 frames are alike");
+    desk.fnavk("compare trace fnavk faulty.so").env("CRASH", "1").fails_with("faulty.so could not play the trace");
+}

@@ -1,0 +1,16 @@
+/* A libFNA3D that is ours but for one draw, which it loses or, with CRASH set, dies in. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+typedef void Draw(void *device, int32_t type, int32_t start, int32_t count);
+
+void FNA3D_DrawPrimitives(void *device, int32_t type, int32_t start, int32_t count)
+{
+	static int draws;
+	if (draws++ != 6)
+		((Draw *) dlsym(RTLD_NEXT, "FNA3D_DrawPrimitives"))(device, type, start, count);
+	else if (getenv("CRASH"))
+		_Exit(70);
+}

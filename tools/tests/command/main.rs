@@ -1,0 +1,10 @@
+//! Runs the `fnavk` command as a user does.
+
+#![cfg(target_os = "linux")]
+
+mod bench;
+mod compare;
+mod demo;
+mod install;
+mod replay;
+mod support;
