@@ -231,7 +231,8 @@ fn instance_data_steps_at_any_frequency_or_a_warning_says_not() {
         dcl_texcoord v2
         dcl_position o0
         dcl_color o1
-        add o0, v0, v2
+        add o0.xy, v0, v2
+        mov o0.zw, v0
         mov o1, v1";
     with_and_without("vertex-divisor", |gpu| {
         assert_eq!(call!(gpu, FNA3D_SupportsHardwareInstancing), 1);

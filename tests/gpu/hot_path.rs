@@ -1,6 +1,7 @@
 //! Guards the cost of games' usual call patterns without a clock: by counting allocations and Vulkan calls.
 
 use std::cell::Cell;
+use std::time::Duration;
 
 use crate::harness::*;
 
@@ -60,6 +61,20 @@ struct Budget {
     barriers: u64,
 }
 
+/// Holds the GPU until `play` has submitted all the frames that it may, and is waiting.
+fn while_gpu_is_far_behind(layer: &Layer, play: impl FnOnce()) {
+    layer.hold();
+    std::thread::scope(|threads| {
+        threads.spawn(|| {
+            while layer.held_submissions() < 3 {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            layer.release();
+        });
+        play();
+    });
+}
+
 /// Plays frames until the library has what it needs, then checks that more of them allocate and create nothing.
 fn guard<F: Fn(&Game, usize)>(budget: Budget, prepare: impl FnOnce(&Gpu) -> F) {
     const FRAMES: u64 = 16;
@@ -67,23 +82,25 @@ fn guard<F: Fn(&Game, usize)>(budget: Budget, prepare: impl FnOnce(&Gpu) -> F) {
         let layer = install_layer();
         let gpu = Gpu::try_create(parameters(SIDE, SIDE), false).unwrap();
         let (game, draw) = (Game::new(&gpu), prepare(&gpu));
-        let play = || {
-            for frame in 0..FRAMES as usize {
+        let play = |frames: u64, extra: &dyn Fn()| {
+            for frame in 0..frames as usize {
                 gpu.clear(BLACK);
+                extra();
                 draw(&game, frame);
                 gpu.swap();
             }
         };
-        // A slow GPU makes the library keep as much in flight as it ever will.
-        layer.slow_down(std::time::Duration::from_millis(3));
-        (0..3).for_each(|_| play());
-        layer.release();
+        // The library takes as many pages and recordings as it ever will, which small frames would do only slowly.
+        let (filler, bytes) = (gpu.vertex_buffer(true, 1 << 20), vec![0_u8; 1 << 20]);
+        while_gpu_is_far_behind(&layer, || play(4, &|| gpu.write_buffer(filler, 0, &bytes, SetDataOptions::Discard)));
+        gpu.dispose_buffer(filler);
+        (0..2).for_each(|_| while_gpu_is_far_behind(&layer, || play(20, &|| ())));
         gpu.finish();
 
         layer.reset_calls();
         let before = heap::allocations();
-        play();
-        let allocations = heap::allocations() - before;
+        play(FRAMES, &|| ());
+        let (allocations, creations) = (heap::allocations() - before, layer.calls(fnavk_test_layer::CREATIONS));
         assert_eq!(gpu.read_backbuffer(rect(0, 0, 1, 1)), bytes_of(GREEN));
 
         // The division drops the few commands of the final read.
@@ -91,7 +108,7 @@ fn guard<F: Fn(&Game, usize)>(budget: Budget, prepare: impl FnOnce(&Gpu) -> F) {
         let (commands, passes, barriers) =
             (each_frame("vkCmd*"), each_frame("vkCmdBeginRenderPass"), each_frame("vkCmdPipelineBarrier"));
         println!("{:?} in a frame; in all {:?}", Budget { commands, passes, barriers }, layer.all_calls());
-        assert_eq!((allocations, layer.calls(fnavk_test_layer::CREATIONS)), (0, 0), "allocations and Vulkan objects");
+        assert_eq!((allocations, creations), (0, 0), "allocations and Vulkan objects");
         assert!(
             commands <= budget.commands && passes <= budget.passes && barriers <= budget.barriers,
             "over {budget:?}"
@@ -160,7 +177,7 @@ fn a_user_primitive_costs_at_most_a_draw() {
 
 #[test]
 fn a_target_switch_costs_one_pass_and_one_barrier() {
-    guard(Budget { commands: 2 * SETUP + 6 * 21, passes: 21, barriers: 23 }, |gpu| {
+    guard(Budget { commands: SETUP + 6 * 21, passes: 22, barriers: 22 }, |gpu| {
         let chain = [(); 4].map(|()| gpu.target(SIDE, SIDE));
         move |game, _| {
             let mut source = game.sheets[0];

@@ -139,7 +139,9 @@ fn an_exhausted_descriptor_pool_is_followed_by_another() {
 
 #[test]
 fn streaming_resources_in_and_out_stays_flat_in_memory() {
-    on_layered_gpu(|gpu, layer| {
+    isolated(|| {
+        // Validation would triple the time, and other tests put the same calls through it.
+        let (layer, gpu) = (install_layer(), Gpu::try_create(parameters(SIDE, SIDE), false).unwrap());
         let (pixels, source) =
             (vec![200; 128 * 128 * 4], gpu.effect(&one_pass("", PASS_THROUGH, &Shader::Textured.source())));
         let frame = |number: i32| {
@@ -154,6 +156,10 @@ fn streaming_resources_in_and_out_stays_flat_in_memory() {
             gpu.apply(effect);
             let query = gpu.measure(gpu.query(), || gpu.draw_stored(vertices, 0, 1));
             gpu.bind_backbuffer();
+            for small in [(); 10].map(|()| gpu.texture(1, 1)) {
+                gpu.show(rect(0, 0, 1, 1), small);
+                gpu.dispose_texture(small);
+            }
             gpu.show(rect(0, 0, 4, 4), target.texture);
             gpu.swap();
             call!(gpu, FNA3D_AddDisposeQuery, query.raw);
@@ -163,41 +169,44 @@ fn streaming_resources_in_and_out_stays_flat_in_memory() {
             gpu.dispose_buffer(vertices);
             gpu.dispose_effect(effect);
         };
-        let settled_after = |frames: i32| {
-            (0..frames).for_each(frame);
-            for _ in 0..3 {
-                gpu.swap();
-                gpu.backbuffer().cropped(rect(0, 0, 4, 4)).assert_all(rgba(200, 200, 200, 200));
-            }
-            (layer.allocated().total(), layer.live_objects().values().sum::<i64>(), heap::live_bytes())
+        let peak_during = |frames: i32| {
+            let amounts = (0..frames).map(|number| {
+                frame(number);
+                [
+                    layer.allocated().total(),
+                    layer.live_objects().values().sum::<i64>() as u64,
+                    heap::live_bytes() as u64,
+                ]
+            });
+            amounts.fold([0; 3], |peak, now| [0, 1, 2].map(|index| now[index].max(peak[index])))
         };
-        // A leak of one object or of 100 bytes a frame would exceed the margins.
-        let (early, late) = (settled_after(150), settled_after(600));
-        assert!(
-            late.0 <= early.0 + (8 << 20) && late.1 < early.1 + 30 && late.2 < early.2 + 60_000,
-            "{early:?} grew to {late:?}"
-        );
+        // The first stretch fills the library's caches. A leak of an object or 100 bytes a frame exceeds the margins.
+        let (early, late) = (peak_during(500), peak_during(1000));
+        gpu.backbuffer().cropped(rect(0, 0, 4, 4)).assert_all(rgba(200, 200, 200, 200));
+        let is_flat =
+            [8 << 20, 200, 60_000].iter().zip(early).zip(late).all(|((margin, early), late)| late <= early + margin);
+        assert!(is_flat, "Vulkan's bytes, its objects and the heap's bytes grew from {early:?} to {late:?}");
     });
 }
 
 #[test]
-fn an_effect_that_is_loaded_and_disposed_leaves_no_pipeline_behind() {
+fn a_disposed_effects_pipelines_serve_a_reload_and_go_in_the_end() {
     on_layered_gpu(|gpu, layer| {
-        let live_after = |numbers: std::ops::Range<u8>| {
-            for number in numbers {
-                let effect = gpu.use_shaders(
-                    PASS_THROUGH,
-                    &format!("ps_3_0\n def c0, {}, 0, 0, 1\n mov oC0, c0", f32::from(number) * STEP),
-                );
-                gpu.draw(quad(WHOLE));
-                gpu.dispose_effect(effect);
+        let load =
+            |number: u16| gpu.use_shaders(PASS_THROUGH, &format!("ps_3_0\n def c0, {number}, 0, 0, 1\n mov oC0, c0"));
+        let pipelines_after_drawing = |number| {
+            let effect = load(number);
+            gpu.draw(quad(WHOLE));
+            gpu.dispose_effect(effect);
+            for _ in 0..3 {
                 gpu.swap();
-                gpu.backbuffer().assert_all(rgba(number, 0, 0, 255));
+                gpu.backbuffer().assert_all(if number == 0 { BLACK } else { RED });
             }
-            layer.live_objects().values().sum::<i64>()
+            (layer.calls("vkCreateGraphicsPipelines"), layer.live_objects()["Pipeline"])
         };
-        let (early, late) = (live_after(0..6), live_after(6..26));
-        assert!(late < early + 10, "{early} objects grew to {:?}", layer.live_objects());
+        assert_eq!([0, 1, 0, 1].map(pipelines_after_drawing), [(1, 1), (2, 2), (2, 2), (2, 2)]);
+        (2..1500).for_each(|number| gpu.dispose_effect(load(number)));
+        assert_eq!(pipelines_after_drawing(0), (3, 1));
     });
 }
 

@@ -104,7 +104,7 @@ unsafe extern "system" fn create_instance(
     creation("vkCreateInstance", || unsafe {
         let link = take_link((*info).p_next, vk::StructureType::LOADER_INSTANCE_CREATE_INFO);
         SHARED.lock().next.insert("vkGetInstanceProcAddr", link.instance_function);
-        instance_function(vk::Instance::null(), c"vkCreateInstance".as_ptr());
+        interpose(HOOKS.first(), next!(PFN_vkGetInstanceProcAddr)(vk::Instance::null(), c"vkCreateInstance".as_ptr()));
         let result = next!(PFN_vkCreateInstance)(info, allocator, instance);
         SHARED.lock().instance = *instance;
         result
@@ -150,8 +150,8 @@ unsafe extern "system" fn instance_function(instance: vk::Instance, name: *const
     // SAFETY: the caller passes a C string, and the hook has the signature of the function that it is named after.
     unsafe {
         let text = CStr::from_ptr(name);
-        // The loader asks for this one before there is a chain.
-        if !SHARED.lock().next.contains_key("vkGetInstanceProcAddr") {
+        // There is no chain yet, and the layers of an earlier instance may have been unloaded.
+        if instance == vk::Instance::null() {
             return (text == c"vkCreateInstance").then(|| callable(&HOOKS[0]));
         }
         let of_instance = |hook: &&Hook| !is_of_device(hook.name);
