@@ -90,11 +90,15 @@ fn guard<F: Fn(&Game, usize)>(budget: Budget, prepare: impl FnOnce(&Gpu) -> F) {
                 gpu.swap();
             }
         };
-        // The library takes as many pages and recordings as it ever will, which small frames would do only slowly.
+        // Heavier frames first, so that the library has as many pages and as long recordings as it will ever need.
         let (filler, bytes) = (gpu.vertex_buffer(true, 1 << 20), vec![0_u8; 1 << 20]);
-        while_gpu_is_far_behind(&layer, || play(4, &|| gpu.write_buffer(filler, 0, &bytes, SetDataOptions::Discard)));
+        let heavier = || {
+            draw(&game, 0);
+            gpu.write_buffer(filler, 0, &bytes, SetDataOptions::Discard);
+        };
+        while_gpu_is_far_behind(&layer, || play(8, &heavier));
         gpu.dispose_buffer(filler);
-        (0..2).for_each(|_| while_gpu_is_far_behind(&layer, || play(20, &|| ())));
+        while_gpu_is_far_behind(&layer, || play(2 * FRAMES, &|| ()));
         gpu.finish();
 
         layer.reset_calls();
