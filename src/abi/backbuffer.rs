@@ -7,6 +7,7 @@ use super::arguments::{answer_both, natural, present, read, room};
 use super::boundary::guard;
 use super::devices::{call, with_device, with_host};
 use super::lifecycle::presentation;
+use super::tracing::{record, traced};
 use super::*;
 use crate::device::Screen;
 use crate::fault::{Fault, Result, refuse};
@@ -62,6 +63,8 @@ pub unsafe extern "C-unwind" fn FNA3D_SwapBuffers(
         };
         let (screen, refusal) = find_screen().map_or_else(|refusal| (None, Err(refusal)), |screen| (screen, Ok(())));
         let is_unseen = window.is_some() && screen.is_none();
+        // Recorded first, so that the file has the whole frame if presenting it ends the process.
+        record!(device, 0, SwapBuffers { source: source_rectangle, destination: destination_rectangle });
         with_device(device, |device| device.swap(screen))?;
         if is_unseen && interval != PresentInterval::Immediate {
             std::thread::sleep(UNSEEN_FRAME);
@@ -76,7 +79,8 @@ pub unsafe extern "C-unwind" fn FNA3D_ResetBackbuffer(
     device: *mut FNA3D_Device,
     presentation_parameters: *mut FNA3D_PresentationParameters,
 ) {
-    guard("FNA3D_ResetBackbuffer", || {
+    let export = traced!(device, ResetBackbuffer { parameters: presentation_parameters });
+    guard(export, || {
         with_host(device, |host| {
             // SAFETY: the host's pointer; see the module `abi`.
             let raw = unsafe { read(presentation_parameters, "presentationParameters") }?;
@@ -98,7 +102,8 @@ pub unsafe extern "C-unwind" fn FNA3D_ReadBackbuffer(
     data: *mut c_void,
     data_length: i32,
 ) {
-    guard("FNA3D_ReadBackbuffer", || {
+    let export = traced!(device, ReadBackbuffer { area: [x, y, w, h], data_length: tracing::readable(data_length) });
+    guard(export, || {
         let (texel, length, inside, readback) = with_device(device, |device| {
             let (applied, size) = (device.presentation(), [natural(w, "w")?, natural(h, "h")?, 1]);
             let length = applied.format.bytes_for(size);

@@ -35,9 +35,33 @@ pub unsafe extern "C-unwind" fn FNA3D_HookLogFunctions(info: FNA3D_LogFunc, warn
     *lock(&HOOKS) = Hooks { info, warn, error };
 }
 
-/// Runs the body of the export called `name`. If it fails, the host is told why and gets the default value.
+/// A call of an export: its name alone, or `tracing::traced!`.
+pub trait Export<T>: Sized {
+    fn name(&self) -> &'static str;
+
+    /// The call has taken effect.
+    fn accepted(self, _result: &T) {}
+}
+
+impl<T> Export<T> for &'static str {
+    fn name(&self) -> &'static str {
+        self
+    }
+}
+
+/// Runs the body of an export. If it fails, the host is told why and gets the default value.
 #[inline(always)]
-pub fn guard<T: Default>(name: &'static str, work: impl FnOnce() -> Result<T>) -> T {
+pub fn guard<T: Default>(export: impl Export<T>, work: impl FnOnce() -> Result<T>) -> T {
+    let name = export.name();
+    let work = || {
+        let outcome = work();
+        match &outcome {
+            Ok(value) => export.accepted(value),
+            Err(Fault::Amended(_)) => export.accepted(&T::default()),
+            Err(_) => {}
+        }
+        outcome
+    };
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(value)) => {
             if log::is_pending() {
@@ -60,11 +84,12 @@ fn bug(panic: Box<dyn std::any::Any + Send>) -> Fault {
 #[cold]
 #[inline(never)]
 fn report(name: &str, fault: Fault) {
-    if let Fault::Refused(reason) = &fault {
+    if let Fault::Refused(reason) | Fault::Amended(reason) = &fault {
         log::warn!("{name}: {reason}");
     }
     deliver();
     if let Fault::Fatal(reason) = fault {
+        super::tracing::flush();
         let text = c_text(format!("{name}: {reason}"));
         drop(reason);
         let hook = lock(&HOOKS).error;

@@ -3,8 +3,9 @@
 use std::ffi::c_void;
 
 use super::arguments::{array, choice, handle, natural, pointer, present, room, within};
-use super::boundary::guard;
+use super::boundary::{Export, guard};
 use super::devices::{call, with_device};
+use super::tracing::traced;
 use super::*;
 use crate::device::{BufferKind, BufferRead};
 use crate::fault::{Result, refuse};
@@ -41,12 +42,12 @@ fn bytes(offset: i32, length: i32) -> Result<Option<Spread>> {
 }
 
 fn create(
-    name: &'static str,
+    export: impl Export<*mut FNA3D_Buffer>,
     device: *mut FNA3D_Device,
     kind: BufferKind,
     [dynamic, usage, size]: [i32; 3],
 ) -> *mut FNA3D_Buffer {
-    call(name, device, |device| {
+    call(export, device, |device| {
         // Any buffer can be read back.
         within(usage, "usage", 0..=1)?;
         Ok(pointer(device.create_buffer(kind, dynamic != 0, within(size, "sizeInBytes", 0..=LARGEST_BUFFER)?)))
@@ -85,12 +86,14 @@ pub extern "C-unwind" fn FNA3D_GenVertexBuffer(
     usage: FNA3D_BufferUsage,
     size_in_bytes: i32,
 ) -> *mut FNA3D_Buffer {
-    create("FNA3D_GenVertexBuffer", device, BufferKind::Vertex, [dynamic.into(), usage, size_in_bytes])
+    let export = traced!(device, GenVertexBuffer { dynamic, usage, size_in_bytes });
+    create(export, device, BufferKind::Vertex, [dynamic.into(), usage, size_in_bytes])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_AddDisposeVertexBuffer(device: *mut FNA3D_Device, buffer: *mut FNA3D_Buffer) {
-    call("FNA3D_AddDisposeVertexBuffer", device, |device| device.dispose_buffer(BufferKind::Vertex, handle(buffer)))
+    let export = traced!(device, AddDisposeVertexBuffer { buffer });
+    call(export, device, |device| device.dispose_buffer(BufferKind::Vertex, handle(buffer)))
 }
 
 /// `data` is tightly packed. With a larger `vertexStride`, the rest of each vertex is left as it is. No option waits,
@@ -106,7 +109,9 @@ pub unsafe extern "C-unwind" fn FNA3D_SetVertexBufferData(
     vertex_stride: i32,
     options: FNA3D_SetDataOptions,
 ) {
-    call("FNA3D_SetVertexBufferData", device, |device| {
+    let span = tracing::vertex_span(offset_in_bytes, element_count, element_size_in_bytes, vertex_stride);
+    let export = traced!(device, SetVertexBufferData { buffer, span, options, data: &*tracing::vertices(data, span) });
+    call(export, device, |device| {
         let spread = elements(offset_in_bytes, element_count, element_size_in_bytes, vertex_stride)?;
         // SAFETY: the host's pointer, with that many bytes of elements; see the module `abi`.
         let bytes = |length| unsafe { array(data.cast(), length, "data") };
@@ -125,7 +130,9 @@ pub unsafe extern "C-unwind" fn FNA3D_GetVertexBufferData(
     element_size_in_bytes: i32,
     vertex_stride: i32,
 ) {
-    guard("FNA3D_GetVertexBufferData", || {
+    let span = tracing::vertex_span(offset_in_bytes, element_count, element_size_in_bytes, vertex_stride);
+    let export = traced!(device, GetVertexBufferData { buffer, span });
+    guard(export, || {
         let spread = elements(offset_in_bytes, element_count, element_size_in_bytes, vertex_stride)?;
         // SAFETY: the host's pointer; see the module `abi`.
         unsafe { get(device, BufferKind::Vertex, buffer, spread, data) }
@@ -139,12 +146,14 @@ pub extern "C-unwind" fn FNA3D_GenIndexBuffer(
     usage: FNA3D_BufferUsage,
     size_in_bytes: i32,
 ) -> *mut FNA3D_Buffer {
-    create("FNA3D_GenIndexBuffer", device, BufferKind::Index, [dynamic.into(), usage, size_in_bytes])
+    let export = traced!(device, GenIndexBuffer { dynamic, usage, size_in_bytes });
+    create(export, device, BufferKind::Index, [dynamic.into(), usage, size_in_bytes])
 }
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_AddDisposeIndexBuffer(device: *mut FNA3D_Device, buffer: *mut FNA3D_Buffer) {
-    call("FNA3D_AddDisposeIndexBuffer", device, |device| device.dispose_buffer(BufferKind::Index, handle(buffer)))
+    let export = traced!(device, AddDisposeIndexBuffer { buffer });
+    call(export, device, |device| device.dispose_buffer(BufferKind::Index, handle(buffer)))
 }
 
 #[unsafe(no_mangle)]
@@ -156,7 +165,11 @@ pub unsafe extern "C-unwind" fn FNA3D_SetIndexBufferData(
     data_length: i32,
     options: FNA3D_SetDataOptions,
 ) {
-    call("FNA3D_SetIndexBufferData", device, |device| {
+    let export = traced!(
+        device,
+        SetIndexBufferData { buffer, offset_in_bytes, data_length, options, data: tracing::bytes(data, data_length) }
+    );
+    call(export, device, |device| {
         let spread = bytes(offset_in_bytes, data_length)?;
         // SAFETY: the host's pointer, with `data_length` bytes; see the module `abi`.
         let bytes = |length| unsafe { array(data.cast(), length, "data") };
@@ -172,8 +185,7 @@ pub unsafe extern "C-unwind" fn FNA3D_GetIndexBufferData(
     data: *mut c_void,
     data_length: i32,
 ) {
+    let export = traced!(device, GetIndexBufferData { buffer, offset_in_bytes, data_length });
     // SAFETY: the host's pointer; see the module `abi`.
-    guard("FNA3D_GetIndexBufferData", || unsafe {
-        get(device, BufferKind::Index, buffer, bytes(offset_in_bytes, data_length)?, data)
-    })
+    guard(export, || unsafe { get(device, BufferKind::Index, buffer, bytes(offset_in_bytes, data_length)?, data) })
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::FNA3D_Device;
 use super::arguments::{handle, pointer};
-use super::boundary::guard;
+use super::boundary::{Export, guard};
 use super::declarations::Declarations;
 use super::effects::EffectEntry;
 use crate::device::{Device, Handle, Table};
@@ -75,11 +75,11 @@ pub fn with_device<T>(device: *mut FNA3D_Device, work: impl FnOnce(&mut Device) 
 /// The whole of an export that takes the lock once.
 #[inline(always)]
 pub fn call<T: Default>(
-    name: &'static str,
+    export: impl Export<T>,
     device: *mut FNA3D_Device,
     work: impl FnOnce(&mut Device) -> Result<T>,
 ) -> T {
-    guard(name, || with_device(device, work))
+    guard(export, || with_device(device, work))
 }
 
 /// Returns when no device refers to the window any more.
@@ -95,6 +95,7 @@ pub fn release_window(window: WindowKey) {
 /// Many games exit without destroying their device, and a driver's own exit code must not find our worker inside it.
 fn drain_at_exit() {
     extern "C" fn drain() {
+        super::tracing::flush();
         for slot in &DEVICES {
             if let Ok(mut slot) = slot.try_lock()
                 && let Some((_, host)) = slot.as_mut()

@@ -5,10 +5,12 @@ use std::ffi::c_char;
 use super::arguments::{array, choice, handle, label, natural, read, within};
 use super::boundary::guard;
 use super::devices::{call, with_host};
+use super::tracing::traced;
 use super::*;
 use crate::device::{DrawCall, Indices, StreamBinding};
 use crate::fault::{Result, refuse};
 use crate::recorder::Clear;
+use crate::trace::IndexedRange;
 use crate::xna::{MAX_STREAMS, StreamLayout};
 
 const CLEAR_TARGET: u32 = 1;
@@ -24,7 +26,8 @@ pub unsafe extern "C-unwind" fn FNA3D_Clear(
     depth: f32,
     stencil: i32,
 ) {
-    call("FNA3D_Clear", device, |device| {
+    let export = traced!(device, Clear { options, color, depth, stencil });
+    call(export, device, |device| {
         let options = within(options, "options", 0..=CLEAR_TARGET | CLEAR_DEPTH | CLEAR_STENCIL)?;
         let wants = |aspect| options & aspect != 0;
         if wants(CLEAR_DEPTH) && depth.is_nan() {
@@ -48,10 +51,18 @@ pub unsafe extern "C-unwind" fn FNA3D_ApplyVertexBufferBindings(
     device: *mut FNA3D_Device,
     bindings: *mut FNA3D_VertexBufferBinding,
     num_bindings: i32,
-    _bindings_updated: u8,
-    _base_vertex: i32,
+    bindings_updated: u8,
+    base_vertex: i32,
 ) {
-    guard("FNA3D_ApplyVertexBufferBindings", || {
+    let export = traced!(
+        device,
+        ApplyVertexBufferBindings {
+            bindings: tracing::bindings(bindings, num_bindings),
+            bindings_updated,
+            base_vertex
+        }
+    );
+    guard(export, || {
         with_host(device, |host| {
             let count = within(num_bindings, "numBindings", 0..=MAX_STREAMS as u32)?;
             // SAFETY: the host's pointers; see the module `abi`.
@@ -98,14 +109,17 @@ pub extern "C-unwind" fn FNA3D_DrawIndexedPrimitives(
     device: *mut FNA3D_Device,
     primitive_type: FNA3D_PrimitiveType,
     base_vertex: i32,
-    _min_vertex_index: i32,
-    _num_vertices: i32,
+    min_vertex_index: i32,
+    num_vertices: i32,
     start_index: i32,
     primitive_count: i32,
     indices: *mut FNA3D_Buffer,
     index_element_size: FNA3D_IndexElementSize,
 ) {
-    call("FNA3D_DrawIndexedPrimitives", device, |device| {
+    let range =
+        IndexedRange { primitive_type, base_vertex, min_vertex_index, num_vertices, start_index, primitive_count };
+    let export = traced!(device, DrawIndexedPrimitives { range, indices, index_element_size });
+    call(export, device, |device| {
         device.draw(indexed(
             primitive_type,
             [base_vertex, start_index, primitive_count, 1],
@@ -121,15 +135,18 @@ pub extern "C-unwind" fn FNA3D_DrawInstancedPrimitives(
     device: *mut FNA3D_Device,
     primitive_type: FNA3D_PrimitiveType,
     base_vertex: i32,
-    _min_vertex_index: i32,
-    _num_vertices: i32,
+    min_vertex_index: i32,
+    num_vertices: i32,
     start_index: i32,
     primitive_count: i32,
     instance_count: i32,
     indices: *mut FNA3D_Buffer,
     index_element_size: FNA3D_IndexElementSize,
 ) {
-    call("FNA3D_DrawInstancedPrimitives", device, |device| {
+    let range =
+        IndexedRange { primitive_type, base_vertex, min_vertex_index, num_vertices, start_index, primitive_count };
+    let export = traced!(device, DrawInstancedPrimitives { range, instance_count, indices, index_element_size });
+    call(export, device, |device| {
         let numbers = [base_vertex, start_index, primitive_count, instance_count];
         device.draw(indexed(primitive_type, numbers, indices, index_element_size)?)
     })
@@ -142,7 +159,8 @@ pub extern "C-unwind" fn FNA3D_DrawPrimitives(
     vertex_start: i32,
     primitive_count: i32,
 ) {
-    call("FNA3D_DrawPrimitives", device, |device| {
+    let export = traced!(device, DrawPrimitives { primitive_type, vertex_start, primitive_count });
+    call(export, device, |device| {
         device.draw(DrawCall {
             primitive: choice(primitive_type, "primitiveType")?,
             primitives: natural(primitive_count, "primitiveCount")?,
@@ -156,6 +174,7 @@ pub extern "C-unwind" fn FNA3D_DrawPrimitives(
 /// Leaves a label among the draws, for a debugger such as RenderDoc.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetStringMarker(device: *mut FNA3D_Device, text: *const c_char) {
+    let export = traced!(device, SetStringMarker { text_with_nul: tracing::marker(text) });
     // SAFETY: the host's pointer; see the module `abi`.
-    call("FNA3D_SetStringMarker", device, |device| unsafe { label(text) }.map(|text| device.mark(text)))
+    call(export, device, |device| unsafe { label(text) }.map(|text| device.mark(text)))
 }

@@ -6,6 +6,7 @@ use super::arguments::{answer, answer_both, array, handle, pointer, write};
 use super::boundary::guard;
 use super::devices::{Host, with_host};
 use super::reflection::{LoadedEffect, refused};
+use super::tracing::traced;
 use super::*;
 use crate::device::{Device, DeviceShader, Stages};
 use crate::effect::Effect;
@@ -56,8 +57,11 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateEffect(
     effect: *mut *mut FNA3D_Effect,
     effect_data: *mut *mut MOJOSHADER_effect,
 ) {
+    let export = traced!(device, CreateEffect {
+        code: tracing::bytes(effect_code, effect_code_length)
+    } => effect.read_unaligned());
     // SAFETY: the host's pointers; see the module `abi`.
-    guard("FNA3D_CreateEffect", || unsafe {
+    guard(export, || unsafe {
         answer_both((effect, "effect"), (effect_data, "effectData"), || {
             with_host(device, |_| Ok(()))?;
             let parsed = match Effect::parse(array(effect_code, effect_code_length as usize, "effectCode")?) {
@@ -84,6 +88,7 @@ pub unsafe extern "C-unwind" fn FNA3D_CloneEffect(
     effect: *mut *mut FNA3D_Effect,
     effect_data: *mut *mut MOJOSHADER_effect,
 ) {
+    let export = traced!(device, CloneEffect { source: clone_source } => effect.read_unaligned());
     let clone = || {
         with_host(device, |host| {
             let source = host.effects.get(handle(clone_source), "cloneSource")?;
@@ -92,15 +97,14 @@ pub unsafe extern "C-unwind" fn FNA3D_CloneEffect(
         })
     };
     // SAFETY: the host's pointers; see the module `abi`.
-    guard("FNA3D_CloneEffect", || unsafe { answer_both((effect, "effect"), (effect_data, "effectData"), clone) })
+    guard(export, || unsafe { answer_both((effect, "effect"), (effect_data, "effectData"), clone) })
 }
 
 /// Frees the reflection too. Shaders that are in force stay so.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_AddDisposeEffect(device: *mut FNA3D_Device, effect: *mut FNA3D_Effect) {
-    guard("FNA3D_AddDisposeEffect", || {
-        with_host(device, |host| host.effects.remove(handle(effect), "effect")).map(drop)
-    })
+    let export = traced!(device, AddDisposeEffect { effect });
+    guard(export, || with_host(device, |host| host.effects.remove(handle(effect), "effect")).map(drop))
 }
 
 /// `technique` points into the effect's own reflection.
@@ -110,7 +114,8 @@ pub extern "C-unwind" fn FNA3D_SetEffectTechnique(
     effect: *mut FNA3D_Effect,
     technique: *mut MOJOSHADER_effectTechnique,
 ) {
-    guard("FNA3D_SetEffectTechnique", || {
+    let export = traced!(device, SetEffectTechnique { effect, technique: tracing::current_technique(device, effect) });
+    guard(export, || {
         with_host(device, |host| match host.effects.get(handle(effect), "effect")?.loaded.set_technique(technique) {
             true => Ok(()),
             false => refuse!("technique is not one of this effect's"),
@@ -127,9 +132,10 @@ pub unsafe extern "C-unwind" fn FNA3D_ApplyEffect(
     pass: u32,
     state_changes: *mut MOJOSHADER_effectStateChanges,
 ) {
+    let export = traced!(device, ApplyEffect { effect, pass, values: &*tracing::effect_values(device, effect) });
     let apply = || with_host(device, |host| host.effects.get(handle(effect), "effect")?.apply(&mut host.device, pass));
     // SAFETY: the host's pointer; see the module `abi`.
-    guard("FNA3D_ApplyEffect", || unsafe { answer(state_changes, "stateChanges", apply) })
+    guard(export, || unsafe { answer(state_changes, "stateChanges", apply) })
 }
 
 /// Applies the first pass, remembering the shaders and constants that were in force.
@@ -139,6 +145,7 @@ pub unsafe extern "C-unwind" fn FNA3D_BeginPassRestore(
     effect: *mut FNA3D_Effect,
     state_changes: *mut MOJOSHADER_effectStateChanges,
 ) {
+    let export = traced!(device, BeginPassRestore { effect });
     let begin = || {
         with_host(device, |host| {
             let entry = host.effects.get(handle(effect), "effect")?;
@@ -150,13 +157,14 @@ pub unsafe extern "C-unwind" fn FNA3D_BeginPassRestore(
         })
     };
     // SAFETY: the host's pointer; see the module `abi`.
-    guard("FNA3D_BeginPassRestore", || unsafe { answer(state_changes, "stateChanges", begin) })
+    guard(export, || unsafe { answer(state_changes, "stateChanges", begin) })
 }
 
 /// Brings back what `FNA3D_BeginPassRestore` remembered.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_EndPassRestore(device: *mut FNA3D_Device, effect: *mut FNA3D_Effect) {
-    guard("FNA3D_EndPassRestore", || {
+    let export = traced!(device, EndPassRestore { effect });
+    guard(export, || {
         with_host(device, |host| {
             let entry = host.effects.get(handle(effect), "effect")?;
             if !std::mem::take(&mut entry.is_restoring) {

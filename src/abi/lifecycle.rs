@@ -73,14 +73,14 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateDevice(
         let window = (!handle.is_null()).then(|| unsafe { Window::find(handle) }).transpose().map_err(Fault::Fatal)?;
         let options = Options::read(window::hint);
         let device = Device::new(options, presentation, debug_mode != 0, window.as_ref(), devices::release_window)?;
-        devices::add(device, handle.expose_provenance())
+        devices::add(device, handle.expose_provenance()).inspect(|&device| tracing::start(device, raw, debug_mode))
     })
 }
 
 /// Waits for the GPU, then frees the device and every resource that is left.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_DestroyDevice(device: *mut FNA3D_Device) {
-    guard("FNA3D_DestroyDevice", || devices::remove(device).map(drop))
+    guard("FNA3D_DestroyDevice", || devices::remove(device).map(|_host| tracing::finish(device)))
 }
 
 fn supports(name: &'static str, device: *mut FNA3D_Device, formats: &[SurfaceFormat]) -> u8 {

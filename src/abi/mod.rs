@@ -27,6 +27,7 @@ pub mod reflection;
 mod states;
 mod targets;
 mod textures;
+mod tracing;
 mod types;
 
 pub use backbuffer::*;
@@ -45,4 +46,5 @@ pub use reflection::types::*;
 pub use states::*;
 pub use targets::*;
 pub use textures::*;
+pub use tracing::traced_parameters;
 pub use types::*;

@@ -3,13 +3,15 @@
 use super::arguments::{answer, choice, handle, read, within};
 use super::boundary::guard;
 use super::devices::{call, with_device};
+use super::tracing::traced;
 use super::*;
 use crate::fault::{Result, refuse};
 use crate::xna::*;
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetViewport(device: *mut FNA3D_Device, viewport: *mut FNA3D_Viewport) {
-    call("FNA3D_SetViewport", device, |device| {
+    let export = traced!(device, SetViewport { viewport });
+    call(export, device, |device| {
         // SAFETY: the host's pointer; see the module `abi`.
         let FNA3D_Viewport { x, y, w, h, min_depth, max_depth } = unsafe { read(viewport, "viewport") }?;
         device.set_viewport(Viewport { area: Rect { x, y, w, h }, min_depth, max_depth })
@@ -19,7 +21,8 @@ pub unsafe extern "C-unwind" fn FNA3D_SetViewport(device: *mut FNA3D_Device, vie
 /// The rectangle is cut to the target at each draw. With no area, it hides everything.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetScissorRect(device: *mut FNA3D_Device, scissor: *mut FNA3D_Rect) {
-    call("FNA3D_SetScissorRect", device, |device| {
+    let export = traced!(device, SetScissorRect { scissor });
+    call(export, device, |device| {
         // SAFETY: the host's pointer; see the module `abi`.
         let FNA3D_Rect { x, y, w, h } = unsafe { read(scissor, "scissor") }?;
         device.set_scissor(Rect { x, y, w, h })
@@ -36,7 +39,8 @@ pub unsafe extern "C-unwind" fn FNA3D_GetBlendFactor(device: *mut FNA3D_Device, 
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetBlendFactor(device: *mut FNA3D_Device, blend_factor: *mut FNA3D_Color) {
-    call("FNA3D_SetBlendFactor", device, |device| {
+    let export = traced!(device, SetBlendFactor { blend_factor });
+    call(export, device, |device| {
         // SAFETY: the host's pointer; see the module `abi`.
         unsafe { read(blend_factor, "blendFactor") }
             .map(|FNA3D_Color { r, g, b, a }| device.set_blend_factor([r, g, b, a]))
@@ -50,7 +54,8 @@ pub extern "C-unwind" fn FNA3D_GetMultiSampleMask(device: *mut FNA3D_Device) -> 
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_SetMultiSampleMask(device: *mut FNA3D_Device, mask: i32) {
-    call("FNA3D_SetMultiSampleMask", device, |device| {
+    let export = traced!(device, SetMultiSampleMask { mask });
+    call(export, device, |device| {
         device.set_sample_mask(mask);
         Ok(())
     })
@@ -63,14 +68,15 @@ pub extern "C-unwind" fn FNA3D_GetReferenceStencil(device: *mut FNA3D_Device) ->
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_SetReferenceStencil(device: *mut FNA3D_Device, reference: i32) {
-    call("FNA3D_SetReferenceStencil", device, |device| {
+    let export = traced!(device, SetReferenceStencil { reference });
+    call(export, device, |device| {
         device.set_stencil_reference(reference);
         Ok(())
     })
 }
 
 unsafe fn set_blend_state(name: &'static str, device: *mut FNA3D_Device, state: *mut FNA3D_BlendState) {
-    call(name, device, |device| {
+    call(traced!(name, device, SetBlendState { state }), device, |device| {
         // SAFETY: the host's pointer; see the module `abi`.
         let raw = unsafe { read(state, "blendState") }?;
         let mask = |raw, name| within(raw, name, 0..=15).map(|mask| mask as u8);
@@ -114,7 +120,7 @@ pub unsafe extern "C-unwind" fn FNA3D_ApplyBlendState(device: *mut FNA3D_Device,
 }
 
 unsafe fn set_depth_stencil_state(name: &'static str, device: *mut FNA3D_Device, state: *mut FNA3D_DepthStencilState) {
-    call(name, device, |device| {
+    call(traced!(name, device, SetDepthStencilState { state }), device, |device| {
         // SAFETY: the host's pointer; see the module `abi`.
         let raw = unsafe { read(state, "depthStencilState") }?;
         let depth = DepthState {
@@ -185,7 +191,8 @@ pub unsafe extern "C-unwind" fn FNA3D_ApplyRasterizerState(
     device: *mut FNA3D_Device,
     rasterizer_state: *mut FNA3D_RasterizerState,
 ) {
-    call("FNA3D_ApplyRasterizerState", device, |device| {
+    let export = traced!(device, ApplyRasterizerState { state: rasterizer_state });
+    call(export, device, |device| {
         // SAFETY: the host's pointer; see the module `abi`.
         let raw = unsafe { read(rasterizer_state, "rasterizerState") }?;
         device.set_rasterizer(RasterizerState {
@@ -228,7 +235,8 @@ pub unsafe extern "C-unwind" fn FNA3D_VerifySampler(
     texture: *mut FNA3D_Texture,
     sampler: *mut FNA3D_SamplerState,
 ) {
-    call("FNA3D_VerifySampler", device, |device| {
+    let export = traced!(device, VerifySampler { index, texture, sampler });
+    call(export, device, |device| {
         let slot = within(index, "index", 0..=PIXEL_SAMPLERS as u32 - 1)? as usize;
         // SAFETY: the host's pointer; see the module `abi`.
         device.set_sampler(slot, handle(texture), unsafe { sampler_state(sampler) }?)
@@ -243,7 +251,8 @@ pub unsafe extern "C-unwind" fn FNA3D_VerifyVertexSampler(
     texture: *mut FNA3D_Texture,
     sampler: *mut FNA3D_SamplerState,
 ) {
-    call("FNA3D_VerifyVertexSampler", device, |device| {
+    let export = traced!(device, VerifyVertexSampler { index, texture, sampler });
+    call(export, device, |device| {
         let slot = PIXEL_SAMPLERS + within(index, "index", 0..=VERTEX_SAMPLERS as u32 - 1)? as usize;
         // SAFETY: the host's pointer; see the module `abi`.
         device.set_sampler(slot, handle(texture), unsafe { sampler_state(sampler) }?)

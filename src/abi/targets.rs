@@ -2,6 +2,7 @@
 
 use super::arguments::{array, choice, handle, natural, pointer, read, side, within};
 use super::devices::call;
+use super::tracing::traced;
 use super::*;
 use crate::device::TargetBinding;
 use crate::fault::Result;
@@ -25,9 +26,18 @@ pub unsafe extern "C-unwind" fn FNA3D_SetRenderTargets(
     num_render_targets: i32,
     depth_stencil_buffer: *mut FNA3D_Renderbuffer,
     depth_format: FNA3D_DepthFormat,
-    _preserve_target_contents: u8,
+    preserve_target_contents: u8,
 ) {
-    call("FNA3D_SetRenderTargets", device, |device| {
+    let export = traced!(
+        device,
+        SetRenderTargets {
+            targets: tracing::targets(render_targets, num_render_targets),
+            depth_buffer: depth_stencil_buffer,
+            depth_format,
+            preserve: preserve_target_contents
+        }
+    );
+    call(export, device, |device| {
         let count = within(num_render_targets, "numRenderTargets", 0..=MAX_TARGETS as u32)? as usize;
         choice::<DepthFormat>(depth_format, "depthFormat")?;
         let mut bindings = [TargetBinding::default(); MAX_TARGETS];
@@ -42,7 +52,8 @@ pub unsafe extern "C-unwind" fn FNA3D_SetRenderTargets(
 /// Resolves a target's samples into its texture and rebuilds its mips. Call it after binding the next targets.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_ResolveTarget(device: *mut FNA3D_Device, target: *mut FNA3D_RenderTargetBinding) {
-    call("FNA3D_ResolveTarget", device, |device| {
+    let export = traced!(device, ResolveTarget { target });
+    call(export, device, |device| {
         // SAFETY: the host's pointer; see the module `abi`.
         device.resolve_target(&target_binding(&unsafe { read(target, "target") }?)?)
     })
@@ -58,7 +69,8 @@ pub extern "C-unwind" fn FNA3D_GenColorRenderbuffer(
     multi_sample_count: i32,
     texture: *mut FNA3D_Texture,
 ) -> *mut FNA3D_Renderbuffer {
-    call("FNA3D_GenColorRenderbuffer", device, |device| {
+    let export = traced!(device, GenColorRenderbuffer { width, height, format, multi_sample_count, texture });
+    call(export, device, |device| {
         let (size, samples) =
             ([side(width, "width")?, side(height, "height")?], natural(multi_sample_count, "multiSampleCount")?);
         device.create_color_renderbuffer(size, choice(format, "format")?, samples, handle(texture)).map(pointer)
@@ -73,7 +85,8 @@ pub extern "C-unwind" fn FNA3D_GenDepthStencilRenderbuffer(
     format: FNA3D_DepthFormat,
     multi_sample_count: i32,
 ) -> *mut FNA3D_Renderbuffer {
-    call("FNA3D_GenDepthStencilRenderbuffer", device, |device| {
+    let export = traced!(device, GenDepthStencilRenderbuffer { width, height, format, multi_sample_count });
+    call(export, device, |device| {
         let (size, samples) =
             ([side(width, "width")?, side(height, "height")?], natural(multi_sample_count, "multiSampleCount")?);
         device.create_depth_renderbuffer(size, choice(format, "format")?, samples).map(pointer)
@@ -85,5 +98,6 @@ pub extern "C-unwind" fn FNA3D_AddDisposeRenderbuffer(
     device: *mut FNA3D_Device,
     renderbuffer: *mut FNA3D_Renderbuffer,
 ) {
-    call("FNA3D_AddDisposeRenderbuffer", device, |device| device.dispose_renderbuffer(handle(renderbuffer)))
+    let export = traced!(device, AddDisposeRenderbuffer { renderbuffer });
+    call(export, device, |device| device.dispose_renderbuffer(handle(renderbuffer)))
 }

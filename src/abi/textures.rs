@@ -3,20 +3,21 @@
 use std::ffi::{c_char, c_void};
 
 use super::arguments::{array, choice, handle, label, natural, pointer, present, room, side};
-use super::boundary::guard;
+use super::boundary::{Export, guard};
 use super::devices::{call, with_device};
+use super::tracing::traced;
 use super::*;
 use crate::fault::Result;
 use crate::xna::{CubeMapFace, Region, TextureKind, TextureShape};
 
 fn create(
-    name: &'static str,
+    export: impl Export<*mut FNA3D_Texture>,
     device: *mut FNA3D_Device,
     (kind, format, is_target): (TextureKind, FNA3D_SurfaceFormat, u8),
     [width, height, depth]: [(i32, &'static str); 3],
     level_count: i32,
 ) -> *mut FNA3D_Texture {
-    call(name, device, |device| {
+    call(export, device, |device| {
         let size = [side(width.0, width.1)?, side(height.0, height.1)?, side(depth.0, depth.1)?];
         let shape = TextureShape { kind, size, levels: natural(level_count, "levelCount")? };
         device.create_texture(choice(format, "format")?, shape, is_target != 0).map(pointer)
@@ -33,8 +34,9 @@ pub extern "C-unwind" fn FNA3D_CreateTexture2D(
     level_count: i32,
     is_render_target: u8,
 ) -> *mut FNA3D_Texture {
+    let export = traced!(device, CreateTexture2D { format, width, height, level_count, is_render_target });
     let size = [(width, "width"), (height, "height"), (1, "")];
-    create("FNA3D_CreateTexture2D", device, (TextureKind::Flat, format, is_render_target), size, level_count)
+    create(export, device, (TextureKind::Flat, format, is_render_target), size, level_count)
 }
 
 #[unsafe(no_mangle)]
@@ -46,8 +48,9 @@ pub extern "C-unwind" fn FNA3D_CreateTexture3D(
     depth: i32,
     level_count: i32,
 ) -> *mut FNA3D_Texture {
+    let export = traced!(device, CreateTexture3D { format, width, height, depth, level_count });
     let size = [(width, "width"), (height, "height"), (depth, "depth")];
-    create("FNA3D_CreateTexture3D", device, (TextureKind::Volume, format, 0), size, level_count)
+    create(export, device, (TextureKind::Volume, format, 0), size, level_count)
 }
 
 #[unsafe(no_mangle)]
@@ -58,14 +61,16 @@ pub extern "C-unwind" fn FNA3D_CreateTextureCube(
     level_count: i32,
     is_render_target: u8,
 ) -> *mut FNA3D_Texture {
+    let export = traced!(device, CreateTextureCube { format, size, level_count, is_render_target });
     let size = [(size, "size"), (size, "size"), (1, "")];
-    create("FNA3D_CreateTextureCube", device, (TextureKind::Cube, format, is_render_target), size, level_count)
+    create(export, device, (TextureKind::Cube, format, is_render_target), size, level_count)
 }
 
 /// Draws that have been made still see the texture. Any thread may dispose of a resource.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_AddDisposeTexture(device: *mut FNA3D_Device, texture: *mut FNA3D_Texture) {
-    call("FNA3D_AddDisposeTexture", device, |device| device.dispose_texture(handle(texture)))
+    let export = traced!(device, AddDisposeTexture { texture });
+    call(export, device, |device| device.dispose_texture(handle(texture)))
 }
 
 /// Names a texture for a debugger such as RenderDoc.
@@ -112,8 +117,8 @@ impl Texels {
         })
     }
 
-    unsafe fn set(&self, name: &'static str, device: *mut FNA3D_Device, data: *mut c_void, data_length: i32) {
-        call(name, device, |device| {
+    unsafe fn set(&self, export: impl Export<()>, device: *mut FNA3D_Device, data: *mut c_void, data_length: i32) {
+        call(export, device, |device| {
             let data_length = natural(data_length, "dataLength")? as usize;
             // SAFETY: the host's pointer, with no more than `data_length` bytes; see the module `abi`.
             let bytes = |length| unsafe { array(data.cast(), length, "data") };
@@ -121,8 +126,8 @@ impl Texels {
         })
     }
 
-    unsafe fn get(&self, name: &'static str, device: *mut FNA3D_Device, data: *mut c_void, data_length: i32) {
-        guard(name, || {
+    unsafe fn get(&self, export: impl Export<()>, device: *mut FNA3D_Device, data: *mut c_void, data_length: i32) {
+        guard(export, || {
             let pending = with_device(device, |device| {
                 present(data, "data")?;
                 device.read_texture(
@@ -157,8 +162,17 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureData2D(
     data: *mut c_void,
     data_length: i32,
 ) {
+    let export = traced!(
+        device,
+        SetTextureData2D {
+            texture,
+            area: [x, y, w, h],
+            level,
+            data: tracing::bytes(data, tracing::texel_bytes(device, texture, [w, h, 1]))
+        }
+    );
     // SAFETY: the host's pointer; see the module `abi`.
-    unsafe { Texels::flat(texture, [x, y, w, h], level).set("FNA3D_SetTextureData2D", device, data, data_length) }
+    unsafe { Texels::flat(texture, [x, y, w, h], level).set(export, device, data, data_length) }
 }
 
 #[unsafe(no_mangle)]
@@ -175,10 +189,17 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureData3D(
     data: *mut c_void,
     data_length: i32,
 ) {
+    let export = traced!(
+        device,
+        SetTextureData3D {
+            texture,
+            volume: [x, y, z, w, h, d],
+            level,
+            data: tracing::bytes(data, tracing::texel_bytes(device, texture, [w, h, d]))
+        }
+    );
     // SAFETY: the host's pointer; see the module `abi`.
-    unsafe {
-        Texels::volume(texture, [x, y, z], [w, h, d], level).set("FNA3D_SetTextureData3D", device, data, data_length)
-    }
+    unsafe { Texels::volume(texture, [x, y, z], [w, h, d], level).set(export, device, data, data_length) }
 }
 
 #[unsafe(no_mangle)]
@@ -194,9 +215,19 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataCube(
     data: *mut c_void,
     data_length: i32,
 ) {
+    let export = traced!(
+        device,
+        SetTextureDataCube {
+            texture,
+            area: [x, y, w, h],
+            face: cube_map_face,
+            level,
+            data: tracing::bytes(data, tracing::texel_bytes(device, texture, [w, h, 1]))
+        }
+    );
     let texels = Texels::cube(texture, [x, y, w, h], cube_map_face, level);
     // SAFETY: the host's pointer; see the module `abi`.
-    unsafe { texels.set("FNA3D_SetTextureDataCube", device, data, data_length) }
+    unsafe { texels.set(export, device, data, data_length) }
 }
 
 /// Fills three textures from the planes of a video frame, which follow each other in `data`.
@@ -213,7 +244,20 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataYUV(
     data: *mut c_void,
     data_length: i32,
 ) {
-    call("FNA3D_SetTextureDataYUV", device, |device| {
+    let export = traced!(
+        device,
+        SetTextureDataYUV {
+            y,
+            u,
+            v,
+            sizes: [y_width, y_height, uv_width, uv_height],
+            data: tracing::bytes(
+                data,
+                tracing::plane_bytes(device, [y, u, v], [y_width, y_height], [uv_width, uv_height])
+            )
+        }
+    );
+    call(export, device, |device| {
         let corner = |size| Region { size, ..Region::default() };
         let luma = corner([natural(y_width, "yWidth")?, natural(y_height, "yHeight")?, 1]);
         let chroma = corner([natural(uv_width, "uvWidth")?, natural(uv_height, "uvHeight")?, 1]);
@@ -245,8 +289,12 @@ pub unsafe extern "C-unwind" fn FNA3D_GetTextureData2D(
     data: *mut c_void,
     data_length: i32,
 ) {
+    let export = traced!(
+        device,
+        GetTextureData2D { texture, area: [x, y, w, h], level, data_length: tracing::readable(data_length) }
+    );
     // SAFETY: the host's pointer; see the module `abi`.
-    unsafe { Texels::flat(texture, [x, y, w, h], level).get("FNA3D_GetTextureData2D", device, data, data_length) }
+    unsafe { Texels::flat(texture, [x, y, w, h], level).get(export, device, data, data_length) }
 }
 
 #[unsafe(no_mangle)]
@@ -263,10 +311,12 @@ pub unsafe extern "C-unwind" fn FNA3D_GetTextureData3D(
     data: *mut c_void,
     data_length: i32,
 ) {
+    let export = traced!(
+        device,
+        GetTextureData3D { texture, volume: [x, y, z, w, h, d], level, data_length: tracing::readable(data_length) }
+    );
     // SAFETY: the host's pointer; see the module `abi`.
-    unsafe {
-        Texels::volume(texture, [x, y, z], [w, h, d], level).get("FNA3D_GetTextureData3D", device, data, data_length)
-    }
+    unsafe { Texels::volume(texture, [x, y, z], [w, h, d], level).get(export, device, data, data_length) }
 }
 
 #[unsafe(no_mangle)]
@@ -282,7 +332,17 @@ pub unsafe extern "C-unwind" fn FNA3D_GetTextureDataCube(
     data: *mut c_void,
     data_length: i32,
 ) {
+    let export = traced!(
+        device,
+        GetTextureDataCube {
+            texture,
+            area: [x, y, w, h],
+            face: cube_map_face,
+            level,
+            data_length: tracing::readable(data_length)
+        }
+    );
     let texels = Texels::cube(texture, [x, y, w, h], cube_map_face, level);
     // SAFETY: the host's pointer; see the module `abi`.
-    unsafe { texels.get("FNA3D_GetTextureDataCube", device, data, data_length) }
+    unsafe { texels.get(export, device, data, data_length) }
 }

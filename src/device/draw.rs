@@ -5,7 +5,7 @@ use std::ffi::CString;
 use super::buffers::BufferKind;
 use super::geometry::Stream;
 use super::{Device, DrawCall};
-use crate::fault::{Result, refuse};
+use crate::fault::{Result, refused};
 use crate::recorder::{Clear, Draw};
 use crate::xna::PrimitiveType;
 
@@ -69,7 +69,7 @@ impl Device {
         self.submit_if_full();
     }
 
-    /// A draw that is too long is cut to its buffers and then refused, which gives the warning.
+    /// A draw that is too long is cut to its buffers with a warning.
     #[inline]
     pub fn draw(&mut self, mut call: DrawCall) -> Result {
         let layout = self.record_streams()?;
@@ -121,7 +121,9 @@ impl Device {
         self.totals.draws += 1;
         self.submit_if_full();
         if let Some((argument, most)) = cut.past_buffer {
-            refuse!("{argument} reaches past the end of a buffer, and was cut to {most}");
+            return Err(
+                refused(format_args!("{argument} reaches past the end of a buffer, and was cut to {most}")).amended()
+            );
         }
         Ok(())
     }

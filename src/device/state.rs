@@ -1,7 +1,7 @@
 //! Render and sampler state. A setter only compares and stores; the next draw records what changed.
 
 use super::{Device, Handle};
-use crate::fault::{Result, refuse};
+use crate::fault::{Fault, Result, refuse};
 use crate::log;
 use crate::recorder::{Command, SAMPLER_SLOTS};
 use crate::vulkan::Feature;
@@ -149,7 +149,7 @@ impl Device {
         Ok(())
     }
 
-    /// A disposed texture binds as null, and is then refused.
+    /// A disposed texture binds as null, with a warning.
     #[inline]
     pub fn set_sampler(&mut self, slot: usize, texture: Handle, sampler: SamplerState) -> Result {
         let current = &mut self.state.samplers[slot];
@@ -158,7 +158,7 @@ impl Device {
             self.state.dirty_samplers |= 1 << slot;
         }
         if texture != Handle::NULL {
-            self.textures.get(texture, "texture")?;
+            self.textures.get(texture, "texture").map_err(Fault::amended)?;
         }
         Ok(())
     }

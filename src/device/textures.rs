@@ -113,6 +113,10 @@ impl Device {
         Ok(())
     }
 
+    pub fn texture_format(&mut self, handle: Handle) -> Result<SurfaceFormat> {
+        Ok(self.textures.get(handle, "texture")?.format)
+    }
+
     pub fn name_texture(&mut self, handle: Handle, name: CString) -> Result {
         let image = self.textures.get(handle, "texture")?.image;
         self.gpu.storage.name_image(image, name);

@@ -2,7 +2,6 @@
 
 use std::ffi::CStr;
 use std::ops::RangeInclusive;
-use std::slice;
 
 use FNA3D::abi::*;
 
@@ -11,6 +10,7 @@ const OBJECT_TYPES: RangeInclusive<i32> = MOJOSHADER_SYMTYPE_STRING..=MOJOSHADER
 
 pub struct Reflection {
     effect: *const MOJOSHADER_effect,
+    parameters: *const [MOJOSHADER_effectParam],
     values_length: usize,
 }
 
@@ -18,8 +18,13 @@ impl Reflection {
     /// # Safety
     /// `effect` came from a library, and is not disposed while the result is used.
     pub unsafe fn new(effect: *const MOJOSHADER_effect) -> Option<Self> {
-        let unmeasured = (!effect.is_null()).then_some(Self { effect, values_length: 0 })?;
-        Some(Self { effect, values_length: unmeasured.values().map(length).sum() })
+        // SAFETY: the caller's promise.
+        let parameters = unsafe { traced_parameters(effect.as_ref()?) };
+        Some(Self {
+            effect,
+            parameters,
+            values_length: parameters.iter().map(|parameter| length(&parameter.value)).sum(),
+        })
     }
 
     /// The bytes in all parameters' values, which a trace stores end to end.
@@ -54,14 +59,8 @@ impl Reflection {
     }
 
     fn values(&self) -> impl Iterator<Item = &MOJOSHADER_effectValue> {
-        // SAFETY: the promise made to `new`. The pointer to an empty list may be null, and is not used.
-        let parameters = unsafe {
-            match &*self.effect {
-                MOJOSHADER_effect { param_count: ..=0, .. } => &[],
-                effect => slice::from_raw_parts(effect.params, effect.param_count as usize),
-            }
-        };
-        parameters.iter().map(|parameter| &parameter.value)
+        // SAFETY: the promise made to `new`.
+        unsafe { &*self.parameters }.iter().map(|parameter| &parameter.value)
     }
 }
 

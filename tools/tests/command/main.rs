@@ -6,5 +6,6 @@ mod bench;
 mod compare;
 mod demo;
 mod install;
+mod recording;
 mod replay;
 mod support;
