@@ -52,4 +52,24 @@ typedef struct FNA3D_SysTextureEXT {
     } texture;
 } FNA3D_SysTextureEXT;
 
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Gives the device's Vulkan handles. Set `version` first. The family's first queue is ours, and is used from our own
+ * thread: submit to it only between a read-back and the next call.
+ */
+FNA3DAPI void FNA3D_GetSysRendererEXT(FNA3D_Device *device, struct FNA3D_SysRendererEXT *sysrenderer);
+
+/**
+ * Wraps a 2D image and view of the host's for sampling. The host keeps the image in the layout
+ * `SHADER_READ_ONLY_OPTIMAL`, and may destroy both once `FNA3D_AddDisposeTexture` has returned.
+ */
+FNA3DAPI FNA3D_Texture *FNA3D_CreateSysTextureEXT(FNA3D_Device *device, struct FNA3D_SysTextureEXT *systexture);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
 #endif  /* FNA3D_SYSRENDERER_H */

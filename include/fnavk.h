@@ -142,4 +142,48 @@ typedef struct FNAVK_NativeWindow {
     int32_t height;
 } FNAVK_NativeWindow;
 
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Gives what the device runs on, and the optional features in effect.
+ */
+FNA3DAPI void FNAVK_GetCapabilities(FNA3D_Device *device, struct FNAVK_Capabilities *capabilities);
+
+/**
+ * Never waits, so the counts of Vulkan work lag behind the calls. They are exact right after a read-back.
+ */
+FNA3DAPI void FNAVK_GetCounters(FNA3D_Device *device, struct FNAVK_Counters *counters);
+
+/**
+ * Waits for the frames that have been swapped, then describes the window's swapchain. Returns 0 if it has none.
+ */
+FNA3DAPI uint8_t FNAVK_GetPresentInfo(FNA3D_Device *device, void *window, struct FNAVK_PresentInfo *info);
+
+/**
+ * Returns a handle that serves wherever an `SDL_Window*` does. An Xlib display must have had `XInitThreads`.
+ */
+FNA3DAPI void *FNAVK_CreateWindow(const struct FNAVK_NativeWindow *nativeWindow);
+
+/**
+ * Call it when the window's size in pixels changes. While a side is 0, as for a minimised window, presents are skipped.
+ */
+FNA3DAPI void FNAVK_SetWindowSize(void *window, int32_t width, int32_t height);
+
+/**
+ * Call it before destroying the native window. It returns when no device uses the window any more.
+ */
+FNA3DAPI void FNAVK_DestroyWindow(void *window);
+
+/**
+ * Writes a line for each Vulkan device, saying which a headless device would use and why. As `snprintf` does, it
+ * cuts the text to fit and returns its full length.
+ */
+FNA3DAPI size_t FNAVK_DescribeDevices(char *text, size_t capacity);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
 #endif  /* FNAVK_H */

@@ -9,6 +9,41 @@ namespace Fnavk;
 public static unsafe partial class Native
 {
     /// <summary>
+    /// Ends the frame, and scales the source rectangle of the backbuffer into the destination rectangle of a window. Null
+    /// means the whole backbuffer, the whole window, or the window of the presentation parameters. If the frame cannot be
+    /// shown, its work is still done.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SwapBuffers(FNA3D_Device* device, FNA3D_Rect* sourceRectangle, FNA3D_Rect* destinationRectangle, void* overrideWindowHandle);
+
+    /// <summary>
+    /// Applies new presentation parameters, as nearly as the device can. Other resources live on.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_ResetBackbuffer(FNA3D_Device* device, FNA3D_PresentationParameters* presentationParameters);
+
+    /// <summary>
+    /// Reads this frame's pixels, in the backbuffer's format. Those outside the backbuffer are zero.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_ReadBackbuffer(FNA3D_Device* device, int x, int y, int w, int h, void* data, int dataLength);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_GetBackbufferSize(FNA3D_Device* device, int* w, int* h);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNA3D_SurfaceFormat FNA3D_GetBackbufferSurfaceFormat(FNA3D_Device* device);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNA3D_DepthFormat FNA3D_GetBackbufferDepthFormat(FNA3D_Device* device);
+
+    /// <summary>
+    /// Returns 0 without multisampling.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern int FNA3D_GetBackbufferMultiSampleCount(FNA3D_Device* device);
+
+    /// <summary>
     /// Sends messages to the host instead of standard error. A hook is called on a thread that is in the library, with no
     /// lock held; it may call the library, and the error hook may unwind.
     ///
@@ -16,6 +51,161 @@ public static unsafe partial class Native
     /// </summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern void FNA3D_HookLogFunctions(delegate* unmanaged[Cdecl]<byte*, void> info, delegate* unmanaged[Cdecl]<byte*, void> warn, delegate* unmanaged[Cdecl]<byte*, void> error);
+
+    /// <summary>
+    /// A new buffer is all zeros, and can be up to 1 GiB.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNA3D_Buffer* FNA3D_GenVertexBuffer(FNA3D_Device* device, byte dynamic, FNA3D_BufferUsage usage, int sizeInBytes);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_AddDisposeVertexBuffer(FNA3D_Device* device, FNA3D_Buffer* buffer);
+
+    /// <summary>
+    /// <c>data</c> is tightly packed. With a larger <c>vertexStride</c>, the rest of each vertex is left as it is. No option waits,
+    /// and <c>Discard</c> costs only the bytes written.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetVertexBufferData(FNA3D_Device* device, FNA3D_Buffer* buffer, int offsetInBytes, void* data, int elementCount, int elementSizeInBytes, int vertexStride, FNA3D_SetDataOptions options);
+
+    /// <summary>
+    /// <c>data</c> is tightly packed.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_GetVertexBufferData(FNA3D_Device* device, FNA3D_Buffer* buffer, int offsetInBytes, void* data, int elementCount, int elementSizeInBytes, int vertexStride);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNA3D_Buffer* FNA3D_GenIndexBuffer(FNA3D_Device* device, byte dynamic, FNA3D_BufferUsage usage, int sizeInBytes);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_AddDisposeIndexBuffer(FNA3D_Device* device, FNA3D_Buffer* buffer);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetIndexBufferData(FNA3D_Device* device, FNA3D_Buffer* buffer, int offsetInBytes, void* data, int dataLength, FNA3D_SetDataOptions options);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_GetIndexBufferData(FNA3D_Device* device, FNA3D_Buffer* buffer, int offsetInBytes, void* data, int dataLength);
+
+    /// <summary>
+    /// Clears the named aspects of every bound target, whatever the viewport, scissor and write masks.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_Clear(FNA3D_Device* device, FNA3D_ClearOptions options, FNA3D_Vec4* color, float depth, int stencil);
+
+    /// <summary>
+    /// Binds up to 16 vertex streams. The last two arguments are not needed: the bindings are always compared, and the
+    /// draw's own <c>baseVertex</c> is the one that counts.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_ApplyVertexBufferBindings(FNA3D_Device* device, FNA3D_VertexBufferBinding* bindings, int numBindings, byte bindingsUpdated, int baseVertex);
+
+    /// <summary>
+    /// <c>minVertexIndex</c> and <c>numVertices</c> are hints, and are ignored.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_DrawIndexedPrimitives(FNA3D_Device* device, FNA3D_PrimitiveType primitiveType, int baseVertex, int minVertexIndex, int numVertices, int startIndex, int primitiveCount, FNA3D_Buffer* indices, FNA3D_IndexElementSize indexElementSize);
+
+    /// <summary>
+    /// <c>minVertexIndex</c> and <c>numVertices</c> are hints, and are ignored.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_DrawInstancedPrimitives(FNA3D_Device* device, FNA3D_PrimitiveType primitiveType, int baseVertex, int minVertexIndex, int numVertices, int startIndex, int primitiveCount, int instanceCount, FNA3D_Buffer* indices, FNA3D_IndexElementSize indexElementSize);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_DrawPrimitives(FNA3D_Device* device, FNA3D_PrimitiveType primitiveType, int vertexStart, int primitiveCount);
+
+    /// <summary>
+    /// Leaves a label among the draws, for a debugger such as RenderDoc.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetStringMarker(FNA3D_Device* device, byte* text);
+
+    /// <summary>
+    /// Loads a Direct3D 9 <c>fx_2_0</c> binary, bare or in XNA's wrapper. If it is refused, an error is raised, <c>effect</c> is null,
+    /// and <c>effectData</c> is an empty reflection that holds the error.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_CreateEffect(FNA3D_Device* device, byte* effectCode, uint effectCodeLength, FNA3D_Effect** effect, MOJOSHADER_effect** effectData);
+
+    /// <summary>
+    /// The clone has the source's values and technique, shares its shaders, and may outlive it.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_CloneEffect(FNA3D_Device* device, FNA3D_Effect* cloneSource, FNA3D_Effect** effect, MOJOSHADER_effect** effectData);
+
+    /// <summary>
+    /// Frees the reflection too. Shaders that are in force stay so.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_AddDisposeEffect(FNA3D_Device* device, FNA3D_Effect* effect);
+
+    /// <summary>
+    /// <c>technique</c> points into the effect's own reflection.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetEffectTechnique(FNA3D_Device* device, FNA3D_Effect* effect, MOJOSHADER_effectTechnique* technique);
+
+    /// <summary>
+    /// Reads the parameters' values and puts a pass's shaders in force; a stage that the pass does not set stays as it is.
+    /// The pass's render and sampler states are only listed in <c>stateChanges</c>, for the host to set.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_ApplyEffect(FNA3D_Device* device, FNA3D_Effect* effect, uint pass, MOJOSHADER_effectStateChanges* stateChanges);
+
+    /// <summary>
+    /// Applies the first pass, remembering the shaders and constants that were in force.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_BeginPassRestore(FNA3D_Device* device, FNA3D_Effect* effect, MOJOSHADER_effectStateChanges* stateChanges);
+
+    /// <summary>
+    /// Brings back what <c>FNA3D_BeginPassRestore</c> remembered.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_EndPassRestore(FNA3D_Device* device, FNA3D_Effect* effect);
+
+    /// <summary>
+    /// Gives what the device runs on, and the optional features in effect.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNAVK_GetCapabilities(FNA3D_Device* device, FNAVK_Capabilities* capabilities);
+
+    /// <summary>
+    /// Never waits, so the counts of Vulkan work lag behind the calls. They are exact right after a read-back.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNAVK_GetCounters(FNA3D_Device* device, FNAVK_Counters* counters);
+
+    /// <summary>
+    /// Waits for the frames that have been swapped, then describes the window's swapchain. Returns 0 if it has none.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern byte FNAVK_GetPresentInfo(FNA3D_Device* device, void* window, FNAVK_PresentInfo* info);
+
+    /// <summary>
+    /// Returns a handle that serves wherever an <c>SDL_Window*</c> does. An Xlib display must have had <c>XInitThreads</c>.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void* FNAVK_CreateWindow(FNAVK_NativeWindow* nativeWindow);
+
+    /// <summary>
+    /// Call it when the window's size in pixels changes. While a side is 0, as for a minimised window, presents are skipped.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNAVK_SetWindowSize(void* window, int width, int height);
+
+    /// <summary>
+    /// Call it before destroying the native window. It returns when no device uses the window any more.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNAVK_DestroyWindow(void* window);
+
+    /// <summary>
+    /// Writes a line for each Vulkan device, saying which a headless device would use and why. As <c>snprintf</c> does, it
+    /// cuts the text to fit and returns its full length.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern nuint FNAVK_DescribeDevices(byte* text, nuint capacity);
 
     /// <summary>
     /// Decodes a PNG, JPEG, GIF, TGA or QOI image to RGBA8 with straight alpha. Free the result with <c>FNA3D_Image_Free</c>.
@@ -52,6 +242,258 @@ public static unsafe partial class Native
     /// </summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern void FNA3D_Image_SaveJPG(delegate* unmanaged[Cdecl]<void*, void*, int, void> writeFunc, void* context, int srcW, int srcH, int dstW, int dstH, byte* data, int quality);
+
+    /// <summary>
+    /// Gives the device's Vulkan handles. Set <c>version</c> first. The family's first queue is ours, and is used from our own
+    /// thread: submit to it only between a read-back and the next call.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_GetSysRendererEXT(FNA3D_Device* device, FNA3D_SysRendererEXT* sysrenderer);
+
+    /// <summary>
+    /// Wraps a 2D image and view of the host's for sampling. The host keeps the image in the layout
+    /// <c>SHADER_READ_ONLY_OPTIMAL</c>, and may destroy both once <c>FNA3D_AddDisposeTexture</c> has returned.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNA3D_Texture* FNA3D_CreateSysTextureEXT(FNA3D_Device* device, FNA3D_SysTextureEXT* systexture);
+
+    /// <summary>
+    /// Equals <c>FNA3D_COMPILED_VERSION</c> of the headers that came with the library.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern uint FNA3D_LinkedVersion();
+
+    /// <summary>
+    /// Returns the flags that an SDL window needs: <c>SDL_WINDOW_VULKAN</c>.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern uint FNA3D_PrepareWindowAttributes();
+
+    /// <summary>
+    /// Gives a window's size in pixels.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_GetDrawableSize(void* window, int* w, int* h);
+
+    /// <summary>
+    /// Makes a device, which is headless if the window is null. Debug mode turns on Vulkan's validation layer. If there is
+    /// no device to be had, it raises an error and returns null.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNA3D_Device* FNA3D_CreateDevice(FNA3D_PresentationParameters* presentationParameters, byte debugMode);
+
+    /// <summary>
+    /// Waits for the GPU, then frees the device and every resource that is left.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_DestroyDevice(FNA3D_Device* device);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern byte FNA3D_SupportsDXT1(FNA3D_Device* device);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern byte FNA3D_SupportsS3TC(FNA3D_Device* device);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern byte FNA3D_SupportsBC7(FNA3D_Device* device);
+
+    /// <summary>
+    /// True of every device.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern byte FNA3D_SupportsHardwareInstancing(FNA3D_Device* device);
+
+    /// <summary>
+    /// True of every device.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern byte FNA3D_SupportsNoOverwrite(FNA3D_Device* device);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern byte FNA3D_SupportsSRGBRenderTargets(FNA3D_Device* device);
+
+    /// <summary>
+    /// Gives 16 and 4.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_GetMaxTextureSlots(FNA3D_Device* device, int* textures, int* vertexTextures);
+
+    /// <summary>
+    /// Returns the sample count that a target of this format would get, up to the one given.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern int FNA3D_GetMaxMultiSampleCount(FNA3D_Device* device, FNA3D_SurfaceFormat format, int multiSampleCount);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNA3D_Query* FNA3D_CreateQuery(FNA3D_Device* device);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_AddDisposeQuery(FNA3D_Device* device, FNA3D_Query* query);
+
+    /// <summary>
+    /// One query can be open at a time. It may span clears, target switches and frames.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_QueryBegin(FNA3D_Device* device, FNA3D_Query* query);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_QueryEnd(FNA3D_Device* device, FNA3D_Query* query);
+
+    /// <summary>
+    /// Never waits, and becomes true without a present.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern byte FNA3D_QueryComplete(FNA3D_Device* device, FNA3D_Query* query);
+
+    /// <summary>
+    /// Returns the samples that passed, waiting for them if the query is not complete.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern int FNA3D_QueryPixelCount(FNA3D_Device* device, FNA3D_Query* query);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetViewport(FNA3D_Device* device, FNA3D_Viewport* viewport);
+
+    /// <summary>
+    /// The rectangle is cut to the target at each draw. With no area, it hides everything.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetScissorRect(FNA3D_Device* device, FNA3D_Rect* scissor);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_GetBlendFactor(FNA3D_Device* device, FNA3D_Color* blendFactor);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetBlendFactor(FNA3D_Device* device, FNA3D_Color* blendFactor);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern int FNA3D_GetMultiSampleMask(FNA3D_Device* device);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetMultiSampleMask(FNA3D_Device* device, int mask);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern int FNA3D_GetReferenceStencil(FNA3D_Device* device);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetReferenceStencil(FNA3D_Device* device, int reference);
+
+    /// <summary>
+    /// Sets the blend factor and the multisample mask too.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetBlendState(FNA3D_Device* device, FNA3D_BlendState* blendState);
+
+    /// <summary>
+    /// The same as <c>FNA3D_SetBlendState</c>.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_ApplyBlendState(FNA3D_Device* device, FNA3D_BlendState* blendState);
+
+    /// <summary>
+    /// Sets the reference stencil too. Clockwise as displayed is the front face.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetDepthStencilState(FNA3D_Device* device, FNA3D_DepthStencilState* depthStencilState);
+
+    /// <summary>
+    /// The same as <c>FNA3D_SetDepthStencilState</c>.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_ApplyDepthStencilState(FNA3D_Device* device, FNA3D_DepthStencilState* depthStencilState);
+
+    /// <summary>
+    /// <c>depthBias</c> is a fraction of the depth range, as in XNA.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_ApplyRasterizerState(FNA3D_Device* device, FNA3D_RasterizerState* rasterizerState);
+
+    /// <summary>
+    /// Sets one of the 16 pixel samplers. A null texture, or one of the wrong kind, samples as (0, 0, 0, 1).
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_VerifySampler(FNA3D_Device* device, int index, FNA3D_Texture* texture, FNA3D_SamplerState* sampler);
+
+    /// <summary>
+    /// Sets one of the 4 vertex samplers.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_VerifyVertexSampler(FNA3D_Device* device, int index, FNA3D_Texture* texture, FNA3D_SamplerState* sampler);
+
+    /// <summary>
+    /// Binds up to four targets, or with none the backbuffer. Targets always keep their contents until they are cleared.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetRenderTargets(FNA3D_Device* device, FNA3D_RenderTargetBinding* renderTargets, int numRenderTargets, FNA3D_Renderbuffer* depthStencilBuffer, FNA3D_DepthFormat depthFormat, byte preserveTargetContents);
+
+    /// <summary>
+    /// Resolves a target's samples into its texture and rebuilds its mips. Call it after binding the next targets.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_ResolveTarget(FNA3D_Device* device, FNA3D_RenderTargetBinding* target);
+
+    /// <summary>
+    /// Makes the samples of a multisampled target. A count that the device lacks becomes the next one up, else its highest.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNA3D_Renderbuffer* FNA3D_GenColorRenderbuffer(FNA3D_Device* device, int width, int height, FNA3D_SurfaceFormat format, int multiSampleCount, FNA3D_Texture* texture);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNA3D_Renderbuffer* FNA3D_GenDepthStencilRenderbuffer(FNA3D_Device* device, int width, int height, FNA3D_DepthFormat format, int multiSampleCount);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_AddDisposeRenderbuffer(FNA3D_Device* device, FNA3D_Renderbuffer* renderbuffer);
+
+    /// <summary>
+    /// A new texture is all zeros. Returns null if the device lacks the format.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNA3D_Texture* FNA3D_CreateTexture2D(FNA3D_Device* device, FNA3D_SurfaceFormat format, int width, int height, int levelCount, byte isRenderTarget);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNA3D_Texture* FNA3D_CreateTexture3D(FNA3D_Device* device, FNA3D_SurfaceFormat format, int width, int height, int depth, int levelCount);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNA3D_Texture* FNA3D_CreateTextureCube(FNA3D_Device* device, FNA3D_SurfaceFormat format, int size, int levelCount, byte isRenderTarget);
+
+    /// <summary>
+    /// Draws that have been made still see the texture. Any thread may dispose of a resource.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_AddDisposeTexture(FNA3D_Device* device, FNA3D_Texture* texture);
+
+    /// <summary>
+    /// Names a texture for a debugger such as RenderDoc.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetTextureName(FNA3D_Device* device, FNA3D_Texture* texture, byte* text);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetTextureData2D(FNA3D_Device* device, FNA3D_Texture* texture, int x, int y, int w, int h, int level, void* data, int dataLength);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetTextureData3D(FNA3D_Device* device, FNA3D_Texture* texture, int x, int y, int z, int w, int h, int d, int level, void* data, int dataLength);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetTextureDataCube(FNA3D_Device* device, FNA3D_Texture* texture, int x, int y, int w, int h, FNA3D_CubeMapFace cubeMapFace, int level, void* data, int dataLength);
+
+    /// <summary>
+    /// Fills three textures from the planes of a video frame, which follow each other in <c>data</c>.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_SetTextureDataYUV(FNA3D_Device* device, FNA3D_Texture* y, FNA3D_Texture* u, FNA3D_Texture* v, int yWidth, int yHeight, int uvWidth, int uvHeight, void* data, int dataLength);
+
+    /// <summary>
+    /// Waits for every earlier call to take effect.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_GetTextureData2D(FNA3D_Device* device, FNA3D_Texture* texture, int x, int y, int w, int h, int level, void* data, int dataLength);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_GetTextureData3D(FNA3D_Device* device, FNA3D_Texture* texture, int x, int y, int z, int w, int h, int d, int level, void* data, int dataLength);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNA3D_GetTextureDataCube(FNA3D_Device* device, FNA3D_Texture* texture, int x, int y, int w, int h, FNA3D_CubeMapFace cubeMapFace, int level, void* data, int dataLength);
 
     public const uint FNA3D_ABI_VERSION = 0;
 
