@@ -7,6 +7,8 @@ use super::instruction::*;
 use super::opcode::Op;
 use std::ops::Range;
 
+const HARDWARE_FLOAT_CONSTANTS: usize = 256;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum RegisterSet {
     Float,
@@ -85,12 +87,12 @@ impl ConstantLayout {
     }
 
     /// Stores every float register up to the end of the constant table. A relative address that starts outside the
-    /// table, among literals or a preshader's results, has no known bound and needs them all.
+    /// table, among literals or a preshader's results, has no known bound but the hardware's.
     fn make_indexable(&mut self, bases: Registers, parameters: &[Range<usize>], instructions: &[Instruction]) {
         let in_table = |base| parameters.iter().any(|range| range.contains(&base));
         let bounded = (0..FLOAT_CONSTANTS).filter(|&base| bases.contains(base)).all(in_table);
-        let end = parameters.iter().map(|range| range.end).max().filter(|_| bounded);
-        self.indexable = end.unwrap_or(usize::MAX).min(FLOAT_CONSTANTS);
+        let table_end = parameters.iter().map(|range| range.end).max().unwrap_or(0);
+        self.indexable = table_end.clamp(if bounded { 0 } else { HARDWARE_FLOAT_CONSTANTS }, FLOAT_CONSTANTS);
         (0..self.indexable).for_each(|register| self.stored[RegisterSet::Float as usize].insert(register));
         self.indexable_literals = literals(instructions)
             .filter(|(register, _)| register.file == File::Float && usize::from(register.index) < self.indexable)

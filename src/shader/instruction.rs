@@ -4,7 +4,8 @@ use super::error::{Fault, ShaderError};
 use super::opcode::*;
 use crate::xna::{MAX_ATTRIBUTES, MAX_TARGETS, PIXEL_SAMPLERS, Semantic, TextureKind, VERTEX_SAMPLERS};
 
-pub const FLOAT_CONSTANTS: usize = 256;
+/// More than Direct3D 9 hardware has, because FNA3D allows it. With the other constants, they fit in 16 KiB.
+pub const FLOAT_CONSTANTS: usize = 960;
 pub const INT_CONSTANTS: usize = 16;
 pub const BOOL_CONSTANTS: usize = 16;
 /// The texture stages of pixel shaders before 2.0.

@@ -88,7 +88,7 @@ fn wrong_instructions_are_refused_with_their_offset() {
     assert_refused("ps_3_0|dword 0x02070029, 0x80000000, 0x80000000|endif", 4, Fault::Control("if"));
     assert_refused("ps_2_0|mov oPos, c0", 4, Fault::RegisterType(4));
     assert_refused("ps_2_0|nop|mov oC4, c0", 8, Fault::RegisterIndex("oC4".into()));
-    assert_refused("vs_2_0|m4x4 r0, r0, c253", 4, Fault::RegisterIndex("c256".into()));
+    assert_refused("vs_2_0|m4x4 r0, r0, c957", 4, Fault::RegisterIndex("c960".into()));
     assert_refused("vs_3_0|dcl_2d s4", 4, Fault::RegisterIndex("s4".into()));
     assert_refused("vs_2_0|mov c0, r0", 4, operand("mov", "c0"));
     assert_refused("vs_2_0|mov r0, oT0", 4, operand("mov", "oT0"));

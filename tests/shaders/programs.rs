@@ -26,7 +26,7 @@ impl Case {
         let kind = ["2d", "cube", "volume"][self.texture_kind as usize];
         let samplers = format!("dcl_{kind} s0|dcl_{kind} s1|dcl_{kind} s3");
         // Interpolation would turn an infinity into NaN.
-        let finite = "def c90, 1e30, -1e30, 0, 0|min r1, r0, c90.x|max r1, r1, c90.y";
+        let finite = "def c23, 1e30, -1e30, 0, 0|min r1, r0, c23.x|max r1, r1, c23.y";
         let (head, tail) = match &self.model[..4] {
             "vs_3" => (
                 format!("{attributes}|dcl_position v4|dcl_position o0|dcl_texcoord o1|{samplers}"),

@@ -52,13 +52,13 @@ impl Machine<'_> {
         let outer = self.get((COUNTER, 0));
         for turn in 0..(count as i32).min(255) {
             if instruction.name == "loop" {
-                self.registers.insert((COUNTER, 0), [start + turn as f32 * step; 4]);
+                *self.at((COUNTER, 0)) = [start + turn as f32 * step; 4];
             }
             if self.run(body) {
                 break;
             }
         }
-        self.registers.insert((COUNTER, 0), outer);
+        *self.at((COUNTER, 0)) = outer;
     }
 
     fn holds(&mut self, instruction: &Instruction) -> bool {

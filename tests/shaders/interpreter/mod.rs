@@ -8,8 +8,6 @@ mod operations;
 mod texture;
 mod tokens;
 
-use std::collections::HashMap;
-
 pub use texture::{TEXTURE_SIDE, texel};
 
 use FNA3D::xna::TextureKind;
@@ -17,7 +15,12 @@ use tokens::*;
 
 pub type Vector = [f32; 4];
 
-/// What a program can read. Attribute N is the vertex input or texture coordinate N, and 0 and 1 are the colours too.
+const KINDS: usize = 20;
+/// Of each kind, as far as the tests go.
+const REGISTERS: usize = 24;
+
+/// What a program can read. Attribute N is the vertex input or texture coordinate N. Colour N is an eighth of it plus
+/// a half, which never saturates.
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     pub floats: [Vector; 16],
@@ -72,7 +75,7 @@ struct Machine<'a> {
     inputs: &'a Inputs,
     noise: fastrand::Rng,
     /// By register type and number. Booleans and addresses are kept as floats.
-    registers: HashMap<(u32, i32), Vector>,
+    registers: Vec<Vector>,
     coordinates: [Vector; 4],
     /// The rows of a texture matrix so far.
     rows: Vec<f32>,
@@ -82,28 +85,34 @@ struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     fn new(program: &'a Program, inputs: &'a Inputs, seed: u64) -> Self {
-        let (noise, (registers, coordinates, rows)) = (fastrand::Rng::with_seed(seed), Default::default());
-        let mut machine =
-            Self { program, inputs, noise, registers, coordinates, rows, killed: false, undefined: false };
-        machine.coordinates = inputs.attributes;
+        let mut machine = Self {
+            program,
+            inputs,
+            noise: fastrand::Rng::with_seed(seed),
+            registers: vec![[0.0; 4]; KINDS * REGISTERS],
+            coordinates: inputs.attributes,
+            rows: Vec::new(),
+            killed: false,
+            undefined: false,
+        };
         if program.is_pixel {
             machine.coordinates = inputs.attributes.map(|vector| vector.map(|lane| machine.roughly(lane.into())));
         }
-        let mut fill = |kind, values: &mut dyn Iterator<Item = Vector>| {
-            machine.registers.extend((0..).map(|number| (kind, number)).zip(values));
-        };
         let are_colors = program.is_pixel && program.model < 0x30;
-        let saturated = |vector: Vector| if are_colors { vector.map(|lane| lane.clamp(0.0, 1.0)) } else { vector };
-        fill(INPUT, &mut machine.coordinates.into_iter().map(saturated));
-        fill(FLOAT, &mut inputs.floats.into_iter());
-        fill(INT, &mut inputs.ints.into_iter().map(|ints| ints.map(|int| int as f32)));
-        fill(BOOL, &mut inputs.bools.into_iter().map(|flag| [f32::from(flag); 4]));
+        let colors = machine.coordinates.map(|vector| vector.map(|lane| lane / 8.0 + 0.5));
+        let mut fill = |kind: u32, values: &[Vector]| {
+            machine.registers[kind as usize * REGISTERS..][..values.len()].copy_from_slice(values);
+        };
+        fill(INPUT, if are_colors { &colors } else { &machine.coordinates });
+        fill(FLOAT, &inputs.floats);
+        fill(INT, &inputs.ints.map(|ints| ints.map(|int| int as f32)));
+        fill(BOOL, &inputs.bools.map(|flag| [f32::from(flag); 4]));
         if program.is_pixel && program.model >= 0x14 {
-            fill(ADDRESS_OR_TEXTURE, &mut machine.coordinates.into_iter());
+            fill(ADDRESS_OR_TEXTURE, &machine.coordinates);
         }
         for instruction in &program.instructions {
             if let Some(literal) = instruction.literal {
-                machine.registers.insert(instruction.operands[0].register(), literal);
+                *machine.at(instruction.operands[0].register()) = literal;
             }
         }
         machine
@@ -139,8 +148,16 @@ impl<'a> Machine<'a> {
         (self.noise.f64() - 0.5) * 2e-5
     }
 
-    fn get(&self, register: (u32, i32)) -> Vector {
-        self.registers.get(&register).copied().unwrap_or_default()
+    fn get(&self, (kind, number): (u32, i32)) -> Vector {
+        if (number as usize) < REGISTERS {
+            self.registers[kind as usize * REGISTERS + number as usize]
+        } else {
+            [0.0; 4]
+        }
+    }
+
+    fn at(&mut self, (kind, number): (u32, i32)) -> &mut Vector {
+        &mut self.registers[kind as usize * REGISTERS..][..REGISTERS][number as usize]
     }
 
     fn locate(&self, operand: Operand) -> (u32, i32) {
@@ -187,8 +204,7 @@ impl<'a> Machine<'a> {
         for lane in self.enabled(instruction) {
             self.undefined |= value[lane].is_nan();
             let scaled = value[lane] * target.scale();
-            self.registers.entry(register).or_default()[lane] =
-                if target.saturates() { scaled.clamp(0.0, 1.0) } else { scaled };
+            self.at(register)[lane] = if target.saturates() { scaled.clamp(0.0, 1.0) } else { scaled };
         }
     }
 }
