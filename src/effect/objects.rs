@@ -157,6 +157,7 @@ impl<'file> Loader<'file, '_> {
                 let (parameter, expression) = (self.scope.find(name.text(), offset)?, self.expression(contents)?);
                 let action = if let Some(stage) = stage {
                     let array = self.shader_array(stage, parameter, name)?;
+                    self.effect.expressions[expression].read_bare_parameter_as_float();
                     Action::SetShader(stage, ShaderChoice::Element { array, expression })
                 } else {
                     self.name_texture(state, name);

@@ -107,6 +107,17 @@ impl Preshader {
         })
     }
 
+    /// Where a shader array's index is just a parameter, FNA3D reads its bits as a float. So an `int` or a `bool` always
+    /// chooses the first shader, and `DualTextureEffect` has never used vertex colours under FNA. Turning them on would
+    /// change how shipped games look, and draw their meshes black where they have no colours.
+    pub(super) fn read_bare_parameter_as_float(&mut self) {
+        if let ([Instruction { operation: Operation::Mov, .. }], [Operand { index: None, .. }]) =
+            (&self.instructions[..], &self.sources[..])
+        {
+            self.loads.iter_mut().for_each(|load| load.scalar = Scalar::Float);
+        }
+    }
+
     /// The value of an expression, after its run.
     pub(super) fn result(&self, registers: &[f64]) -> f64 {
         registers.get(self.starts[Table::FloatOutput as usize]).copied().unwrap_or_default()

@@ -72,8 +72,9 @@ impl Operation {
             Self::Neg => -first,
             Self::Rcp => first.recip(),
             Self::Frc => first - first.floor(),
-            Self::Exp => first.exp2(),
-            Self::Log => first.abs().log2(),
+            // Direct3D's base is 2. FNA3D's is e, and games' parameters have been tuned on that.
+            Self::Exp => first.exp(),
+            Self::Log => first.abs().ln(),
             Self::Rsq => first.abs().sqrt().recip(),
             Self::Sin => first.sin(),
             Self::Cos => first.cos(),

@@ -85,6 +85,19 @@ fn an_expression_chooses_among_shaders_and_the_other_stage_is_left() {
 }
 
 #[test]
+fn a_bare_integer_as_an_index_chooses_the_first_shader_as_in_fna3d() {
+    let mut host = Host::new(load(
+        "int Whole = 1; float Real = 1.9; pixelshader P[2] = { asm { ps_1_1 }, asm { ps_2_0 } };
+        technique {
+            pass { PixelShader = P[Whole]; }
+            pass { PixelShader = P[Real]; }
+            pass { PixelShader = P[preshader { bind c0, Whole\n mul oc0.x, c0.x, 1 }]; }
+        }",
+    ));
+    assert_eq!([0, 1, 2].map(|pass| host.apply(0, pass)[1]), [Some(0), Some(1), Some(1)]);
+}
+
+#[test]
 fn the_later_of_two_shaders_for_a_stage_counts() {
     let source = "technique { pass { PixelShader = asm { ps_1_1 }; PixelShader = asm { ps_2_0 }; } }";
     assert_eq!(Host::new(load(source)).apply(0, 0), [None, Some(1)]);
