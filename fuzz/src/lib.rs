@@ -30,14 +30,15 @@ pub fn effect(input: &[u8]) -> Modules {
 /// The input is the contents of a `PRES` comment.
 pub fn preshader(input: &[u8]) {
     const MARK: [u8; 4] = *b"MARK";
-    const ROOM: usize = 4096;
-    static HOST: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    const ROOM: usize = 1024;
+    static HOST: LazyLock<(Vec<u8>, usize)> = LazyLock::new(|| {
         let [tag, mark] = [*b"PRES", MARK].map(u32::from_le_bytes);
         let comment = format!("dword {}, {tag}, {mark}{}", 0xFFFE | (ROOM / 4 + 1) << 16, ", 0".repeat(ROOM / 4 - 1));
-        fnavk_asm::effect(&preshader_host(&comment)).unwrap()
+        let code = fnavk_asm::effect(&preshader_host(&comment)).unwrap();
+        let start = code.as_chunks().0.iter().position(|word| *word == MARK).unwrap() * 4;
+        (code, start)
     });
-    let (mut code, length) = (HOST.clone(), input.len().min(ROOM));
-    let start = code.as_chunks().0.iter().position(|word| *word == MARK).unwrap() * 4;
+    let ((mut code, start), length) = (HOST.clone(), input.len().min(ROOM));
     code[start..start + length].copy_from_slice(&input[..length]);
     load_and_apply(&code);
 }

@@ -8,6 +8,7 @@ mod buffers;
 mod capabilities;
 mod clears;
 mod depth_stencil;
+mod effects;
 mod formats;
 mod geometry;
 mod hot_path;
