@@ -4,6 +4,7 @@ use std::ffi::CStr;
 
 use crate::harness::*;
 
+const EVERYTHING: &str = include_str!("../../src/effect/tests/everything.fxa");
 const SHOW_C0: &str = "ps_3_0\n bind c0, Tint\n mov oC0, c0";
 
 /// Fills with `Tint`.
@@ -66,7 +67,7 @@ fn a_refused_effect_raises_its_cause_and_leaves_an_empty_reflection() {
 #[test]
 fn apply_hands_the_host_the_passes_states_and_samplers() {
     on_gpu(|gpu| {
-        let effect = gpu.effect(include_str!("../../src/effect/tests/everything.fxa"));
+        let effect = gpu.effect(EVERYTHING);
         let counts = |pass| {
             let changes = gpu.apply_pass(effect, pass);
             [
@@ -78,6 +79,24 @@ fn apply_hands_the_host_the_passes_states_and_samplers() {
         assert_eq!([counts(0), counts(1)], [[6, 1, 2], [4, 0, 2]]);
         assert_eq!(counts(2), [0; 3]);
         log::expect_warning("FNA3D_ApplyEffect");
+    });
+}
+
+#[test]
+fn applying_allocates_nothing_even_when_preshaders_run() {
+    isolated(|| {
+        let code = fnavk_asm::effect(EVERYTHING).unwrap();
+        let mut loaded = reflection::LoadedEffect::new(FNA3D::effect::Effect::parse(&code).unwrap().into());
+        let effect = Effect { raw: std::ptr::null_mut(), reflection: loaded.as_ptr() };
+        let allocations = [(); 2].map(|()| {
+            let before = heap::allocations();
+            for (mode, pass) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+                effect.set("Mode", &[mode]);
+                loaded.apply(pass, &mut <_>::default()).unwrap();
+            }
+            heap::allocations() - before
+        });
+        assert!(allocations[0] > 0 && allocations[1] == 0, "{allocations:?}");
     });
 }
 
@@ -252,5 +271,44 @@ fn a_shader_indexes_an_array_of_structs() {
             gpu.draw(quad(tiles.expect(expected, lamp)));
         }
         tiles.check(&gpu.backbuffer());
+    });
+}
+
+/// Other people's effects cannot be kept here. `FNAVK_TEST_EFFECTS` names a directory of them.
+#[test]
+fn every_pass_of_outside_effects_draws() {
+    let Some(directory) = std::env::var_os("FNAVK_TEST_EFFECTS") else {
+        return eprintln!("skipped: FNAVK_TEST_EFFECTS names no directory of .fxb files");
+    };
+    Process::new().time_limit(3600).run(|| {
+        let (gpu, mut passes) = (Gpu::new(), 0);
+        let files = std::fs::read_dir(&directory).unwrap().map(|entry| entry.unwrap().path());
+        for path in files.filter(|path| path.extension().is_some_and(|extension| extension == "fxb")) {
+            eprintln!("{}", path.display());
+            let effect = gpu.load_effect(&std::fs::read(path).unwrap());
+            log::assert_quiet();
+            // SAFETY: the reflection of a live effect.
+            let techniques = unsafe {
+                std::slice::from_raw_parts(
+                    (*effect.reflection).techniques,
+                    (*effect.reflection).technique_count as usize,
+                )
+            };
+            for (index, technique) in techniques.iter().enumerate() {
+                select_technique(&gpu, effect, index);
+                for pass in 0..technique.pass_count {
+                    // For the stage that a pass may leave.
+                    gpu.use_shader(Shader::Colored);
+                    gpu.apply_pass(effect, pass);
+                    gpu.draw(quad(WHOLE));
+                    passes += 1;
+                }
+            }
+            gpu.finish();
+            log::assert_quiet();
+            gpu.dispose_effect(effect);
+        }
+        assert!(passes > 0 && gpu.counters().draws == passes, "{passes} passes, {:?}", gpu.counters());
+        eprintln!("{passes} passes drew");
     });
 }
