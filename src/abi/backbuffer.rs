@@ -66,6 +66,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SwapBuffers(
         // Recorded first, so that the file has the whole frame if presenting it ends the process.
         record!(device, 0, SwapBuffers { source: source_rectangle, destination: destination_rectangle });
         with_device(device, |device| device.swap(screen))?;
+        super::devices::favor_this_thread(device);
         if is_unseen && interval != PresentInterval::Immediate {
             std::thread::sleep(UNSEEN_FRAME);
         }

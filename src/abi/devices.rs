@@ -1,16 +1,15 @@
 //! The live devices, each behind its one lock.
 
-use std::sync::Mutex;
 use std::time::Duration;
 
 use super::FNA3D_Device;
 use super::arguments::{handle, pointer};
+use super::biased_lock::BiasedLock;
 use super::boundary::{Export, guard};
 use super::declarations::Declarations;
 use super::effects::EffectEntry;
 use crate::device::{Device, Handle, Table};
 use crate::fault::{Fault, Result};
-use crate::log::lock;
 use crate::window::WindowKey;
 
 const MOST_DEVICES: usize = 64;
@@ -24,10 +23,10 @@ pub(super) struct Host {
     pub window: usize,
 }
 
-type Slot = Mutex<Option<(Handle, Box<Host>)>>;
+type Slot = BiasedLock<Option<(Handle, Box<Host>)>>;
 
 /// The locks outlive their devices, so a call that races with `DestroyDevice` is refused rather than fatal.
-static DEVICES: [Slot; MOST_DEVICES] = [const { Mutex::new(None) }; MOST_DEVICES];
+static DEVICES: [Slot; MOST_DEVICES] = [const { BiasedLock::new(None) }; MOST_DEVICES];
 
 #[inline]
 fn slot(device: Handle) -> &'static Slot {
@@ -37,7 +36,7 @@ fn slot(device: Handle) -> &'static Slot {
 pub fn add(device: Device, window: usize) -> Result<*mut FNA3D_Device> {
     drain_at_exit();
     let host = Box::new(Host { device, effects: Table::new("effect"), declarations: Default::default(), window });
-    let mut slots = DEVICES.iter().map(lock).enumerate();
+    let mut slots = DEVICES.iter().map(BiasedLock::lock).enumerate();
     let Some((index, mut slot)) = slots.find(|(_, slot)| slot.is_none()) else {
         return Err(Fault::Fatal(format!("{MOST_DEVICES} devices are alive, which is the most; destroy one first")));
     };
@@ -46,15 +45,20 @@ pub fn add(device: Device, window: usize) -> Result<*mut FNA3D_Device> {
 
 pub fn remove(device: *mut FNA3D_Device) -> Result<Box<Host>> {
     let device = handle(device);
-    let removed = lock(slot(device)).take_if(|(live, _)| *live == device);
+    let removed = slot(device).lock().take_if(|(live, _)| *live == device);
     removed.map(|(_, host)| host).ok_or_else(|| device.refusal("device", "device"))
+}
+
+/// Makes the calling thread's calls on the device the cheapest.
+pub fn favor_this_thread(device: *mut FNA3D_Device) {
+    slot(handle(device)).favor_this_thread();
 }
 
 /// Runs `work` under the device's lock, then makes any wait that it left owing.
 #[inline(always)]
 pub fn with_host<T>(device: *mut FNA3D_Device, work: impl FnOnce(&mut Host) -> Result<T>) -> Result<T> {
     let device = handle(device);
-    let mut slot = lock(slot(device));
+    let mut slot = slot(device).lock();
     let Some((_, host)) = slot.as_mut().filter(|(live, _)| *live == device) else {
         return Err(device.refusal("device", "device"));
     };
@@ -84,7 +88,7 @@ pub fn call<T: Default>(
 
 /// Returns when no device refers to the window any more.
 pub fn release_window(window: WindowKey) {
-    for device in DEVICES.iter().filter_map(|slot| lock(slot).as_ref().map(|(device, _)| *device)) {
+    for device in DEVICES.iter().filter_map(|slot| slot.lock().as_ref().map(|(device, _)| *device)) {
         let _ = with_device(pointer(device), |device| {
             device.release_window(window);
             Ok(())
@@ -97,8 +101,8 @@ fn drain_at_exit() {
     extern "C" fn drain() {
         super::tracing::flush();
         for slot in &DEVICES {
-            if let Ok(mut slot) = slot.try_lock()
-                && let Some((_, host)) = slot.as_mut()
+            if !slot.is_taken()
+                && let Some((_, host)) = slot.lock().as_mut()
             {
                 host.device.owe_submitted();
                 let debt = host.device.take_debt();

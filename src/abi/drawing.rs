@@ -13,10 +13,6 @@ use crate::recorder::Clear;
 use crate::trace::IndexedRange;
 use crate::xna::{MAX_STREAMS, StreamLayout};
 
-const CLEAR_TARGET: u32 = 1;
-const CLEAR_DEPTH: u32 = 2;
-const CLEAR_STENCIL: u32 = 4;
-
 /// Clears the named aspects of every bound target, whatever the viewport, scissor and write masks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_Clear(
@@ -28,17 +24,18 @@ pub unsafe extern "C-unwind" fn FNA3D_Clear(
 ) {
     let export = traced!(device, Clear { options, color, depth, stencil });
     call(export, device, |device| {
-        let options = within(options, "options", 0..=CLEAR_TARGET | CLEAR_DEPTH | CLEAR_STENCIL)?;
+        let all = FNA3D_CLEAROPTIONS_TARGET | FNA3D_CLEAROPTIONS_DEPTHBUFFER | FNA3D_CLEAROPTIONS_STENCIL;
+        let options = within(options, "options", 0..=all as u32)? as FNA3D_ClearOptions;
         let wants = |aspect| options & aspect != 0;
-        if wants(CLEAR_DEPTH) && depth.is_nan() {
+        if wants(FNA3D_CLEAROPTIONS_DEPTHBUFFER) && depth.is_nan() {
             refuse!("depth is not a number");
         }
         // SAFETY: the host's pointer; see the module `abi`.
-        let color = wants(CLEAR_TARGET).then(|| unsafe { read(color, "color") }).transpose()?;
+        let color = wants(FNA3D_CLEAROPTIONS_TARGET).then(|| unsafe { read(color, "color") }).transpose()?;
         device.clear(Clear {
             color: color.map(|FNA3D_Vec4 { x, y, z, w }| [x, y, z, w]),
-            depth: wants(CLEAR_DEPTH).then(|| depth.clamp(0.0, 1.0)),
-            stencil: wants(CLEAR_STENCIL).then_some(stencil as u8),
+            depth: wants(FNA3D_CLEAROPTIONS_DEPTHBUFFER).then(|| depth.clamp(0.0, 1.0)),
+            stencil: wants(FNA3D_CLEAROPTIONS_STENCIL).then_some(stencil as u8),
         });
         Ok(())
     })

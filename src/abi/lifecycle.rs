@@ -14,9 +14,6 @@ use crate::vulkan::most_samples_within;
 use crate::window::{self, VULKAN_WINDOW_FLAG, Window};
 use crate::xna::{PIXEL_SAMPLERS, SurfaceFormat, VERTEX_SAMPLERS};
 
-/// The release of FNA3D whose interface this is, as `FNA3D_COMPILED_VERSION` packs it.
-const VERSION: u32 = 26 * 100 * 100 + 7 * 100;
-
 pub(super) fn presentation(raw: &FNA3D_PresentationParameters) -> Result<Presentation> {
     Ok(Presentation {
         size: [
@@ -33,7 +30,7 @@ pub(super) fn presentation(raw: &FNA3D_PresentationParameters) -> Result<Present
 /// Equals `FNA3D_COMPILED_VERSION` of the headers that came with the library.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_LinkedVersion() -> u32 {
-    VERSION
+    FNA3D_COMPILED_VERSION
 }
 
 /// Returns the flags that an SDL window needs: `SDL_WINDOW_VULKAN`.
@@ -72,7 +69,11 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateDevice(
         // SAFETY: as above.
         let window = (!handle.is_null()).then(|| unsafe { Window::find(handle) }).transpose().map_err(Fault::Fatal)?;
         let options = Options::read(window::hint);
-        let device = Device::new(options, presentation, debug_mode != 0, window.as_ref(), devices::release_window)?;
+        let device = std::thread::scope(|scope| {
+            // Without this thread the lock is only slower.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, super::biased_lock::all_cores::prepare);
+            Device::new(options, presentation, debug_mode != 0, window.as_ref(), devices::release_window)
+        })?;
         devices::add(device, handle.expose_provenance()).inspect(|&device| tracing::start(device, raw, debug_mode))
     })
 }

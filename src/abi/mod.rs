@@ -10,6 +10,7 @@
 
 mod arguments;
 mod backbuffer;
+mod biased_lock;
 mod boundary;
 mod buffers;
 mod constants;

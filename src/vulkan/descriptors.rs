@@ -44,8 +44,11 @@ pub struct Descriptors {
     set_layouts: [Owned<vk::DescriptorSetLayout>; 3],
     pools: Vec<Owned<vk::DescriptorPool>>,
     sets_left: u32,
-    /// By the set's number, then two words for each binding.
-    sets: FxHashMap<Box<[u64]>, vk::DescriptorSet>,
+    pages: FxHashMap<Serial, vk::DescriptorSet>,
+    /// By two words for each binding. A lone one, which is what sprites have, is found without following a pointer.
+    single_textures: FxHashMap<[u64; 2], vk::DescriptorSet>,
+    texture_lists: FxHashMap<Vec<[u64; 2]>, vk::DescriptorSet>,
+    key: Vec<[u64; 2]>,
     samplers: FxHashMap<u64, Owned<vk::Sampler>>,
 }
 
@@ -73,14 +76,16 @@ impl Descriptors {
             set_layouts,
             pools: vec![],
             sets_left: 0,
-            sets: Default::default(),
+            pages: Default::default(),
+            single_textures: Default::default(),
+            texture_lists: Default::default(),
+            key: vec![],
             samplers: Default::default(),
         })
     }
 
     pub fn constants(&mut self, page: &BufferEntry) -> Result<vk::DescriptorSet> {
-        let key = [CONSTANTS_SET.into(), page.serial];
-        if let Some(&set) = self.sets.get(&key[..]) {
+        if let Some(&set) = self.pages.get(&page.serial) {
             return Ok(set);
         }
         let set = self.allocate(CONSTANTS_SET)?;
@@ -89,29 +94,40 @@ impl Descriptors {
         let writes = [0, 1].map(|binding| write.dst_binding(binding).buffer_info(&buffer));
         // SAFETY: the set is new, and pages of constants are padded by the range.
         unsafe { self.layout.context.device.update_descriptor_sets(&writes, &[]) };
-        self.sets.insert(key.into(), set);
+        self.pages.insert(page.serial, set);
         Ok(set)
     }
 
-    /// Bindings that the shader does not sample stay unwritten.
+    /// `bindings` is not empty.
     #[inline]
     pub fn textures(&mut self, stage: Stage, bindings: &[TextureBinding]) -> Result<vk::DescriptorSet> {
-        let mut key = [0; 1 + 2 * PIXEL_SAMPLERS];
-        key[0] = textures_set(stage).into();
-        for (words, binding) in key[1..].chunks_exact_mut(2).zip(bindings) {
-            words.copy_from_slice(&[binding.serial << 8 | u64::from(binding.register), binding.sampler.bits()]);
+        let words =
+            |it: &TextureBinding| [it.serial << 8 | (stage as u64) << 4 | u64::from(it.register), it.sampler.bits()];
+        let found = match bindings {
+            [only] => self.single_textures.get(&words(only)),
+            _ => {
+                self.key.clear();
+                self.key.extend(bindings.iter().map(words));
+                self.texture_lists.get(&self.key)
+            }
+        };
+        if let Some(&set) = found {
+            return Ok(set);
         }
-        let key = &key[..1 + 2 * bindings.len()];
-        match self.sets.get(key) {
-            Some(&set) => Ok(set),
-            None => self.write_textures(stage, bindings, key),
-        }
+        let set = self.write_textures(stage, bindings)?;
+        match bindings {
+            [only] => self.single_textures.insert(words(only), set),
+            _ => self.texture_lists.insert(self.key.clone(), set),
+        };
+        Ok(set)
     }
 
     #[cold]
-    fn write_textures(&mut self, stage: Stage, bindings: &[TextureBinding], key: &[u64]) -> Result<vk::DescriptorSet> {
+    fn write_textures(&mut self, stage: Stage, bindings: &[TextureBinding]) -> Result<vk::DescriptorSet> {
         let set = self.allocate(textures_set(stage))?;
-        for binding in bindings {
+        // Some drivers read every binding of a set, so those that the shader does not sample repeat the first.
+        for register in 0..if stage == Stage::Pixel { PIXEL_SAMPLERS } else { VERTEX_SAMPLERS } as u8 {
+            let binding = bindings.iter().find(|binding| binding.register == register).unwrap_or(&bindings[0]);
             let image = [vk::DescriptorImageInfo {
                 sampler: self.sampler(binding.sampler)?,
                 image_view: binding.view,
@@ -119,13 +135,12 @@ impl Descriptors {
             }];
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(set)
-                .dst_binding(binding.register.into())
+                .dst_binding(register.into())
                 .descriptor_type(Type::COMBINED_IMAGE_SAMPLER)
                 .image_info(&image);
             // SAFETY: the set is new, and the view and sampler are alive.
             unsafe { self.layout.context.device.update_descriptor_sets(&[write], &[]) };
         }
-        self.sets.insert(key.into(), set);
         Ok(set)
     }
 
@@ -199,7 +214,9 @@ impl Descriptors {
         if too_many_samplers || self.pools.len() * SETS_IN_POOL as usize > SPARE_SETS + 4 * live_images {
             context.statistics.descriptor_pools.subtract(self.pools.len() as u64);
             garbage.push(Box::new(std::mem::take(&mut self.pools)));
-            self.sets.clear();
+            self.pages.clear();
+            self.single_textures.clear();
+            self.texture_lists.clear();
             self.sets_left = 0;
         }
     }

@@ -15,7 +15,7 @@ use crate::fault::{Result, refuse};
 use crate::recorder::{BufferId, ImageId, LayoutId, ShaderId, Stamp};
 use crate::shader::Shader;
 use crate::window::WindowKey;
-use crate::xna::{TextureShape, VertexLayout};
+use crate::xna::{TextureKind, TextureShape, VertexLayout};
 
 /// What a resource weighs beyond its bytes, so that many small ones also bring on a submission.
 const OBJECT_WEIGHT: u64 = 16 << 10;
@@ -111,7 +111,19 @@ impl Storage {
 
     pub fn create_image(&mut self, shape: TextureShape, role: Role) -> Result<ImageId> {
         if !Image::is_possible(&self.context, &shape, role) {
-            refuse!("this device has no {:?} image of size {:?} for {role:?}", shape.kind, shape.size);
+            let (limits, [width, height, depth]) = (self.context.limits(), shape.size);
+            let longest = match shape.kind {
+                TextureKind::Flat => limits.max_image_dimension2_d,
+                TextureKind::Cube => limits.max_image_dimension_cube,
+                TextureKind::Volume => limits.max_image_dimension3_d,
+            };
+            let mut sides = ["width", "height", "depth"].into_iter().zip(shape.size);
+            match sides.find(|(_, side)| *side > longest) {
+                Some((name, side)) => refuse!("{name} is {side}, not 1 to {longest}"),
+                None => {
+                    refuse!("this device has no image of this kind and format that is {width} by {height} by {depth}")
+                }
+            }
         }
         let image = Image::new(&self.context, shape, role).map_err(|error| self.context.progress.fault(error))?;
         Ok(self.add_image(image))

@@ -89,16 +89,17 @@ impl Encoder<'_> {
 
     #[inline]
     fn bind_textures(&mut self, stage: Stage) -> Result {
-        let Samplers { mut registers, kinds } = self.state.samplers[stage as usize];
-        let mut bindings = [TextureBinding::default(); PIXEL_SAMPLERS];
+        let mut registers = self.state.samplers[stage as usize].registers;
         let (mut count, mut found_kinds) = (0, <[TextureKind; 6]>::default());
         while registers != 0 {
             let register = registers.trailing_zeros() as usize;
             registers &= registers - 1;
             let kind;
-            (bindings[count], kind) = self.texture_binding(stage, register);
+            (self.backend.bindings[count], kind) = self.texture_binding(stage, register);
             count += 1;
-            if let (None, Some(found)) = (kinds[register], found_kinds.get_mut(register)) {
+            if let (None, Some(found)) =
+                (self.state.samplers[stage as usize].kinds[register], found_kinds.get_mut(register))
+            {
                 *found = kind;
             }
         }
@@ -106,7 +107,7 @@ impl Encoder<'_> {
             self.state.dirty |= PIPELINE;
         }
         if count > 0 {
-            let set = self.backend.descriptors.textures(stage, &bindings[..count])?;
+            let set = self.backend.descriptors.textures(stage, &self.backend.bindings[..count])?;
             if std::mem::replace(&mut self.state.bound_textures[stage as usize], set) != set {
                 self.bind_set(textures_set(stage), set, &[]);
             }
@@ -168,7 +169,7 @@ impl Encoder<'_> {
         if self.put_output_in_key() {
             return;
         }
-        let (state, dynamic) = (&self.state, &self.context.dynamic_state3);
+        let (state, dynamic) = (&mut self.state, &self.context.dynamic_state3);
         let targets = blend::attachments(self.context, &state.output.blend, &state.key.formats, state.color_outputs);
         let count = state.key.formats.color_count();
         let equations = targets.map(|target| vk::ColorBlendEquationEXT {
@@ -179,16 +180,24 @@ impl Encoder<'_> {
             dst_alpha_blend_factor: target.dst_alpha_blend_factor,
             alpha_blend_op: target.alpha_blend_op,
         });
+        let (enables, masks) = (targets.map(|it| it.blend_enable), targets.map(|it| it.color_write_mask));
         // SAFETY: see the module `encoder`. The key leaves these out only where the extension is on.
         unsafe {
-            dynamic.cmd_set_color_blend_enable(self.commands, 0, &targets.map(|target| target.blend_enable)[..count]);
             dynamic.cmd_set_color_blend_equation(self.commands, 0, &equations[..count]);
-            dynamic.cmd_set_color_write_mask(self.commands, 0, &targets.map(|target| target.color_write_mask)[..count]);
+            if state.bound_enables.replace((count, enables)) != Some((count, enables)) {
+                dynamic.cmd_set_color_blend_enable(self.commands, 0, &enables[..count]);
+            }
+            if state.bound_masks.replace((count, masks)) != Some((count, masks)) {
+                dynamic.cmd_set_color_write_mask(self.commands, 0, &masks[..count]);
+            }
         }
     }
 
     fn apply_raster(&mut self) {
-        let (rasterizer, formats, output) = (self.state.rasterizer, self.state.key.formats, self.state.output);
+        let (rasterizer, formats) = (self.state.rasterizer, self.state.key.formats);
+        // In Direct3D 9 the mask does nothing to a target with one sample.
+        self.state.output.sample_mask = if formats.samples > 1 { self.state.sample_mask } else { u32::MAX };
+        let output = self.state.output;
         let samples = vk::SampleCountFlags::from_raw(formats.samples);
         let can_center = self.context.adapter.features.centered_sample_counts.contains(samples);
         let wants_center = !rasterizer.multisample && formats.samples > 1;

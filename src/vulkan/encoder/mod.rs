@@ -17,7 +17,7 @@ use super::batch::{Departure, Garbage};
 use super::buffer::Buffer;
 use super::context::Context;
 use super::conv;
-use super::descriptors::Descriptors;
+use super::descriptors::{Descriptors, TextureBinding};
 use super::error::Result;
 use super::features::Feature;
 use super::passes::{PassFormats, Passes};
@@ -25,7 +25,7 @@ use super::pipelines::Pipelines;
 use super::resources::Resources;
 use super::submission::SpanQueries;
 use crate::recorder::{Clear, Command, ImageId, Pass, Recording, Targets, Transfer};
-use crate::xna::{MAX_TARGETS, Rect, SurfaceFormat, TextureKind};
+use crate::xna::{MAX_TARGETS, PIXEL_SAMPLERS, Rect, SurfaceFormat, TextureKind};
 
 /// What lasts from one recording to the next.
 pub struct Backend {
@@ -37,6 +37,8 @@ pub struct Backend {
     pub descriptors: Descriptors,
     /// What compressed images are zeroed from, once one needs it.
     pub zeros: Option<Buffer>,
+    /// Room for one stage's textures.
+    pub bindings: [TextureBinding; PIXEL_SAMPLERS],
 }
 
 /// The image that stands in for a missing texture of each kind. They are the first that a device makes.

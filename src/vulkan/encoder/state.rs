@@ -10,7 +10,7 @@ use crate::vulkan::conv;
 use crate::vulkan::features::Feature;
 use crate::vulkan::passes::PassFormats;
 use crate::vulkan::pipeline::{OutputStates, PipelineKey, TestStates};
-use crate::xna::{PIXEL_SAMPLERS, RasterizerState, SamplerState, Stage, TextureKind};
+use crate::xna::{MAX_TARGETS, PIXEL_SAMPLERS, RasterizerState, SamplerState, Stage, TextureKind};
 
 pub const PIPELINE: u32 = 1;
 pub const TESTS: u32 = 2;
@@ -46,6 +46,7 @@ pub struct DrawState {
     pub tests: TestStates,
     pub output: OutputStates,
     pub rasterizer: RasterizerState,
+    pub sample_mask: u32,
     pub stencil_masks: Option<[u8; 2]>,
     pub color_outputs: u8,
     pub samplers: [Samplers; 2],
@@ -54,6 +55,9 @@ pub struct DrawState {
     /// What the command buffer has.
     pub bound_key: Option<PipelineKey>,
     pub bound_tests: Option<TestStates>,
+    /// With the number of targets.
+    pub bound_enables: Option<(usize, [vk::Bool32; MAX_TARGETS])>,
+    pub bound_masks: Option<(usize, [vk::ColorComponentFlags; MAX_TARGETS])>,
     pub bound_page: Option<(BufferId, vk::DescriptorSet)>,
     pub bound_textures: [vk::DescriptorSet; 2],
 }
@@ -71,6 +75,7 @@ impl DrawState {
             tests: Default::default(),
             output: Default::default(),
             rasterizer: Default::default(),
+            sample_mask: u32::MAX,
             stencil_masks: None,
             color_outputs: 0,
             samplers: Default::default(),
@@ -78,6 +83,8 @@ impl DrawState {
             constants: None,
             bound_key: None,
             bound_tests: None,
+            bound_enables: None,
+            bound_masks: None,
             bound_page: None,
             bound_textures: Default::default(),
         }
@@ -126,7 +133,7 @@ impl Encoder<'_> {
                 state.dirty |= BLEND;
             }
             Command::SampleMask(mask) => {
-                state.output.sample_mask = mask;
+                state.sample_mask = mask;
                 state.dirty |= RASTER;
             }
             Command::Rasterizer(rasterizer) => {
