@@ -51,7 +51,9 @@ calls! { decoder;
     2 SwapBuffers { source: Option<FNA3D_Rect>, destination: Option<FNA3D_Rect> }
     3 Clear { options: i32, color: FNA3D_Vec4, depth: f32, stencil: i32 }
     4 DrawIndexedPrimitives { range: IndexedRange, indices: IndexBuffer, index_element_size: i32 }
-    5 DrawInstancedPrimitives { range: IndexedRange, instance_count: i32, indices: IndexBuffer, index_element_size: i32 }
+    5 DrawInstancedPrimitives {
+        range: IndexedRange, instance_count: i32, indices: IndexBuffer, index_element_size: i32
+    }
     6 DrawPrimitives { primitive_type: i32, vertex_start: i32, primitive_count: i32 }
     7 SetViewport { viewport: FNA3D_Viewport }
     8 SetScissorRect { scissor: FNA3D_Rect }
@@ -84,7 +86,9 @@ calls! { decoder;
     35 AddDisposeRenderbuffer { renderbuffer: Renderbuffer }
     36 GenVertexBuffer { dynamic: u8, usage: i32, size_in_bytes: i32 }
     37 AddDisposeVertexBuffer { buffer: VertexBuffer }
-    38 SetVertexBufferData { buffer: VertexBuffer, span: VertexSpan, options: i32, data: &'a [u8] = span.stored_bytes() }
+    38 SetVertexBufferData {
+        buffer: VertexBuffer, span: VertexSpan, options: i32, data: &'a [u8] = span.stored_bytes()
+    }
     39 GetVertexBufferData { buffer: VertexBuffer, span: VertexSpan }
     40 GenIndexBuffer { dynamic: u8, usage: i32, size_in_bytes: i32 }
     41 AddDisposeIndexBuffer { buffer: IndexBuffer }
@@ -191,7 +195,7 @@ pub struct Binding<'a> {
 }
 
 /// An `FNA3D_RenderTargetBinding`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Target {
     pub kind: u8,
     pub width_or_size: i32,

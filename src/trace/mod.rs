@@ -1,8 +1,8 @@
 //! FNA3D's call-trace format, read and written.
 //!
 //! A trace is a list of records: one byte that names a function, then its arguments, little-endian and unpadded. It
-//! opens with `CreateDevice` and closes with `DestroyDevice`. Results are not stored, so a new resource takes the lowest
-//! free slot of its kind, and later records name it by that slot. Records do not state their length, and that of
+//! opens with `CreateDevice` and closes with `DestroyDevice`. Results are not stored, so a new resource takes the
+//! lowest free slot of its kind, and later records name it by that slot. Records do not state their length, and that of
 //! `ApplyEffect` depends on the effect's parameters: whoever reads a trace has to load its effects.
 
 mod call;

@@ -218,8 +218,8 @@ fn without_pointers(state: &MOJOSHADER_effectSamplerState) -> Vec<u8> {
     bytes
 }
 
-/// The parameters whose values a trace stores. Those are not the ones that we add at the end for the elements of sampler
-/// arrays, which FNA3D does not have.
+/// The parameters whose values a trace stores: all but those that we add at the end for the elements of sampler arrays,
+/// which FNA3D does not have.
 ///
 /// # Safety
 /// `effect` is the reflection of a live effect, from any `libFNA3D`.

@@ -26,7 +26,7 @@ static RECORDER: Mutex<Recorder> = Mutex::new(Recorder { writer: None, files: 0 
 /// The handle of the device that is being recorded, or 0.
 static RECORDED: AtomicUsize = AtomicUsize::new(0);
 
-/// Needs `tracing` in scope. Records a call, whose fields are the export's arguments of the same names unless they are given.
+/// Records a call. A field with no value takes the export's argument of that name. Needs `tracing` in scope.
 macro_rules! record {
     ($device:expr, $created:expr, $call:ident { $($field:ident $(: $value:expr)?),* }) => {
         if tracing::is_recorded($device) {
@@ -35,7 +35,9 @@ macro_rules! record {
             unsafe {
                 tracing::write($created, &$crate::trace::Call::$call {
                     // `identity` keeps clippy from taking a handle for a pointer that is read.
-                    $($field: tracing::Argument::traced(std::convert::identity(tracing::record!(@or $($value,)? $field)))),*
+                    $($field: tracing::Argument::traced(
+                        std::convert::identity(tracing::record!(@or $($value,)? $field))
+                    )),*
                 })
             }
         }

@@ -119,7 +119,8 @@ fn find_own_library() -> Result<PathBuf> {
     let places = ["", "../lib", "../lib64"].map(|place| command.with_file_name(place));
     let mut candidates = places.iter().flat_map(|place| NAMES.map(|name| place.join(name)));
     candidates.find(|path| fs::read(path).is_ok_and(|file| is_fnavk(&file))).context(
-        "fnavk's library is neither beside this command nor in ../lib; build it with `cargo build --release`, and name it with --library",
+        "fnavk's library is neither beside this command nor in ../lib; \
+         build it with `cargo build --release`, and name it with --library",
     )
 }
 

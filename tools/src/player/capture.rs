@@ -6,7 +6,7 @@ use FNA3D::xna::{Enumerated, SurfaceFormat};
 use anyhow::{Context, Result};
 use image::RgbImage;
 
-use super::Player;
+use super::{Bound, Player};
 
 impl Player {
     /// The backbuffer as the screen shows it, without alpha.
@@ -22,11 +22,22 @@ impl Player {
 
     /// The name and a picture of each surface that draws go to now.
     pub fn drawn_surfaces(&mut self) -> Result<Vec<(String, RgbImage)>> {
-        if self.targets.is_empty() {
+        let Bound { targets, depth_buffer, depth_format } = self.bound.clone();
+        if targets.is_empty() {
             return Ok(vec![("the backbuffer".into(), self.backbuffer()?)]);
         }
-        let targets = self.targets.clone().into_iter().enumerate();
-        targets.map(|(index, target)| Ok((format!("render target {index}"), self.target_picture(target)?))).collect()
+        // FNA never resolves or reads a bound target. Binding the backbuffer is not enough: FNA3D's OpenGL driver can
+        // then take the last target's samples for its texture, and read nothing.
+        let texture =
+            self.create(Call::CreateTexture2D { format: 0, width: 1, height: 1, level_count: 1, is_render_target: 1 })?;
+        let aside =
+            Target { width_or_size: 1, height_or_face: 1, level_count: 1, texture: Some(texture), ..Target::default() };
+        self.call(Call::SetRenderTargets { targets: vec![aside], depth_buffer: None, depth_format: 0, preserve: 1 })?;
+        let named = |(index, &target)| Ok((format!("render target {index}"), self.target_picture(target)?));
+        let pictures = targets.iter().enumerate().map(named).collect::<Result<_>>()?;
+        self.call(Call::SetRenderTargets { targets, depth_buffer, depth_format, preserve: 1 })?;
+        self.call(Call::AddDisposeTexture { texture })?;
+        Ok(pictures)
     }
 
     fn target_picture(&mut self, target: Target) -> Result<RgbImage> {

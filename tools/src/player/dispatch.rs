@@ -1,15 +1,15 @@
 //! Turns each call of a trace into a call of the library.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 use std::ptr;
 use std::time::{Duration, Instant};
 
 use FNA3D::abi::*;
-use FNA3D::trace::{self, Binding, Call, IndexedRange, Kind, MAX_DATA_BYTES, Resource, Target, VertexSpan};
+use FNA3D::trace::{self, Binding, Call, IndexedRange, Kind, Resource, Target};
 use anyhow::{Context, Result, ensure};
 
 use super::reflection::Reflection;
-use super::{Entry, Player};
+use super::{Bound, Entry, Player};
 use crate::library::messages;
 
 /// How long a query may take to complete. One that was never ended never does.
@@ -22,6 +22,7 @@ macro_rules! export {
         unsafe { ($player.api.$name)($player.device, $($argument),*) }
     };
 }
+pub(super) use export;
 
 impl Player {
     #[inline]
@@ -174,9 +175,9 @@ impl Player {
             Call::SetRenderTargets { targets, depth_buffer, depth_format, preserve } => {
                 let mut bindings: Vec<_> = targets.iter().map(|target| self.target(target)).collect();
                 let list = if bindings.is_empty() { ptr::null_mut() } else { bindings.as_mut_ptr() };
-                let depth_buffer = self.optional(depth_buffer);
-                export!(self.FNA3D_SetRenderTargets(list, targets.len() as i32, depth_buffer, depth_format, preserve));
-                self.targets = targets;
+                let depth = self.optional(depth_buffer);
+                export!(self.FNA3D_SetRenderTargets(list, targets.len() as i32, depth, depth_format, preserve));
+                self.bound = Bound { targets, depth_buffer, depth_format };
             }
             Call::ResolveTarget { target } => export!(self.FNA3D_ResolveTarget(&mut self.target(&target))),
 
@@ -204,82 +205,6 @@ impl Player {
             transfer => self.transfer(transfer)?,
         }
         Ok(())
-    }
-
-    #[inline]
-    fn transfer(&mut self, call: Call) -> Result<()> {
-        let lend = |data: &[u8]| (data.as_ptr().cast_mut().cast::<c_void>(), data.len() as i32);
-        match call {
-            Call::SetTextureData2D { texture, area: [x, y, w, h], level, data } => {
-                let (data, length) = lend(data);
-                export!(self.FNA3D_SetTextureData2D(self.handle(texture), x, y, w, h, level, data, length));
-            }
-            Call::SetTextureData3D { texture, volume: [x, y, z, w, h, d], level, data } => {
-                let (data, length) = lend(data);
-                export!(self.FNA3D_SetTextureData3D(self.handle(texture), x, y, z, w, h, d, level, data, length));
-            }
-            Call::SetTextureDataCube { texture, area: [x, y, w, h], face, level, data } => {
-                let (data, length) = lend(data);
-                export!(self.FNA3D_SetTextureDataCube(self.handle(texture), x, y, w, h, face, level, data, length));
-            }
-            Call::SetTextureDataYUV { y, u, v, sizes: [y_w, y_h, uv_w, uv_h], data } => {
-                let ([y, u, v], (data, length)) = ([y, u, v].map(|plane| self.handle(plane)), lend(data));
-                export!(self.FNA3D_SetTextureDataYUV(y, u, v, y_w, y_h, uv_w, uv_h, data, length));
-            }
-            Call::SetVertexBufferData { buffer, span, options, data } => {
-                ensure!(span.packed_bytes() <= data.len() as i64, "its vertices are larger than their stride");
-                let VertexSpan {
-                    offset_in_bytes: offset,
-                    element_count: count,
-                    element_size_in_bytes: size,
-                    vertex_stride: stride,
-                } = span;
-                let (buffer, data) = (self.handle(buffer), lend(data).0);
-                export!(self.FNA3D_SetVertexBufferData(buffer, offset, data, count, size, stride, options));
-            }
-            Call::SetIndexBufferData { buffer, offset_in_bytes, options, data, .. } => {
-                let (data, length) = lend(data);
-                export!(self.FNA3D_SetIndexBufferData(self.handle(buffer), offset_in_bytes, data, length, options));
-            }
-            Call::ReadBackbuffer { area: [x, y, w, h], data_length } => {
-                let data = self.room(data_length.into())?;
-                export!(self.FNA3D_ReadBackbuffer(x, y, w, h, data, data_length));
-            }
-            Call::GetTextureData2D { texture, area: [x, y, w, h], level, data_length } => {
-                let (texture, data) = (self.handle(texture), self.room(data_length.into())?);
-                export!(self.FNA3D_GetTextureData2D(texture, x, y, w, h, level, data, data_length));
-            }
-            Call::GetTextureData3D { texture, volume: [x, y, z, w, h, d], level, data_length } => {
-                let (texture, data) = (self.handle(texture), self.room(data_length.into())?);
-                export!(self.FNA3D_GetTextureData3D(texture, x, y, z, w, h, d, level, data, data_length));
-            }
-            Call::GetTextureDataCube { texture, area: [x, y, w, h], face, level, data_length } => {
-                let (texture, data) = (self.handle(texture), self.room(data_length.into())?);
-                export!(self.FNA3D_GetTextureDataCube(texture, x, y, w, h, face, level, data, data_length));
-            }
-            Call::GetVertexBufferData { buffer, span } => {
-                let VertexSpan {
-                    offset_in_bytes: offset,
-                    element_count: count,
-                    element_size_in_bytes: size,
-                    vertex_stride: stride,
-                } = span;
-                let data = self.room(span.packed_bytes().max(span.stored_bytes()))?;
-                export!(self.FNA3D_GetVertexBufferData(self.handle(buffer), offset, data, count, size, stride));
-            }
-            Call::GetIndexBufferData { buffer, offset_in_bytes, data_length } => {
-                let data = self.room(data_length.into())?;
-                export!(self.FNA3D_GetIndexBufferData(self.handle(buffer), offset_in_bytes, data, data_length));
-            }
-            _ => unreachable!("a device is created and destroyed with its player"),
-        }
-        Ok(())
-    }
-
-    fn room(&mut self, length: i64) -> Result<*mut c_void> {
-        ensure!(length <= MAX_DATA_BYTES as i64, "it reads {length} bytes, and the limit is {MAX_DATA_BYTES}");
-        self.read_back = vec![0; length.max(0) as usize];
-        Ok(self.read_back.as_mut_ptr().cast())
     }
 
     fn wait_for(&self, query: trace::Query) -> Result<()> {

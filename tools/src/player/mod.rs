@@ -3,6 +3,7 @@
 mod capture;
 mod dispatch;
 mod reflection;
+mod transfer;
 
 use std::ffi::c_void;
 use std::io::Read;
@@ -42,6 +43,13 @@ struct Entry {
     reflection: Option<Reflection>,
 }
 
+#[derive(Clone, Default)]
+struct Bound {
+    targets: Vec<trace::Target>,
+    depth_buffer: Option<trace::Renderbuffer>,
+    depth_format: i32,
+}
+
 pub struct Player {
     api: Api,
     device: *mut FNA3D_Device,
@@ -49,7 +57,7 @@ pub struct Player {
     options: Options,
     closed: bool,
     resources: [Slots<Entry>; Kind::ALL.len()],
-    targets: Vec<trace::Target>,
+    bound: Bound,
     /// Boxed, since FNA3D keeps its address from `BeginPassRestore` to `EndPassRestore`.
     state_changes: Box<MOJOSHADER_effectStateChanges>,
     bindings: Vec<FNA3D_VertexBufferBinding>,
@@ -75,7 +83,7 @@ impl Player {
             options,
             closed: false,
             resources: <_>::default(),
-            targets: Vec::new(),
+            bound: Bound::default(),
             state_changes: Box::default(),
             bindings: Vec::new(),
             elements: Vec::new(),

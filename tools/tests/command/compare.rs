@@ -18,3 +18,13 @@ fn the_first_frame_and_draw_that_differ_are_found() {
     desk.fnavk("compare trace fnavk faulty.so --tolerance 200").says("All 3 frames are alike");
     desk.fnavk("compare trace fnavk faulty.so").env("CRASH", "1").fails_with("faulty.so could not play the trace");
 }
+
+#[test]
+fn a_draw_is_found_in_a_multisampled_target() {
+    let desk = Desk::new();
+    desk.fnavk("demo --out demo.png").env("FNAVK_TRACE", "trace").succeeds();
+    desk.compile("faulty.c", "faulty.so", &["-shared", "-fPIC"]);
+    let text = desk.fnavk("compare trace fnavk faulty.so").env("LOSE", "1").fails_with("Frame 0 differs");
+    assert_has(&text, "after draw 1, ");
+    assert_has(&text, "in render target 0");
+}

@@ -1,4 +1,4 @@
-/* A libFNA3D that is ours but for one draw, which it loses or, with CRASH set, dies in. */
+/* A libFNA3D that is ours but for draw number LOSE, which it loses or, with CRASH set, dies in. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdint.h>
@@ -9,7 +9,8 @@ typedef void Draw(void *device, int32_t type, int32_t start, int32_t count);
 void FNA3D_DrawPrimitives(void *device, int32_t type, int32_t start, int32_t count)
 {
 	static int draws;
-	if (draws++ != 6)
+	const char *lost = getenv("LOSE");
+	if (draws++ != (lost ? atoi(lost) : 6))
 		((Draw *) dlsym(RTLD_NEXT, "FNA3D_DrawPrimitives"))(device, type, start, count);
 	else if (getenv("CRASH"))
 		_Exit(70);
