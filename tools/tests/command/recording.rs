@@ -1,4 +1,4 @@
-use FNA3D::trace::survey;
+use FNA3D::trace::{Call, Effect, survey};
 use image::RgbImage;
 
 use crate::support::*;
@@ -44,4 +44,19 @@ fn a_file_that_cannot_be_written_does_not_stop_the_game() {
     desk.stripes("trace", 1);
     desk.fnavk("replay trace --out .").env("FNAVK_TRACE", "absent/trace").says("cannot record to absent/trace");
     assert_eq!(desk.picture("frame-0.png"), stripes_picture(0));
+}
+
+#[test]
+fn a_sampler_array_takes_the_room_that_it_has_in_fna3d() {
+    let desk = Desk::new();
+    let source = "texture T; sampler S[2] = { sampler_state { Texture = <T>; }, sampler_state { Texture = <T>; } };
+        technique A { pass B { } }";
+    let mut writer = desk.trace("trace");
+    writer.write(&Call::CreateEffect { code: &fnavk_asm::effect(source).unwrap() }, 0).unwrap();
+    // The texture's object, and one word for each state of the first sampler.
+    writer.write(&Call::ApplyEffect { effect: Effect(0), pass: 0, values: &[0; 8] }, 0).unwrap();
+    writer.write(&Call::SwapBuffers { source: None, destination: None }, 0).unwrap();
+    let text = desk.fnavk("replay trace").env("FNAVK_TRACE", "again").succeeds_without_warning();
+    assert_has(&text, "Played 1 frames");
+    assert_eq!(survey(&desk.read("again")[..]).unwrap().frames, 1);
 }

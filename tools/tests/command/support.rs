@@ -58,11 +58,16 @@ impl Desk {
         cc.arg(library).args(["-ldl", "-o"]).arg(self.path(output)).succeeds();
     }
 
-    /// Writes a trace of 32 by 8 pixels. Each frame draws four stripes, in the colours that [`stripe`] gives.
-    pub fn stripes(&self, name: &str, frames: u8) {
+    /// Starts a trace of 32 by 8 pixels.
+    pub fn trace(&self, name: &str) -> Writer<File> {
         let parameters =
             FNA3D_PresentationParameters { back_buffer_width: 32, back_buffer_height: 8, ..<_>::default() };
-        let mut writer = Writer::new(File::create(self.path(name)).unwrap(), parameters, 0).unwrap();
+        Writer::new(File::create(self.path(name)).unwrap(), parameters, 0).unwrap()
+    }
+
+    /// Writes a trace whose frames each draw four stripes, in the colours that [`stripe`] gives.
+    pub fn stripes(&self, name: &str, frames: u8) {
+        let mut writer = self.trace(name);
         let mut write = |call| writer.write(&call, 0).unwrap();
         let (texture, buffer, code) = (Texture(0), VertexBuffer(0), fnavk_asm::effect(SPRITE_EFFECT).unwrap());
         // The matrix, then the texture's object and the sampler's one state, which a player must not copy.
