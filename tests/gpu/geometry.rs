@@ -224,6 +224,21 @@ fn a_declaration_is_copied_and_may_change_in_place() {
 }
 
 #[test]
+fn a_declaration_works_again_after_thousands_of_others() {
+    on_gpu(|gpu| {
+        let (mut tiles, other) = (Tiles::new(), gpu.vertices(&[0_u32]));
+        for (round, color) in [(0, RED), (1, GREEN), (2, BLUE)] {
+            gpu.fill(tiles.expect(color, round), color);
+            for number in 0..3000 {
+                let position = [element(4 * (number % 100), VertexFormat::Single, Usage::Position, round)];
+                gpu.bind_vertices(&[other.binding(400 + 4 * (number as usize / 100), &position)], 0);
+            }
+        }
+        tiles.check(&gpu.backbuffer());
+    });
+}
+
+#[test]
 fn instance_data_steps_at_any_frequency_or_a_warning_says_not() {
     const SHIFTED: &str = "vs_3_0
         dcl_position v0

@@ -203,7 +203,7 @@ fn a_target_left_in_a_sampler_slot_is_harmless_and_works_after_the_unbind() {
 }
 
 #[test]
-fn a_target_that_is_sampled_while_bound_spoils_only_those_pixels() {
+fn a_target_that_is_sampled_while_bound_reads_as_null_or_as_last_resolved() {
     on_gpu(|gpu| {
         for samples in [0, 4] {
             let target = gpu.target_in(SurfaceFormat::Color, 4, 4, samples);
@@ -213,8 +213,8 @@ fn a_target_that_is_sampled_while_bound_spoils_only_those_pixels() {
             gpu.bind_backbuffer();
             gpu.draw(quad(WHOLE).at([0.5, 0.9, 0.0, 0.0]));
             gpu.backbuffer().assert_all(GREEN);
+            gpu.picture(target).assert_only(rect(0, 0, 4, 1), if samples == 0 { BLACK } else { CLEAR }, GREEN);
         }
-        log::take_warnings();
     });
 }
 
@@ -237,12 +237,11 @@ fn targets_of_unequal_size_are_drawn_where_they_overlap() {
             gpu.fill_at(target.area(), GREEN, 0.5);
             gpu.resolved(target).cropped(small.area()).assert_all(RED);
         }
-        log::take_warnings();
     });
 }
 
 #[test]
-fn a_cleared_target_is_whole_even_beside_a_smaller_one() {
+fn a_target_keeps_what_lies_outside_a_smaller_one() {
     on_gpu(|gpu| {
         let (large, small) = (gpu.target(8, 8), gpu.target(2, 2));
         gpu.set_targets(&[large], None);
@@ -250,7 +249,6 @@ fn a_cleared_target_is_whole_even_beside_a_smaller_one() {
         gpu.set_targets(&[large, small], None);
         gpu.draw_with(Shader::FourTargets, quad(small.area()));
         gpu.resolved(large).assert_only(small.area(), WHITE, BLUE);
-        log::take_warnings();
     });
 }
 

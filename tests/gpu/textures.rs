@@ -180,6 +180,19 @@ fn new_textures_and_targets_start_as_transparent_black() {
 }
 
 #[test]
+fn the_rest_of_a_partly_written_compressed_texture_is_zero() {
+    on_gpu(|gpu| {
+        // Compressed images cannot be cleared, and this one is too large to be zeroed by one small copy.
+        let format = if gpu.can_sample(SurfaceFormat::Dxt5) { SurfaceFormat::Dxt5 } else { SurfaceFormat::Byte };
+        let texture = gpu.create_texture(TextureKind::Flat, format, [1024, 1000, 1], 11, false);
+        let block = texture.level(0).area(rect(0, 0, 4, 4));
+        gpu.write(block, &[0xFF; 16]);
+        let written = texture.parts().map(|part| gpu.read(part).into_iter().filter(|&byte| byte != 0).count());
+        assert_eq!((written.sum::<usize>(), gpu.read(block)), (16, vec![0xFF; 16]));
+    });
+}
+
+#[test]
 fn uploads_larger_than_any_page_arrive_whole_and_in_order() {
     on_layered_gpu(|gpu, layer| {
         layer.slow_down(Duration::from_millis(20));
