@@ -1,20 +1,52 @@
 //! Why a call did not do its work.
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Fault {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
     /// The host's mistake. It gets a warning, and the game goes on.
-    Refused(String),
+    Refused,
     /// The host's mistake, with a warning, in a call that still did what it could.
-    Amended(String),
+    Amended,
     /// One of the four errors: no device, a refused effect, no memory, a lost device. FNA's hook throws on these.
-    Fatal(String),
+    Fatal,
     /// A consequence of an error that the host has already been told about.
     Reported,
 }
 
+/// One pointer, so that a result on the draw path stays in a register.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Fault(Box<(Kind, String)>);
+
 impl Fault {
-    pub fn amended(self) -> Self {
-        if let Self::Refused(reason) = self { Self::Amended(reason) } else { self }
+    #[cold]
+    pub fn refused(reason: String) -> Self {
+        Self(Box::new((Kind::Refused, reason)))
+    }
+
+    #[cold]
+    pub fn fatal(reason: String) -> Self {
+        Self(Box::new((Kind::Fatal, reason)))
+    }
+
+    #[cold]
+    pub fn reported() -> Self {
+        Self(Box::new((Kind::Reported, String::new())))
+    }
+
+    /// Turns a refusal into a warning about a call that took effect.
+    #[cold]
+    pub fn amended(mut self) -> Self {
+        if self.kind() == Kind::Refused {
+            self.0.0 = Kind::Amended;
+        }
+        self
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.0.0
+    }
+
+    pub fn reason(&self) -> &str {
+        &self.0.1
     }
 }
 
@@ -24,7 +56,7 @@ pub type Result<T = ()> = std::result::Result<T, Fault>;
 #[cold]
 #[inline(never)]
 pub fn refused(reason: std::fmt::Arguments<'_>) -> Fault {
-    Fault::Refused(reason.to_string())
+    Fault::refused(reason.to_string())
 }
 
 macro_rules! refuse {

@@ -36,7 +36,7 @@ pub fn within(raw: i32, name: &'static str, range: RangeInclusive<u32>) -> Resul
 #[cold]
 #[inline(never)]
 fn out_of_range(raw: i32, name: &str, least: u32, most: u32) -> crate::fault::Fault {
-    crate::fault::Fault::Refused(format!("{name} is {raw}, not {least} to {most}"))
+    crate::fault::Fault::refused(format!("{name} is {raw}, not {least} to {most}"))
 }
 
 #[inline]

@@ -35,7 +35,7 @@ fn screen(surfaces: &Surfaces, window: &Window, [source, destination]: [Option<R
     if !window.visible || window.size.contains(&0) || [source, destination].iter().flatten().any(Rect::is_empty) {
         return Ok(None);
     }
-    let surface = surfaces.find_or_make(window).map_err(Fault::Refused)?;
+    let surface = surfaces.find_or_make(window).map_err(Fault::refused)?;
     Ok(Some(Screen { surface, size: window.size, source, destination }))
 }
 
@@ -59,7 +59,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SwapBuffers(
             let source = optional_rect(source_rectangle, "sourceRectangle")?;
             let rectangles = [source, optional_rect(destination_rectangle, "destinationRectangle")?];
             let Some(window) = window else { return Ok(None) };
-            screen(&surfaces, &Window::find(window).map_err(Fault::Refused)?, rectangles)
+            screen(&surfaces, &Window::find(window).map_err(Fault::refused)?, rectangles)
         };
         let (screen, refusal) = find_screen().map_or_else(|refusal| (None, Err(refusal)), |screen| (screen, Ok(())));
         let is_unseen = window.is_some() && screen.is_none();

@@ -34,6 +34,14 @@ pub struct Guard<'a, T> {
 }
 
 /// Not zero, and no two live threads have the same.
+#[cfg(unix)]
+#[inline]
+fn this_thread() -> usize {
+    // SAFETY: it has no preconditions. In a shared library it is cheaper than a thread-local.
+    unsafe { libc::pthread_self() as usize }
+}
+
+#[cfg(not(unix))]
 #[inline]
 fn this_thread() -> usize {
     thread_local!(static MARK: u8 = const { 0 });
@@ -65,6 +73,7 @@ impl<T> BiasedLock<T> {
         Guard { lock: self, mutex: Some(self.lock_mutex()) }
     }
 
+    #[cold]
     #[inline(never)]
     fn lock_mutex(&self) -> MutexGuard<'_, ()> {
         let guard = lock(&self.mutex);
@@ -118,8 +127,13 @@ impl<T> DerefMut for Guard<'_, T> {
 impl<T> Drop for Guard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.mutex.is_none() {
-            self.lock.busy.store(false, Ordering::Release);
+        #[cold]
+        #[inline(never)]
+        fn unlock(_: MutexGuard<'_, ()>) {}
+
+        match self.mutex.take() {
+            None => self.lock.busy.store(false, Ordering::Release),
+            Some(mutex) => unlock(mutex),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 
 use super::FNA3D_LogFunc;
-use crate::fault::{Fault, Result};
+use crate::fault::{Fault, Kind, Result};
 use crate::log::{self, Level, lock};
 
 #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ pub fn guard<T: Default>(export: impl Export<T>, work: impl FnOnce() -> Result<T
         let outcome = work();
         match &outcome {
             Ok(value) => export.accepted(value),
-            Err(Fault::Amended(_)) => export.accepted(&T::default()),
+            Err(fault) if fault.kind() == Kind::Amended => export.accepted(&T::default()),
             Err(_) => {}
         }
         outcome
@@ -78,20 +78,20 @@ pub fn guard<T: Default>(export: impl Export<T>, work: impl FnOnce() -> Result<T
 #[cold]
 fn bug(panic: Box<dyn std::any::Any + Send>) -> Fault {
     let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-    Fault::Refused(format!("skipped after a bug in fnavk: {}", text.unwrap_or("unknown")))
+    Fault::refused(format!("skipped after a bug in fnavk: {}", text.unwrap_or("unknown")))
 }
 
 #[cold]
 #[inline(never)]
 fn report(name: &str, fault: Fault) {
-    if let Fault::Refused(reason) | Fault::Amended(reason) = &fault {
-        log::warn!("{name}: {reason}");
+    if let Kind::Refused | Kind::Amended = fault.kind() {
+        log::warn!("{name}: {}", fault.reason());
     }
     deliver();
-    if let Fault::Fatal(reason) = fault {
+    if fault.kind() == Kind::Fatal {
         super::tracing::flush();
-        let text = c_text(format!("{name}: {reason}"));
-        drop(reason);
+        let text = c_text(format!("{name}: {}", fault.reason()));
+        drop(fault);
         let hook = lock(&HOOKS).error;
         let pointer = text.as_ptr();
         // A thread that is already ending has nowhere to keep the text.

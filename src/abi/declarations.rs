@@ -68,21 +68,32 @@ fn parse(mut words: &[[i32; 4]]) -> Result<VertexLayout> {
 }
 
 impl Declarations {
+    /// The last layout, if these are its declarations.
+    ///
     /// # Safety
     /// Each binding's `elements` is null or has `element_count` elements.
-    #[inline]
-    pub unsafe fn layout(&mut self, device: &mut Device, bindings: &[FNA3D_VertexBufferBinding]) -> Result<LayoutId> {
-        if let Some((words, layout)) = &self.last {
-            let mut rest = Some(&words[..]);
-            for binding in bindings {
-                // SAFETY: the caller's promise.
-                let elements = unsafe { elements(binding) }?;
-                rest = rest.and_then(|rest| rest.strip_prefix(&[heading(binding)])?.strip_prefix(elements));
-            }
-            if rest.is_some_and(<[_]>::is_empty) {
-                return Ok(*layout);
+    #[inline(always)]
+    pub unsafe fn last_layout(&self, bindings: &[FNA3D_VertexBufferBinding]) -> Option<LayoutId> {
+        let (words, layout) = self.last.as_ref()?;
+        let mut rest = &words[..];
+        for binding in bindings {
+            let known;
+            (known, rest) = rest
+                .strip_prefix(&[heading(binding)])?
+                .split_at_checked(binding.vertex_declaration.element_count as usize)?;
+            let declaration = binding.vertex_declaration.elements.cast::<[i32; 4]>();
+            // SAFETY: the caller's promise, for a count that has been accepted before.
+            let is_same = |(at, known): (usize, &[i32; 4])| unsafe { declaration.add(at).read_unaligned() } == *known;
+            if declaration.is_null() || !known.iter().enumerate().all(is_same) {
+                return None;
             }
         }
+        rest.is_empty().then_some(*layout)
+    }
+
+    /// # Safety
+    /// As for [`Declarations::last_layout`].
+    pub unsafe fn layout(&mut self, device: &mut Device, bindings: &[FNA3D_VertexBufferBinding]) -> Result<LayoutId> {
         self.scratch.clear();
         for binding in bindings {
             self.scratch.push(heading(binding));

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::FNA3D_Device;
 use super::arguments::{handle, pointer};
-use super::biased_lock::BiasedLock;
+use super::biased_lock::{BiasedLock, Guard};
 use super::boundary::{Export, guard};
 use super::declarations::Declarations;
 use super::effects::EffectEntry;
@@ -23,7 +23,8 @@ pub(super) struct Host {
     pub window: usize,
 }
 
-type Slot = BiasedLock<Option<(Handle, Box<Host>)>>;
+type Occupant = Option<(Handle, Box<Host>)>;
+type Slot = BiasedLock<Occupant>;
 
 /// The locks outlive their devices, so a call that races with `DestroyDevice` is refused rather than fatal.
 static DEVICES: [Slot; MOST_DEVICES] = [const { BiasedLock::new(None) }; MOST_DEVICES];
@@ -38,7 +39,7 @@ pub fn add(device: Device, window: usize) -> Result<*mut FNA3D_Device> {
     let host = Box::new(Host { device, effects: Table::new("effect"), declarations: Default::default(), window });
     let mut slots = DEVICES.iter().map(BiasedLock::lock).enumerate();
     let Some((index, mut slot)) = slots.find(|(_, slot)| slot.is_none()) else {
-        return Err(Fault::Fatal(format!("{MOST_DEVICES} devices are alive, which is the most; destroy one first")));
+        return Err(Fault::fatal(format!("{MOST_DEVICES} devices are alive, which is the most; destroy one first")));
     };
     Ok(pointer(slot.insert((Handle::fresh(index), host)).0))
 }
@@ -64,11 +65,19 @@ pub fn with_host<T>(device: *mut FNA3D_Device, work: impl FnOnce(&mut Host) -> R
     };
     let outcome = work(host);
     if host.device.is_owed() {
-        let debt = host.device.take_debt();
-        drop(slot);
-        debt.pay();
+        pay_debt(slot);
     }
     outcome
+}
+
+#[cold]
+#[inline(never)]
+fn pay_debt(mut slot: Guard<'_, Occupant>) {
+    let debt = slot.as_mut().map(|(_, host)| host.device.take_debt());
+    drop(slot);
+    if let Some(debt) = debt {
+        debt.pay();
+    }
 }
 
 #[inline(always)]

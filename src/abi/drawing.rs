@@ -4,12 +4,12 @@ use std::ffi::c_char;
 
 use super::arguments::{array, choice, handle, label, natural, read, within};
 use super::boundary::guard;
-use super::devices::{call, with_host};
+use super::devices::{Host, call, with_host};
 use super::tracing::traced;
 use super::*;
 use crate::device::{DrawCall, Indices, StreamBinding};
 use crate::fault::{Result, refuse};
-use crate::recorder::Clear;
+use crate::recorder::{Clear, LayoutId};
 use crate::trace::IndexedRange;
 use crate::xna::{MAX_STREAMS, StreamLayout};
 
@@ -41,6 +41,25 @@ pub unsafe extern "C-unwind" fn FNA3D_Clear(
     })
 }
 
+#[inline]
+fn stream_binding(raw: &FNA3D_VertexBufferBinding) -> StreamBinding {
+    let layout =
+        StreamLayout { stride: raw.vertex_declaration.vertex_stride as u32, frequency: raw.instance_frequency as u32 };
+    StreamBinding { buffer: handle(raw.vertex_buffer), layout, first_vertex: raw.vertex_offset as u32 }
+}
+
+#[inline(never)]
+unsafe fn bind_streams(host: &mut Host, bindings: &[FNA3D_VertexBufferBinding], layout: Option<LayoutId>) -> Result {
+    for binding in bindings {
+        natural(binding.vertex_offset, "vertexOffset")?;
+        host.device.check_vertex_buffer(handle(binding.vertex_buffer))?;
+    }
+    // SAFETY: the host's pointers; see the module `abi`.
+    let layout = layout.map_or_else(|| unsafe { host.declarations.layout(&mut host.device, bindings) }, Ok)?;
+    host.device.bind_streams(layout, bindings.iter().map(stream_binding));
+    Ok(())
+}
+
 /// Binds up to 16 vertex streams. The last two arguments are not needed: the bindings are always compared, and the
 /// draw's own `baseVertex` is the one that counts.
 #[unsafe(no_mangle)]
@@ -64,27 +83,18 @@ pub unsafe extern "C-unwind" fn FNA3D_ApplyVertexBufferBindings(
             let count = within(num_bindings, "numBindings", 0..=MAX_STREAMS as u32)?;
             // SAFETY: the host's pointers; see the module `abi`.
             let bindings = unsafe { array(bindings, count as usize, "bindings") }?;
-            for binding in bindings {
-                natural(binding.vertex_offset, "vertexOffset")?;
-                host.device.check_vertex_buffer(handle(binding.vertex_buffer))?;
-            }
             // SAFETY: as above.
-            let layout = unsafe { host.declarations.layout(&mut host.device, bindings) }?;
-            let streams = bindings.iter().map(|binding| StreamBinding {
-                buffer: handle(binding.vertex_buffer),
-                layout: StreamLayout {
-                    stride: binding.vertex_declaration.vertex_stride as u32,
-                    frequency: binding.instance_frequency as u32,
-                },
-                first_vertex: binding.vertex_offset as u32,
-            });
-            host.device.bind_streams(layout, streams);
-            Ok(())
+            let layout = unsafe { host.declarations.last_layout(bindings) };
+            match bindings {
+                [only] if layout.is_some() && host.device.is_only_stream(stream_binding(only)) => Ok(()),
+                // SAFETY: as above.
+                _ => unsafe { bind_streams(host, bindings, layout) },
+            }
         })
     })
 }
 
-#[inline]
+#[inline(always)]
 fn indexed(
     primitive_type: FNA3D_PrimitiveType,
     [base_vertex, start_index, primitive_count, instance_count]: [i32; 4],

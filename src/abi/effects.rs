@@ -22,13 +22,13 @@ pub(super) struct EffectEntry {
 }
 
 impl EffectEntry {
-    #[inline]
+    #[inline(always)]
     fn apply(&mut self, device: &mut Device, pass: u32) -> Result<MOJOSHADER_effectStateChanges> {
         let (mut changes, passes) = (Default::default(), self.loaded.pass_count());
         let Some(stages) = self.loaded.apply(pass, &mut changes) else {
             refuse!("pass is {pass}, and the technique has {passes}");
         };
-        for stage in stages.into_iter().flatten() {
+        for stage in stages.iter().flatten() {
             device.set_shader(&self.shaders[stage.shader], stage.constants);
         }
         Ok(changes)
@@ -68,7 +68,7 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateEffect(
                 Ok(parsed) => Arc::new(parsed),
                 Err(error) => {
                     write(effect_data, "effectData", refused(&error))?;
-                    return Err(Fault::Fatal(error.to_string()));
+                    return Err(Fault::fatal(error.to_string()));
                 }
             };
             let loaded = LoadedEffect::new(parsed.clone());

@@ -101,7 +101,7 @@ pub unsafe extern "C-unwind" fn FNAVK_GetPresentInfo(
                 refuse!("window is null");
             }
             // SAFETY: the host's pointer; see the module `abi`.
-            let window = unsafe { Window::find(window) }.map_err(Fault::Refused)?;
+            let window = unsafe { Window::find(window) }.map_err(Fault::refused)?;
             let facts = surfaces.find(window.key).and_then(|surface| *lock(&surface.facts));
             found = facts.is_some();
             Ok(facts.map_or_else(Default::default, |facts| FNAVK_PresentInfo {

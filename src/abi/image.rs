@@ -19,7 +19,7 @@ const BLOCK: usize = 64 << 10;
 
 impl From<image::Error> for Fault {
     fn from(error: image::Error) -> Self {
-        Self::Refused(error.to_string())
+        Self::refused(error.to_string())
     }
 }
 

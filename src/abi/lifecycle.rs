@@ -48,7 +48,7 @@ pub unsafe extern "C-unwind" fn FNA3D_GetDrawableSize(window: *mut c_void, w: *m
             if window.is_null() {
                 refuse!("window is null");
             }
-            let [width, height] = Window::find(window).map_err(Fault::Refused)?.size;
+            let [width, height] = Window::find(window).map_err(Fault::refused)?.size;
             Ok((width as i32, height as i32))
         })
     })
@@ -67,7 +67,7 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateDevice(
         let raw = unsafe { read(presentation_parameters, "presentationParameters") }?;
         let (presentation, handle) = (presentation(&raw)?, raw.device_window_handle);
         // SAFETY: as above.
-        let window = (!handle.is_null()).then(|| unsafe { Window::find(handle) }).transpose().map_err(Fault::Fatal)?;
+        let window = (!handle.is_null()).then(|| unsafe { Window::find(handle) }).transpose().map_err(Fault::fatal)?;
         let options = Options::read(window::hint);
         let device = std::thread::scope(|scope| {
             // Without this thread the lock is only slower.

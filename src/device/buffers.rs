@@ -72,6 +72,7 @@ pub enum BufferRead {
     Pending(Readback),
 }
 
+#[inline]
 fn check_range(buffer: &Buffer, spread: Spread) -> Result {
     if spread.end() > buffer.size {
         refuse!("offsetInBytes and the length reach byte {}, past the buffer's {}", spread.end(), buffer.size);
@@ -88,7 +89,7 @@ struct Mover<'a> {
 
 impl Mover<'_> {
     /// Gives the buffer a new slice with the first `kept` bytes of the old one.
-    #[inline]
+    #[inline(always)]
     fn remap(&mut self, buffer: &mut Buffer, length: u32, kept: u32) -> Result {
         let stream = if buffer.kind == BufferKind::Vertex { Stream::Vertices } else { Stream::Indices };
         let slice = self.storage.take(stream, length.next_multiple_of(4))?;
@@ -143,7 +144,7 @@ impl Mover<'_> {
     }
 
     /// Extends the contents with zeros.
-    #[inline]
+    #[inline(always)]
     fn fill_to(&mut self, buffer: &mut Buffer, end: u32) {
         if let Some(mapped) = &mut buffer.mapped
             && end > mapped.filled
@@ -153,7 +154,7 @@ impl Mover<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_mapped(&mut self, buffer: &mut Buffer, spread: Spread, bytes: &[u8]) {
         self.fill_to(buffer, if spread.is_packed() { spread.offset } else { spread.end() });
         if let Some(mapped) = &mut buffer.mapped {
@@ -164,6 +165,7 @@ impl Mover<'_> {
     }
 
     /// Moves the contents to video memory. `replaced` says that the caller is about to write all of it.
+    #[inline(never)]
     fn settle(&mut self, buffer: &mut Buffer, replaced: bool) -> Result<BufferId> {
         let own = match buffer.own {
             Some(own) => own,
@@ -204,7 +206,7 @@ impl Device {
         if let Some(own) = buffer.own {
             self.gpu.storage.free_buffer(own, buffer.size.into());
         }
-        self.geometry.buffers_moved();
+        self.geometry.buffer_moved(kind);
         self.submit_if_full();
         Ok(())
     }
@@ -220,7 +222,7 @@ impl Device {
         bytes: impl FnOnce(usize) -> Result<&'a [u8]>,
     ) -> Result {
         let completed = self.gpu.context.progress.completed();
-        self.geometry.buffers_moved();
+        self.geometry.buffer_moved(kind);
         let (buffers, mut mover) = self.buffers_and_mover();
         let buffer = buffers.tables[kind as usize].get(handle, "buffer")?;
         let Some(spread) = spread else { return Ok(()) };
@@ -271,12 +273,13 @@ impl Device {
         Ok(BufferRead::Done)
     }
 
+    #[inline]
     pub fn check_vertex_buffer(&mut self, handle: Handle) -> Result {
         self.buffers.tables[BufferKind::Vertex as usize].get(handle, "vertexBuffer").map(drop)
     }
 
     /// Notes that this recording draws from the buffer.
-    #[inline]
+    #[inline(always)]
     pub(super) fn view_buffer(&mut self, kind: BufferKind, handle: Handle, argument: &str) -> Result<BufferView> {
         let (buffers, mut mover) = self.buffers_and_mover();
         let buffer = buffers.tables[kind as usize].get(handle, argument)?;

@@ -2,7 +2,6 @@
 
 use std::ffi::CString;
 
-use super::buffers::BufferKind;
 use super::geometry::Stream;
 use super::{Device, DrawCall};
 use crate::fault::{Result, refused};
@@ -70,23 +69,28 @@ impl Device {
     }
 
     /// A draw that is too long is cut to its buffers with a warning.
-    #[inline]
-    pub fn draw(&mut self, mut call: DrawCall) -> Result {
-        let layout = self.record_streams()?;
-        let mut cut = Cut::default();
-        let (first, base_vertex) = match call.indices {
+    #[inline(always)]
+    pub fn draw(&mut self, call: DrawCall) -> Result {
+        self.record_streams()?;
+        let is_plain = match call.indices {
             Some(indices) => {
-                let view = self.view_buffer(BufferKind::Index, indices.buffer, "indices")?;
-                let in_indices = |bytes: u32| bytes >> indices.size.bytes().ilog2();
-                if end_of(&call) > in_indices(view.filled).into() {
-                    call.primitives = cut.primitives(&call, in_indices(view.filled), in_indices(view.size));
-                }
-                self.record_indices(view.location.buffer, indices.size);
-                let base_vertex = indices.base_vertex.wrapping_add_unsigned(self.geometry.folded_vertices);
-                (call.first.wrapping_add(in_indices(view.location.offset)), base_vertex)
+                self.record_indices(indices.buffer, indices.size)?;
+                self.geometry.lone_stream.is_some() && end_of(&call) <= self.geometry.indices.filled.into()
             }
-            None => (call.first.wrapping_add(self.geometry.folded_vertices), 0),
+            None => self
+                .geometry
+                .lone_stream
+                .is_some_and(|(stride, filled)| end_of(&call) * u64::from(stride) <= filled.into()),
         };
+        if is_plain { self.record_draw(call) } else { self.cut_and_draw(call) }
+    }
+
+    #[inline(never)]
+    fn cut_and_draw(&mut self, mut call: DrawCall) -> Result {
+        let (mut cut, indices) = (Cut::default(), self.geometry.indices);
+        if call.indices.is_some() && end_of(&call) > indices.filled.into() {
+            call.primitives = cut.primitives(&call, indices.filled, indices.size);
+        }
         for stream in self.geometry.streams() {
             match stream.binding.layout.frequency {
                 0 if call.indices.is_some() && stream.start.is_some() => {}
@@ -103,28 +107,31 @@ impl Device {
                 _ => {}
             }
         }
+        self.record_draw(call)?;
+        cut.past_buffer.map_or(Ok(()), |(argument, most)| {
+            Err(refused(format_args!("{argument} reaches past the end of a buffer, and was cut to {most}")).amended())
+        })
+    }
 
-        let slots = self.record_program(layout)?;
-        if self.record_state() && call.primitives > 0 && call.instances > 0 {
+    #[inline(always)]
+    fn record_draw(&mut self, DrawCall { primitive, primitives, first, instances, indices }: DrawCall) -> Result {
+        let slots = self.record_program()?;
+        if self.record_state() && primitives > 0 && instances > 0 {
             self.record_samplers(slots);
-            let (primitive, count) = (call.primitive, call.primitive.vertices_for(call.primitives));
-            let draw = Draw {
-                primitive,
-                indexed: call.indices.is_some(),
-                first,
-                count,
-                base_vertex,
-                instances: call.instances,
+            let geometry = &self.geometry;
+            let (first, base_vertex) = match indices {
+                Some(indices) => (
+                    first + geometry.indices.first,
+                    indices.base_vertex.wrapping_add_unsigned(geometry.folded_vertices),
+                ),
+                None => (first + geometry.folded_vertices, 0),
             };
-            if self.geometry.steps_by_hand { self.draw_each_instance(draw) } else { self.recorder.draw(draw) }
+            let count = primitive.vertices_for(primitives);
+            let draw = Draw { primitive, indexed: indices.is_some(), first, count, base_vertex, instances };
+            if geometry.steps_by_hand { self.draw_each_instance(draw) } else { self.recorder.draw(draw) }
         }
         self.totals.draws += 1;
         self.submit_if_full();
-        if let Some((argument, most)) = cut.past_buffer {
-            return Err(
-                refused(format_args!("{argument} reaches past the end of a buffer, and was cut to {most}")).amended()
-            );
-        }
         Ok(())
     }
 

@@ -5,7 +5,7 @@
 
 use super::buffers::BufferKind;
 use super::{Device, Handle};
-use crate::fault::{Result, refuse};
+use crate::fault::Result;
 use crate::recorder::{BufferId, Command, LayoutId, Location};
 use crate::xna::{IndexSize, MAX_STREAMS, PrimitiveType, StreamLayout, VertexLayout};
 
@@ -45,16 +45,28 @@ pub struct Stream {
     recorded: Option<Location>,
 }
 
+/// An index buffer, counted in indices.
+#[derive(Clone, Copy, Default)]
+pub struct IndexRange {
+    /// What it was looked up for. Null once that buffer may have moved.
+    of: (Handle, IndexSize),
+    pub first: u32,
+    pub filled: u32,
+    pub size: u32,
+}
+
 #[derive(Default)]
 pub struct Geometry {
-    pub layout: Option<LayoutId>,
     streams: [Stream; MAX_STREAMS],
     count: usize,
     is_resolved: bool,
     /// Added to each draw's vertex numbers.
     pub folded_vertices: u32,
+    /// With one plain stream, its stride and filled bytes: all that a draw must be checked against.
+    pub lone_stream: Option<(u32, u32)>,
     /// A stream's frequency is beyond the device, so instances are drawn one by one.
     pub steps_by_hand: bool,
+    pub indices: IndexRange,
     recorded_indices: Option<(BufferId, IndexSize)>,
 }
 
@@ -65,12 +77,15 @@ impl Geometry {
     }
 
     #[inline]
-    pub fn buffers_moved(&mut self) {
-        self.is_resolved = false;
+    pub fn buffer_moved(&mut self, kind: BufferKind) {
+        match kind {
+            BufferKind::Vertex => self.is_resolved = false,
+            BufferKind::Index => self.indices.of.0 = Handle::NULL,
+        }
     }
 
     pub fn forget_recorded(&mut self) {
-        (self.is_resolved, self.recorded_indices) = (false, None);
+        (self.is_resolved, self.indices, self.recorded_indices) = Default::default();
         self.streams.iter_mut().for_each(|stream| stream.recorded = None);
     }
 }
@@ -86,34 +101,30 @@ impl Device {
         self.gpu.storage.free_layout(layout);
     }
 
+    /// Whether this is the one stream that is bound, with a buffer that was alive at the last draw.
+    #[inline]
+    pub fn is_only_stream(&self, binding: StreamBinding) -> bool {
+        self.geometry.is_resolved && self.geometry.count == 1 && self.geometry.streams[0].binding == binding
+    }
+
     /// The bindings are those that the layout was made from.
     #[inline]
-    pub fn bind_streams(&mut self, layout: LayoutId, bindings: impl Iterator<Item = StreamBinding>) {
-        let geometry = &mut self.geometry;
-        if geometry.layout.replace(layout) != Some(layout) {
-            geometry.is_resolved = false;
-        }
-        geometry.count = 0;
-        for (stream, binding) in geometry.streams.iter_mut().zip(bindings) {
-            geometry.count += 1;
-            if stream.binding != binding {
-                (stream.binding, geometry.is_resolved) = (binding, false);
-            }
+    pub fn bind_streams(&mut self, layout: LayoutId, bindings: impl ExactSizeIterator<Item = StreamBinding>) {
+        self.programs.set_layout(layout);
+        (self.geometry.count, self.geometry.is_resolved) = (bindings.len().min(MAX_STREAMS), false);
+        for (stream, binding) in self.geometry.streams.iter_mut().zip(bindings) {
+            stream.binding = binding;
         }
     }
 
-    #[inline]
-    pub(super) fn record_streams(&mut self) -> Result<LayoutId> {
-        let Some(layout) = self.geometry.layout else { refuse!("no vertex buffers are bound") };
-        if !self.geometry.is_resolved {
-            self.resolve_streams()?;
-        }
-        Ok(layout)
+    #[inline(always)]
+    pub(super) fn record_streams(&mut self) -> Result {
+        if self.geometry.is_resolved { Ok(()) } else { self.resolve_streams() }
     }
 
-    #[inline]
+    #[inline(never)]
     fn resolve_streams(&mut self) -> Result {
-        (self.geometry.folded_vertices, self.geometry.steps_by_hand) = (0, false);
+        (self.geometry.folded_vertices, self.geometry.lone_stream, self.geometry.steps_by_hand) = Default::default();
         for index in 0..self.geometry.count {
             let StreamBinding { buffer, layout, first_vertex } = self.geometry.streams[index].binding;
             let view = self.view_buffer(BufferKind::Vertex, buffer, "a bound vertex buffer")?;
@@ -122,28 +133,45 @@ impl Device {
             (stream.filled, stream.size) = (view.filled.saturating_sub(skipped), view.size.saturating_sub(skipped));
             stream.start = (stream.filled > 0).then(|| view.location.plus(skipped));
             let Some(mut start) = stream.start else { continue };
-            if self.geometry.count == 1 && layout.frequency == 0 && layout.stride > 0 && start.offset > 0 {
+            if self.geometry.count == 1 && layout.frequency == 0 && layout.stride > 0 {
+                self.geometry.lone_stream = Some((layout.stride, stream.filled));
                 self.geometry.folded_vertices = start.offset / layout.stride;
                 start.offset %= layout.stride;
+            } else {
+                self.geometry.steps_by_hand |= layout.frequency > self.gpu.context.adapter.features.max_divisor;
             }
-            self.geometry.steps_by_hand |= layout.frequency > self.gpu.context.adapter.features.max_divisor;
             self.record_stream(index, start);
         }
         self.geometry.is_resolved = true;
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn record_stream(&mut self, index: usize, location: Location) {
         if self.geometry.streams[index].recorded.replace(location) != Some(location) {
             self.recorder.set(Command::Vertices { stream: index as u8, location });
         }
     }
 
-    #[inline]
-    pub(super) fn record_indices(&mut self, buffer: BufferId, size: IndexSize) {
+    #[inline(always)]
+    pub(super) fn record_indices(&mut self, buffer: Handle, size: IndexSize) -> Result {
+        let is_resolved = self.geometry.indices.of == (buffer, size) && buffer != Handle::NULL;
+        if is_resolved { Ok(()) } else { self.resolve_indices(buffer, size) }
+    }
+
+    #[inline(never)]
+    fn resolve_indices(&mut self, handle: Handle, size: IndexSize) -> Result {
+        let view = self.view_buffer(BufferKind::Index, handle, "indices")?;
+        let (buffer, count) = (view.location.buffer, |bytes: u32| bytes >> size.bytes().ilog2());
+        self.geometry.indices = IndexRange {
+            of: (handle, size),
+            first: count(view.location.offset),
+            filled: count(view.filled),
+            size: count(view.size),
+        };
         if self.geometry.recorded_indices.replace((buffer, size)) != Some((buffer, size)) {
             self.recorder.set(Command::Indices { buffer, size });
         }
+        Ok(())
     }
 }

@@ -35,8 +35,6 @@ use crate::window::{Window, WindowKey};
 
 /// A recording is submitted at this length, so that the worker and the GPU start on a long frame early.
 const RECORDING_LENGTH: usize = 4096;
-/// Or when it ties up this many bytes, as while a game loads.
-const RECORDING_WEIGHT: u64 = 16 << 20;
 /// Recordings that may be unfinished before the caller waits.
 const MOST_UNFINISHED: Stamp = 12;
 
@@ -86,7 +84,7 @@ impl Device {
         window: Option<&Window>,
         closing: fn(WindowKey),
     ) -> Result<Self> {
-        let mut gpu = Gpu::new(&options, debug, window, closing).map_err(Fault::Fatal)?;
+        let mut gpu = Gpu::new(&options, debug, window, closing).map_err(Fault::fatal)?;
         let mut recorder = Recorder::default();
         textures::create_stand_ins(&mut gpu, &mut recorder)?;
         let backbuffer = backbuffer::Backbuffer::new(&mut gpu, &mut recorder, presentation)?;
@@ -162,6 +160,7 @@ impl Device {
         self.gpu.submit(&mut self.recorder, present)
     }
 
+    #[inline(never)]
     fn submit(&mut self, present: Option<PresentRequest>) -> Stamp {
         let stamp = self.submit_without_debt(present);
         self.owe(stamp.saturating_sub(MOST_UNFINISHED));
@@ -171,7 +170,7 @@ impl Device {
     /// Ends every call that records, so that memory stays bounded whatever the host does between presents.
     #[inline]
     fn submit_if_full(&mut self) {
-        if self.recorder.length() >= RECORDING_LENGTH || self.gpu.storage.weight() >= RECORDING_WEIGHT {
+        if self.recorder.length() >= RECORDING_LENGTH || self.gpu.storage.is_heavy() {
             self.submit(None);
         }
     }

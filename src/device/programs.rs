@@ -59,6 +59,9 @@ pub struct Programs {
     /// How many were in use at the last sweep.
     last_live: usize,
     stages: Stages,
+    layout: Option<LayoutId>,
+    /// The sampler slots that the shaders read. `None` once a shader or the layout has changed.
+    slots: Option<u32>,
     recorded: Option<Program>,
     /// The page with this recording's constants, and each stage's offset if they have not changed since.
     page: Option<BufferId>,
@@ -67,14 +70,21 @@ pub struct Programs {
 
 impl Programs {
     pub fn forget_recorded(&mut self) {
-        (self.recorded, self.page, self.offsets) = Default::default();
+        (self.slots, self.recorded, self.page, self.offsets) = Default::default();
     }
 
     #[inline]
+    pub fn set_layout(&mut self, layout: LayoutId) {
+        if self.layout.replace(layout) != Some(layout) {
+            self.slots = None;
+        }
+    }
+
+    #[inline(always)]
     fn set_stage(&mut self, stage: usize, shader: Option<&Arc<DeviceShader>>, constants: &[u32]) {
         let Stages { shaders, constants: blocks } = &mut self.stages;
         if shaders[stage].as_ref().map(Arc::as_ptr) != shader.map(Arc::as_ptr) {
-            shaders[stage] = shader.cloned();
+            (shaders[stage], self.slots) = (shader.cloned(), None);
         }
         if blocks[stage] != constants {
             blocks[stage].clear();
@@ -121,8 +131,21 @@ impl Device {
     }
 
     /// Returns the sampler slots that the program reads.
-    #[inline]
-    pub(super) fn record_program(&mut self, layout: LayoutId) -> Result<u32> {
+    #[inline(always)]
+    pub(super) fn record_program(&mut self) -> Result<u32> {
+        let slots = match self.programs.slots {
+            Some(slots) => slots,
+            None => self.record_changed_program()?,
+        };
+        if let [None, _] | [_, None] = self.programs.offsets {
+            self.record_constants()?;
+        }
+        Ok(slots)
+    }
+
+    #[inline(never)]
+    fn record_changed_program(&mut self) -> Result<u32> {
+        let Some(layout) = self.programs.layout else { refuse!("no vertex buffers are bound") };
         let [Some(vertex), Some(pixel)] = &self.programs.stages.shaders else {
             refuse!("no effect with both a vertex and a pixel shader has been applied");
         };
@@ -130,13 +153,11 @@ impl Device {
         if self.programs.recorded.replace(program) != Some(program) {
             self.recorder.set(Command::Program(program));
         }
-        if self.programs.offsets.contains(&None) {
-            self.record_constants()?;
-        }
-        Ok(slots)
+        Ok(*self.programs.slots.insert(slots))
     }
 
     /// One descriptor set reaches one page, so when the page changes both stages move to it.
+    #[inline(never)]
     fn record_constants(&mut self) -> Result {
         let alignment = (self.gpu.context.limits().min_uniform_buffer_offset_alignment as u32).max(16);
         let Programs { stages, page, offsets, .. } = &mut self.programs;

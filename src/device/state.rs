@@ -172,6 +172,7 @@ impl Device {
         !self.state.hides_everything
     }
 
+    #[inline(never)]
     fn record_changed_state(&mut self) {
         let (state, recorder) = (&mut self.state, &mut self.recorder);
         let dirty = std::mem::take(&mut state.dirty);
@@ -210,7 +211,7 @@ impl Device {
     }
 
     /// Only the slots that the shaders read: a texture that is merely left bound does not hold back its uploads.
-    #[inline]
+    #[inline(always)]
     pub(super) fn record_samplers(&mut self, read: u32) {
         let mut slots = self.state.dirty_samplers & read;
         self.state.dirty_samplers &= !read;

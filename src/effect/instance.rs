@@ -45,23 +45,34 @@ impl Instance {
 
     /// Returns the shaders that the pass sets, by `Stage`, and writes the states that expressions compute into `values`.
     /// `pass` is one of `effect`'s, and `values` is laid out as its defaults.
+    #[inline(always)]
     pub fn apply(&mut self, effect: &Effect, pass: &Pass, values: &mut [u32]) -> [Option<Applied<'_>>; 2] {
         for state in pass.computed_states.iter().chain(&effect.computed_sampler_states) {
             values[state.word] = self.compute(effect, state, values);
         }
-        let shaders = [Stage::Vertex, Stage::Pixel].map(|stage| {
-            let shader = self.choose(effect, &pass.shaders[stage as usize].as_ref()?.1, values)?;
-            let block = self.fill(effect, shader, values);
-            for bump in &pass.bump_states {
-                if let Some(slot) = effect.shaders[shader].constants().bump_slot(bump.stage) {
-                    block[slot + bump.component] = Scalar::Float.encode(bump.scalar.decode(values[bump.word]));
-                }
-            }
-            Some(shader)
-        });
-        shaders.map(|shader| Some(Applied { shader: shader?, constants: &self.blocks[shader?].as_ref()?.words }))
+        let vertex = self.apply_stage(effect, pass, Stage::Vertex, values);
+        let pixel = self.apply_stage(effect, pass, Stage::Pixel, values);
+        [self.applied(vertex), self.applied(pixel)]
     }
 
+    #[inline(always)]
+    fn applied(&self, shader: Option<usize>) -> Option<Applied<'_>> {
+        Some(Applied { shader: shader?, constants: &self.blocks[shader?].as_ref()?.words })
+    }
+
+    #[inline(always)]
+    fn apply_stage(&mut self, effect: &Effect, pass: &Pass, stage: Stage, values: &[u32]) -> Option<usize> {
+        let shader = self.choose(effect, &pass.shaders[stage as usize].as_ref()?.1, values)?;
+        let block = self.fill(effect, shader, values);
+        for bump in &pass.bump_states {
+            if let Some(slot) = effect.shaders[shader].constants().bump_slot(bump.stage) {
+                block[slot + bump.component] = Scalar::Float.encode(bump.scalar.decode(values[bump.word]));
+            }
+        }
+        Some(shader)
+    }
+
+    #[inline(always)]
     fn evaluate(&mut self, effect: &Effect, expression: usize, values: &[u32]) -> f64 {
         let (preshader, evaluated) = (&effect.expressions[expression], &mut self.expressions[expression]);
         if preshader.run_if_changed(values, &mut evaluated.inputs, &mut self.registers) {
@@ -70,6 +81,7 @@ impl Instance {
         evaluated.result
     }
 
+    #[inline(never)]
     fn compute(&mut self, effect: &Effect, state: &ComputedState, values: &[u32]) -> u32 {
         let number = match state.from {
             Computation::Copy { word, scalar } => scalar.decode(values[word]),
@@ -78,6 +90,7 @@ impl Instance {
         state.scalar.encode(if state.scalar == Scalar::Int { number.trunc() } else { number })
     }
 
+    #[inline(always)]
     fn choose(&mut self, effect: &Effect, choice: &ShaderChoice, values: &[u32]) -> Option<usize> {
         match choice {
             ShaderChoice::Fixed(shader) => Some(*shader),
@@ -89,6 +102,7 @@ impl Instance {
         }
     }
 
+    #[inline(always)]
     fn fill(&mut self, effect: &Effect, shader: usize, values: &[u32]) -> &mut [u32] {
         let program = &effect.programs[shader];
         let first_use = || Block { words: program.new_block(&effect.shaders[shader]), inputs: Inputs::default() };

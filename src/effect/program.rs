@@ -140,9 +140,14 @@ impl Program {
         block
     }
 
+    #[inline]
     pub(super) fn copy_parameters(&self, values: &[u32], block: &mut [u32]) {
         for &Run { from, to, length } in &self.runs {
-            block[to..to + length].copy_from_slice(&values[from..from + length]);
+            // Most runs are one register, which a call to `memcpy` would dwarf.
+            match length {
+                4 => block[to..to + 4].copy_from_slice(&values[from..from + 4]),
+                _ => block[to..to + length].copy_from_slice(&values[from..from + length]),
+            }
         }
         for &Conversion { from, source, to, target } in &self.conversions {
             block[to] = target.encode(source.decode(values[from]));

@@ -63,9 +63,15 @@ impl Default for Recorder {
     }
 }
 
+#[inline(always)]
 fn entry<T: Default>(list: &mut Vec<T>, index: u32) -> &mut T {
+    #[cold]
+    fn grow<T: Default>(list: &mut Vec<T>, length: usize) {
+        list.resize_with(length, T::default);
+    }
+
     if list.len() <= index as usize {
-        list.resize_with(index as usize + 1, T::default);
+        grow(list, index as usize + 1);
     }
     &mut list[index as usize]
 }
@@ -110,7 +116,7 @@ impl Recorder {
     }
 
     /// Notes that a command depends on the image, so that later writes stay behind it.
-    #[inline]
+    #[inline(always)]
     pub fn use_image(&mut self, image: ImageId) {
         let usage = entry(&mut self.images, image.0);
         usage.used = self.stamp;
@@ -141,7 +147,7 @@ impl Recorder {
     }
 
     /// Adds a command that sets state.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, command: Command) {
         self.recording.commands.push(command);
     }
@@ -170,17 +176,13 @@ impl Recorder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn draw(&mut self, draw: Draw) {
         if !self.in_pass {
             self.begin_pass();
         }
-        if let Some(run) = self.query
-            && !self.in_span
-        {
-            let span = append(&mut self.recording.spans, run);
-            self.set(Command::BeginSpan(span));
-            (self.in_span, self.last_span) = (true, self.stamp);
+        if self.query.is_some() {
+            self.begin_span();
         }
         if let Some(Command::Draw(last)) = self.recording.commands.last_mut()
             && (Draw { first: last.first.wrapping_add(last.count), count: draw.count, ..*last }) == draw
@@ -269,6 +271,7 @@ impl Recorder {
         }
     }
 
+    #[inline(never)]
     fn begin_pass(&mut self) {
         self.use_targets();
         let pass = Pass { targets: self.targets, load: std::mem::take(&mut self.load) };
@@ -286,6 +289,15 @@ impl Recorder {
         if std::mem::take(&mut self.in_pass) {
             self.end_span();
             self.set(Command::EndPass);
+        }
+    }
+
+    #[inline(never)]
+    fn begin_span(&mut self) {
+        if let Some(run) = self.query.filter(|_| !self.in_span) {
+            let span = append(&mut self.recording.spans, run);
+            self.set(Command::BeginSpan(span));
+            (self.in_span, self.last_span) = (true, self.stamp);
         }
     }
 

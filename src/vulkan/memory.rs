@@ -10,7 +10,7 @@ use gpu_allocator::{AllocationSizes, MemoryLocation};
 use super::context::Context;
 use super::error::{Error, Result, attempt};
 use super::statistics::Counter;
-use crate::log::{self, lock};
+use crate::log::lock;
 
 const MIB: u64 = 1 << 20;
 const OUT_OF_MEMORY: Error = Error { call: "vkAllocateMemory", result: vk::Result::ERROR_OUT_OF_DEVICE_MEMORY };
@@ -44,6 +44,8 @@ pub struct Memory {
     allocator: Mutex<Allocator>,
     /// For each place, its memory types from best to worst.
     types: [Vec<u32>; 3],
+    /// How often a memory type has been full.
+    pub misses: Counter,
 }
 
 impl Memory {
@@ -67,7 +69,7 @@ impl Memory {
                 .with_max_device_memblock_size(128 * MIB)
                 .with_max_host_memblock_size(32 * MIB),
         });
-        Ok(Self { allocator: Mutex::new(allocator.map_err(|_| OUT_OF_MEMORY)?), types })
+        Ok(Self { allocator: Mutex::new(allocator.map_err(|_| OUT_OF_MEMORY)?), types, misses: Counter::default() })
     }
 }
 
@@ -96,15 +98,13 @@ impl Block {
         };
         let types =
             context.memory.types[place as usize].iter().filter(|&index| needs.memory_type_bits >> index & 1 != 0);
-        let shared = |&index: &u32| allocate(index, AllocationScheme::GpuAllocatorManaged).ok();
+        let missed = |_: &_| context.memory.misses.add(1);
+        let shared = |&index: &u32| allocate(index, AllocationScheme::GpuAllocatorManaged).inspect_err(missed).ok();
         // Drivers allow as few as 4,096 allocations, so a block of its own is the last resort.
         let alone = |&index: &u32| allocate(index, scheme).ok();
         let allocation = attempt(OUT_OF_MEMORY.call, || {
             types.clone().find_map(shared).or_else(|| types.clone().find_map(alone)).ok_or(OUT_OF_MEMORY.result)
         })?;
-        if place == Place::Device && !allocation.memory_properties().contains(Flags::DEVICE_LOCAL) {
-            log::warn_once!("video memory is full: resources now go to host memory, where they draw more slowly");
-        }
         let block = Self { allocation, context: context.clone() };
         block.counter().add(block.allocation.size());
         Ok(block)

@@ -104,7 +104,7 @@ impl Pages {
 
 impl Storage {
     /// `length` is a multiple of the stream's alignment, which keeps every slice aligned.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, stream: Stream, length: u32) -> Result<Slice> {
         let location = match &mut self.pages.cursors[stream as usize] {
             Some(cursor) if length <= stream.page_size() - cursor.offset => {
@@ -122,7 +122,7 @@ impl Storage {
     }
 
     /// Bytes for the recording being made, and no later one.
-    #[inline]
+    #[inline(always)]
     pub fn scratch(&mut self, stream: Stream, length: u32) -> Result<(Location, &mut [u8])> {
         let slice = self.take(stream, length)?;
         self.release_page(slice.location.buffer);
@@ -138,7 +138,7 @@ impl Storage {
     }
 
     /// The caller must not change bytes that a recording which has yet to run will read.
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&mut self, slice: &Slice) -> &mut [u8] {
         let mut mapping = self.pages.page(slice.location.buffer).buffer.mapping();
         // SAFETY: the page is mapped while `self` has it, and the CPU reaches it only through `self`.
@@ -202,16 +202,22 @@ impl Storage {
         Ok(id)
     }
 
-    #[inline]
+    #[inline(always)]
     fn release_page(&mut self, id: BufferId) {
         let page = self.pages.page(id);
         page.holders -= 1;
         if page.holders == 0 {
-            let (stream, capacity) = (page.stream, u64::from(page.capacity));
-            self.pages.resting[stream as usize].push_back((self.stamp, id));
-            self.pages.resting_bytes += capacity;
-            self.pages.held_bytes -= capacity;
+            self.rest_page(id);
         }
+    }
+
+    #[cold]
+    fn rest_page(&mut self, id: BufferId) {
+        let page = self.pages.page(id);
+        let (stream, capacity) = (page.stream, u64::from(page.capacity));
+        self.pages.resting[stream as usize].push_back((self.stamp, id));
+        self.pages.resting_bytes += capacity;
+        self.pages.held_bytes -= capacity;
     }
 
     pub(super) fn trim_pages(&mut self) {

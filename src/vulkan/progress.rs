@@ -70,13 +70,13 @@ impl Progress {
 
     /// Raises what has not been told.
     pub fn check(&self) -> Result {
-        lock(&self.untold).take().map_or(Ok(()), |message| Err(Fault::Fatal(message)))
+        lock(&self.untold).take().map_or(Ok(()), |message| Err(Fault::fatal(message)))
     }
 
     /// The fault for a failure inside a call of the host.
     #[cold]
     pub fn fault(&self, error: Error) -> Fault {
         self.fail(error);
-        self.check().err().unwrap_or(Fault::Reported)
+        self.check().err().unwrap_or_else(Fault::reported)
     }
 }

@@ -12,6 +12,7 @@ use super::image::{Image, Role};
 use super::memory::Place;
 use super::pages::Pages;
 use crate::fault::{Result, refuse};
+use crate::log;
 use crate::recorder::{BufferId, ImageId, LayoutId, ShaderId, Stamp};
 use crate::shader::Shader;
 use crate::window::WindowKey;
@@ -19,6 +20,11 @@ use crate::xna::{TextureKind, TextureShape, VertexLayout};
 
 /// What a resource weighs beyond its bytes, so that many small ones also bring on a submission.
 const OBJECT_WEIGHT: u64 = 16 << 10;
+
+/// A recording that ties up this many bytes is submitted, as while a game loads.
+const HEAVY: u64 = 16 << 20;
+/// How much more a disposed byte weighs once memory has been full.
+const SCARCITY: u64 = 64;
 
 #[derive(Default)]
 struct Ids {
@@ -42,6 +48,8 @@ pub struct Storage {
     pub(super) pages: Pages,
     /// Bytes that stay tied up until this recording has run.
     pub(super) weight: u64,
+    /// The last submitted recording that frees something.
+    last_freeing: Stamp,
     image_ids: Ids,
     buffer_ids: Ids,
     /// Shader and layout ids are in pipeline keys, and are not used twice.
@@ -73,6 +81,7 @@ impl Storage {
             stamp: 1,
             pages: Pages::default(),
             weight: 0,
+            last_freeing: 0,
             image_ids: Ids::default(),
             buffer_ids: Ids::default(),
             last_serial: 0,
@@ -82,8 +91,26 @@ impl Storage {
     }
 
     #[inline]
-    pub fn weight(&self) -> u64 {
-        self.weight
+    pub fn is_heavy(&self) -> bool {
+        self.weight >= HEAVY
+    }
+
+    /// Where memory is full, what was disposed is first given the time to come back: a new level would otherwise spill
+    /// into host memory for good. This is the one wait that is made under the device's lock.
+    fn allocate<T>(&self, place: Place, make: impl Fn() -> super::error::Result<T>) -> Result<T> {
+        let (misses, progress) = (&self.context.memory.misses, &self.context.progress);
+        let (is_freeing, mut before) = (progress.completed() < self.last_freeing, misses.get());
+        let mut made = make();
+        if is_freeing && misses.get() != before {
+            drop(made);
+            progress.wait(self.last_freeing);
+            before = misses.get();
+            made = make();
+        }
+        if made.is_ok() && place == Place::Device && misses.get() != before {
+            log::warn_once!("video memory is full: resources now go to host memory, where they draw more slowly");
+        }
+        made.map_err(|error| progress.fault(error))
     }
 
     /// Moves what has come and gone into a batch.
@@ -97,6 +124,9 @@ impl Storage {
                 _ => {}
             }
         }
+        if !self.departures.is_empty() {
+            self.last_freeing = self.stamp;
+        }
         std::mem::swap(&mut batch.arrivals, &mut self.arrivals);
         std::mem::swap(&mut batch.departures, &mut self.departures);
         batch.stamp = self.stamp;
@@ -106,7 +136,7 @@ impl Storage {
 
     fn depart(&mut self, departure: Departure, bytes: u64) {
         self.departures.push(departure);
-        self.weight += bytes + OBJECT_WEIGHT;
+        self.weight += OBJECT_WEIGHT + if self.context.memory.misses.get() > 0 { bytes * SCARCITY } else { bytes };
     }
 
     pub fn create_image(&mut self, shape: TextureShape, role: Role) -> Result<ImageId> {
@@ -125,7 +155,7 @@ impl Storage {
                 }
             }
         }
-        let image = Image::new(&self.context, shape, role).map_err(|error| self.context.progress.fault(error))?;
+        let image = self.allocate(Place::Device, || Image::new(&self.context, shape, role))?;
         Ok(self.add_image(image))
     }
 
@@ -150,8 +180,7 @@ impl Storage {
     }
 
     pub(super) fn add_buffer(&mut self, size: usize, usage: Usage, place: Place) -> Result<(BufferId, Arc<Buffer>)> {
-        let buffer =
-            Buffer::new(&self.context, size, usage, place).map_err(|error| self.context.progress.fault(error))?;
+        let buffer = self.allocate(place, || Buffer::new(&self.context, size, usage, place))?;
         let (id, buffer) = (BufferId(self.buffer_ids.take()), Arc::new(buffer));
         self.arrivals.push(Arrival::Buffer(id, buffer.clone()));
         Ok((id, buffer))

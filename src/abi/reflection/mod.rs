@@ -76,6 +76,7 @@ impl LoadedEffect {
 
     /// Reads the values as they are now, and returns the shaders that the pass sets, by `Stage`. If there is no such
     /// pass, returns `None` and empties `changes`.
+    #[inline(always)]
     pub fn apply(
         &mut self,
         pass: u32,

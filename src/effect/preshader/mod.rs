@@ -124,10 +124,17 @@ impl Preshader {
     }
 
     /// Returns whether it ran, leaving its results in `registers`.
+    #[inline(always)]
     pub(super) fn run_if_changed(&self, values: &[u32], last: &mut Inputs, registers: &mut Vec<f64>) -> bool {
-        if last.0.as_deref().is_some_and(|last| self.reads_the_same(values, last)) {
-            return false;
+        let changed = !last.0.as_deref().is_some_and(|last| self.reads_the_same(values, last));
+        if changed {
+            self.run(values, last, registers);
         }
+        changed
+    }
+
+    #[inline(never)]
+    fn run(&self, values: &[u32], last: &mut Inputs, registers: &mut Vec<f64>) {
         let last = last.0.get_or_insert_default();
         last.clear();
         registers.clear();
@@ -140,11 +147,15 @@ impl Preshader {
             inputs.iter_mut().zip(words).for_each(|(input, &word)| *input = load.scalar.decode(word));
         }
         self.instructions.iter().for_each(|instruction| self.execute(instruction, registers));
-        true
     }
 
+    #[inline(always)]
     fn reads_the_same(&self, values: &[u32], mut last: &[u32]) -> bool {
-        self.loads.iter().all(|load| last.split_off(..load.words.len()) == Some(&values[load.words.clone()]))
+        // Loads are a few words each, too short for `memcmp` to pay.
+        self.loads.iter().all(|load| {
+            let now = &values[load.words.clone()];
+            last.split_off(..now.len()).is_some_and(|last| std::iter::zip(now, last).all(|(now, last)| now == last))
+        })
     }
 
     fn execute(&self, instruction: &Instruction, registers: &mut [f64]) {
