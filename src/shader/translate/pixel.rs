@@ -86,7 +86,9 @@ impl Translator<'_> {
         let Some(killed) = self.killed else { return };
         let Register { file, index } = instruction.destination.register;
         let value = self.load(if file == File::Texture { File::Coordinate } else { file }.at(index));
-        let tested = if self.shader.version.is(MODERN) { instruction.destination.mask.0 } else { 0b0111 };
+        // From 2.0 on Direct3D 9 tests w too. No FNA3D driver does, and games were made to look right without it.
+        let mask = instruction.destination.mask;
+        let tested = if mask == Mask::ALL { 0b0111 } else { mask.0 };
         let zero = self.spirv.all(0.0);
         let value = self.spirv.merge(tested, value, zero);
         let value = self.predicated(instruction, value, |_| zero);

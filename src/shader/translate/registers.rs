@@ -4,7 +4,7 @@ use super::{MISSING, Translator};
 use crate::shader::RegisterSet;
 use crate::shader::builder::{Builder, Float4, Int, Scalar, Value, Variable};
 use crate::shader::instruction::*;
-use crate::shader::opcode::{Op, PS1, PS14};
+use crate::shader::opcode::Op;
 
 impl Translator<'_> {
     pub(super) fn read(&mut self, source: Source) -> Float4 {
@@ -148,13 +148,11 @@ impl Translator<'_> {
     }
 
     fn float_constant(&mut self, register: Register) -> Float4 {
-        let value = if let Some(words) = self.literals.get(&register) {
-            self.spirv.constant(words.map(f32::from_bits))
-        } else {
-            let words = self.constant(RegisterSet::Float, register);
-            self.spirv.float_from_bits(words)
-        };
-        if self.shader.version.is(PS1 | PS14) { self.spirv.clamp(value, -1.0, 1.0) } else { value }
+        if let Some(words) = self.literals.get(&register) {
+            return self.spirv.constant(words.map(f32::from_bits));
+        }
+        let words = self.constant(RegisterSet::Float, register);
+        self.spirv.float_from_bits(words)
     }
 
     fn index(&mut self, base: Register, relative: Relative) -> Int {

@@ -89,9 +89,10 @@ impl Machine<'_> {
 
     fn kill(&mut self, instruction: &Instruction) {
         let register = instruction.operands[0].register();
-        let model = self.program.model;
-        let value = if model < 0x14 { self.coordinates[register.1 as usize] } else { self.get(register) };
-        self.killed |= self.enabled(instruction).any(|lane| value[lane] < 0.0 && (lane < 3 || model >= 0x20));
+        // As under FNA3D, w counts only if the mask leaves something out.
+        let is_masked = (0..4).any(|lane| !instruction.operands[0].writes(lane));
+        let value = if self.program.model < 0x14 { self.coordinates[register.1 as usize] } else { self.get(register) };
+        self.killed |= self.enabled(instruction).any(|lane| value[lane] < 0.0 && (lane < 3 || is_masked));
     }
 }
 

@@ -167,10 +167,7 @@ impl<'a> Machine<'a> {
     }
 
     fn read(&mut self, operand: Operand) -> Vector {
-        let mut stored = self.get(self.locate(operand));
-        if operand.register().0 == FLOAT && self.program.is_pixel && self.program.model < 0x20 {
-            stored = stored.map(|lane| lane.clamp(-1.0, 1.0));
-        }
+        let stored = self.get(self.locate(operand));
         let swizzled = [0, 1, 2, 3].map(|lane| f64::from(stored[operand.lane(lane)]));
         swizzled.map(|x| {
             self.rounded(match operand.modifier() {
