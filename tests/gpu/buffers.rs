@@ -172,6 +172,26 @@ fn a_ring_and_its_constants_survive_many_slow_frames() {
 }
 
 #[test]
+fn one_stages_constants_stay_while_the_others_fill_many_pages() {
+    with_quads(|gpu, _, quads| {
+        // An indexed array is uploaded whole.
+        let indexed = "bind c0, Palette\n mova a0.x, v2.z\n mov o1, c0[a0.x]";
+        let scaled = "ps_3_0\n bind c0, Scale\n dcl_color v0\n mul oC0, v0, c0";
+        let parameters = "float4 Palette[250]; float4 Scale = { 2, 2, 2, 2 };";
+        let effect = gpu.effect(&one_pass(parameters, &PASS_THROUGH.replace("mov o1, v1", indexed), scaled));
+        for index in 0..1000 {
+            let quad = quads.next();
+            effect.set("Palette", &quad.color.map(|channel| channel / 2.0));
+            gpu.apply(effect);
+            gpu.draw(quad);
+            if index % 150 == 149 {
+                gpu.swap();
+            }
+        }
+    });
+}
+
+#[test]
 fn a_discard_costs_the_bytes_written() {
     with_quads(|gpu, layer, quads| {
         let buffer = gpu.vertex_buffer(true, 8 << 20);

@@ -92,6 +92,12 @@ fn a_clear_keeps_its_place_among_reads_of_the_target() {
         gpu.write_color(target, RED);
         gpu.clear(BLUE);
         gpu.resolved(target).assert_all(BLUE);
+
+        // After a read, the clear is the first that the library's new recording knows of the target.
+        gpu.set_targets(&[target], None);
+        gpu.clear(GREEN);
+        gpu.write_color(target.texture.level(0).area(rect(0, 0, 1, 1)), RED);
+        gpu.resolved(target).assert_only(rect(0, 0, 1, 1), RED, GREEN);
         tiles.check(&gpu.backbuffer());
     });
 }

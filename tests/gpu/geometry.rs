@@ -238,17 +238,38 @@ fn a_declaration_works_again_after_thousands_of_others() {
     });
 }
 
+/// Moves each vertex by its texture coordinate.
+const SHIFTED: &str = "vs_3_0
+    dcl_position v0
+    dcl_color v1
+    dcl_texcoord v2
+    dcl_position o0
+    dcl_color o1
+    add o0.xy, v0, v2
+    mov o0.zw, v0
+    mov o1, v1";
+
+#[test]
+fn all_instances_of_one_draw_come_before_the_next_draws() {
+    on_gpu(|gpu| {
+        let corners = [(0, RED), (1, GREEN)].map(|(x, color)| gpu.corners(quad(rect(x, 0, 1, 1)).color(color)));
+        let indices = gpu.indices(&[QUAD_INDICES, QUAD_INDICES.map(|index| index + 4)].concat());
+        let shifts = gpu.vertices(&[[0.0, 0.0, 0.0, 0.0], [2.0 / SIDE as f32, 0.0, 0.0, 0.0]]);
+        let shift = [element(0, VertexFormat::Vector4, Usage::TextureCoordinate, 0)];
+        let per_instance = FNA3D_VertexBufferBinding { instance_frequency: 1, ..shifts.binding(16, &shift) };
+        gpu.use_shaders(SHIFTED, &Shader::Colored.source());
+        gpu.bind_vertices(
+            &[gpu.vertices(&corners).binding(size_of::<Vertex>(), &Vertex::ELEMENTS[..2]), per_instance],
+            0,
+        );
+        gpu.draw_instanced(PrimitiveType::TriangleList, indices, 0, 0, 2, 2);
+        gpu.draw_instanced(PrimitiveType::TriangleList, indices, 0, 6, 2, 2);
+        gpu.backbuffer().cropped(rect(0, 0, 3, 1)).assert_only(rect(0, 0, 1, 1), RED, GREEN);
+    });
+}
+
 #[test]
 fn instance_data_steps_at_any_frequency_or_a_warning_says_not() {
-    const SHIFTED: &str = "vs_3_0
-        dcl_position v0
-        dcl_color v1
-        dcl_texcoord v2
-        dcl_position o0
-        dcl_color o1
-        add o0.xy, v0, v2
-        mov o0.zw, v0
-        mov o1, v1";
     with_and_without("vertex-divisor", |gpu| {
         assert_eq!(call!(gpu, FNA3D_SupportsHardwareInstancing), 1);
         gpu.use_shaders(SHIFTED, &Shader::Colored.source());

@@ -14,12 +14,20 @@ fn render_then_sample(gpu: &Gpu) -> Picture {
 #[test]
 fn validation_reports_missing_synchronisation() {
     use fnavk_test_layer::Barriers;
-    for (barriers, report) in [(Barriers::Weakened, "SYNC-HAZARD"), (Barriers::Dropped, "layout")] {
+    // Hazards of a copy, of a pass's load and of a shader's read.
+    let hazards = ["vkCmdCopyBufferToImage", "vkCmdBeginRenderPass", "vkCmdDraw"];
+    for barriers in [Barriers::Weakened, Barriers::Dropped] {
         isolated(|| {
             let layer = install_layer();
             layer.set_barriers(barriers);
             render_then_sample(&Gpu::new());
-            assert!(log::take_validation_messages().iter().any(|message| message.contains(report)));
+            let messages = log::take_validation_messages();
+            let says =
+                |kind: &str, command: &str| messages.iter().any(|text| text.contains(kind) && text.contains(command));
+            match barriers {
+                Barriers::Weakened => assert_eq!(hazards.map(|command| says("SYNC-HAZARD", command)), [true; 3]),
+                _ => assert!(says("layout", "VK_IMAGE_LAYOUT_UNDEFINED")),
+            }
         });
     }
 }

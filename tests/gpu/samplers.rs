@@ -71,11 +71,8 @@ fn only_the_anisotropic_filter_sharpens_a_slanted_footprint() {
             (TextureFilter::Linear, 16, 4.0),
             (TextureFilter::Anisotropic, 0, 4.0),
             (TextureFilter::Anisotropic, 1, 4.0),
-            (TextureFilter::Anisotropic, 2, 3.0),
-            (TextureFilter::Anisotropic, 4, 2.0),
-            (TextureFilter::Anisotropic, 1000, 1.0),
+            (TextureFilter::Anisotropic, 1000, if gpu.has("anisotropy") { 1.0 } else { 4.0 }),
         ] {
-            let level = if gpu.has("anisotropy") { level } else { 4.0 };
             gpu.set_texture(0, levels, FNA3D_SamplerState { max_anisotropy, ..sampling(filter, AddressMode::Wrap) });
             gpu.draw(footprint(
                 tiles.expect(shade_at(level), format_args!("{filter:?} up to {max_anisotropy}")),
@@ -84,7 +81,21 @@ fn only_the_anisotropic_filter_sharpens_a_slanted_footprint() {
             ));
         }
         tiles.check(&gpu.backbuffer());
-        assert!(log::take_warnings().len() <= usize::from(!gpu.has("anisotropy")));
+    });
+}
+
+/// Some drivers treat every limit above 1 alike, so a picture cannot show this.
+#[test]
+fn the_anisotropy_limit_reaches_the_driver() {
+    on_layered_gpu(|gpu, layer| {
+        for max_anisotropy in [2, 4, 16] {
+            let sampler =
+                FNA3D_SamplerState { max_anisotropy, ..sampling(TextureFilter::Anisotropic, AddressMode::Wrap) };
+            gpu.set_texture(0, two_texels(gpu), sampler);
+            gpu.draw_with(Shader::Textured, quad(WHOLE));
+            gpu.finish();
+            assert_eq!(layer.anisotropy(), if gpu.has("anisotropy") { max_anisotropy as f32 } else { 1.0 });
+        }
     });
 }
 

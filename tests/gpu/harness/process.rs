@@ -54,7 +54,11 @@ pub struct Process {
 impl Process {
     pub fn new() -> Self {
         let command = Command::new(env::current_exe().expect("the test has a path"));
-        Self { command, limit: Duration::from_secs(180) }.env("FNA3D_VULKAN_PIPELINE_CACHE_FILE_NAME", "")
+        Self { command, limit: Duration::from_secs(180) }
+            .env("FNA3D_VULKAN_PIPELINE_CACHE_FILE_NAME", "")
+            // Without these, recent validation layers overlook hazards with sampled images and between passes.
+            .env("VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1")
+            .env("VK_KHRONOS_VALIDATION_SYNCVAL_LOAD_OP_AFTER_STORE_OP_VALIDATION", "1")
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
@@ -117,7 +121,8 @@ impl Process {
         let output = String::from_utf8_lossy(&bytes);
         print!("{}", output.replace(FINISHED, "").trim_start().trim_start_matches("running 1 test\n"));
         if !status.success() || !output.contains(FINISHED) {
-            println!("{status} after {:.1?}, with {:?}", start.elapsed(), Vec::from_iter(self.command.get_envs()));
+            let ours = self.command.get_envs().filter(|(name, _)| name.to_string_lossy().starts_with("FNA"));
+            println!("{status} after {:.1?}, with {:?}", start.elapsed(), Vec::from_iter(ours));
             // The child has said where it failed. A second panic message would only bury that.
             panic::resume_unwind(Box::new(()));
         }

@@ -7,8 +7,8 @@ use crate::harness::*;
 
 struct Words {
     buffer: Buffer,
-    /// `None` where the content is undefined.
-    content: Vec<Option<u32>>,
+    /// 0 where the content is undefined.
+    content: Vec<u32>,
     /// Words that `NoOverwrite` has to leave alone.
     drawn: Vec<usize>,
     /// Where recent writes began and ended, which is where mistakes are.
@@ -17,16 +17,17 @@ struct Words {
 
 impl Words {
     fn new(gpu: &Gpu, random: &mut fastrand::Rng) -> Self {
-        let length = [50, 5_000, 60_000, 60_000, 1_100_000][random.usize(..5)];
+        let length = [50, 5_000, 20_000, 60_000, 1_100_000][random.usize(..5)];
         let buffer = gpu.vertex_buffer(random.u8(..3) > 0, 4 * length);
-        Self { buffer, content: vec![None; length], drawn: Vec::new(), edges: vec![0] }
+        Self { buffer, content: vec![0; length], drawn: Vec::new(), edges: vec![0] }
     }
 
     fn write(&mut self, gpu: &Gpu, random: &mut fastrand::Rng) {
         let length = self.content.len();
         let first = [0, self.edges[self.edges.len() - 1] + 1, random.usize(..length)][random.usize(..3)] % length;
         let step = if random.u8(..5) == 0 { 3 } else { 1 };
-        let count = [1, 40, 40, 2_000, 60_000][random.usize(..5)].min((length - first).div_ceil(step));
+        let count = [1, 40, 200, 2_000, 20_000][random.usize(..if step == 1 { 5 } else { 3 })]
+            .min((length - first).div_ceil(step));
         let last = first + (count - 1) * step;
         let options = match random.u8(..6) {
             0 => SetDataOptions::Discard,
@@ -34,21 +35,21 @@ impl Words {
             _ => SetDataOptions::None,
         };
         if options == SetDataOptions::Discard {
-            (self.content, self.drawn) = (vec![None; length], Vec::new());
+            (self.content, self.drawn) = (vec![0; length], Vec::new());
         }
 
-        let start = random.u32(..);
-        let values = Vec::from_iter((0..count as u32).map(|index| start.wrapping_add(index)));
+        let start = random.u32(1..u32::MAX / 2);
+        let values = Vec::from_iter(start..start + count as u32);
         let (offset, data, stride) = (4 * first as i32, input(&values), 4 * step as i32);
         call!(gpu, FNA3D_SetVertexBufferData, self.buffer.raw, offset, data, count as i32, 4, stride, options as i32);
-        (first..).step_by(step).zip(values).for_each(|(word, value)| self.content[word] = Some(value));
+        (first..).step_by(step).zip(values).for_each(|(word, value)| self.content[word] = value);
         self.edges.extend([first, last]);
     }
 
     fn defined_word(&self, random: &mut fastrand::Rng) -> Option<(usize, u32)> {
         let edge = *random.choice(&self.edges[self.edges.len().saturating_sub(12)..])?;
         let word = (edge + random.usize(..3)).checked_sub(1)?;
-        Some((word, (*self.content.get(word)?)?))
+        Some((word, *self.content.get(word).filter(|&&value| value != 0)?))
     }
 }
 

@@ -152,8 +152,8 @@ impl<'a> Player<'a> {
     fn bind(&mut self, pictures: Vec<usize>, depth: Option<usize>) {
         let targets = Vec::from_iter(pictures.iter().filter_map(|&index| self.textures.get(index).copied()));
         self.gpu.set_targets(&targets, depth.and_then(|index| self.depths[index].0));
-        self.states.apply(self.gpu);
         (self.bound, self.bound_depth) = (pictures, depth);
+        self.apply_states();
     }
 
     fn bind_any(&mut self) {
@@ -185,6 +185,16 @@ impl<'a> Player<'a> {
             test,
             scissor: (self.random.u8(..4) == 0).then(|| self.area()),
         };
+        self.apply_states();
+    }
+
+    fn apply_states(&mut self) {
+        // Debian 12's lavapipe lets half the samples through just above and to the left of a scissor.
+        if self.bound == [MULTISAMPLED]
+            && text_of(&self.gpu.capabilities().device_name).starts_with("llvmpipe (LLVM 15")
+        {
+            self.states.scissor = None;
+        }
         self.states.apply(self.gpu);
     }
 

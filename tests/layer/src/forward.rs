@@ -1,4 +1,4 @@
-//! The functions that are only counted, and failed on request.
+//! The functions that are passed on unchanged: counted, noted, and failed on request.
 
 use std::ffi::c_void;
 
@@ -43,7 +43,7 @@ macro_rules! forward {
 
 pub const HOOKS: &[Hook] = forward! {
     creation {
-        vkCreateBuffer | vkCreateBufferView | vkCreateImage | vkCreateImageView | vkCreateSampler | vkCreateFence
+        vkCreateBuffer | vkCreateBufferView | vkCreateImage | vkCreateImageView | vkCreateFence
         | vkCreateSemaphore | vkCreateEvent | vkCreateQueryPool | vkCreateShaderModule
         | vkCreatePipelineLayout | vkCreateDescriptorSetLayout | vkCreateDescriptorPool
         | vkCreateDescriptorUpdateTemplate | vkCreateFramebuffer | vkCreateCommandPool | vkCreateDebugUtilsMessengerEXT
@@ -124,10 +124,24 @@ pub const HOOKS: &[Hook] = forward! {
     }
 };
 
-pub const PIPELINE_HOOKS: &[Hook] = &typed_hooks! {
+pub const TYPED_HOOKS: &[Hook] = &typed_hooks! {
     PFN_vkCreateGraphicsPipelines => create_pipelines,
     PFN_vkCreatePipelineCache => create_pipeline_cache,
+    PFN_vkCreateSampler => create_sampler,
 };
+
+unsafe extern "system" fn create_sampler(
+    device: vk::Device,
+    info: *const vk::SamplerCreateInfo,
+    allocator: *const vk::AllocationCallbacks,
+    sampler: *mut vk::Sampler,
+) -> vk::Result {
+    // SAFETY: the caller's arguments, read and passed down.
+    creation("vkCreateSampler", || unsafe {
+        SHARED.lock().anisotropy = if (*info).anisotropy_enable == vk::TRUE { (*info).max_anisotropy } else { 1.0 };
+        next!(PFN_vkCreateSampler)(device, info, allocator, sampler)
+    })
+}
 
 unsafe extern "system" fn create_pipeline_cache(
     device: vk::Device,

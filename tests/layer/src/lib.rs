@@ -107,6 +107,11 @@ impl Layer {
         self.shared.lock().pipeline_cache_seed.clone()
     }
 
+    /// The anisotropy limit of the last sampler that was created: 1 if it has none.
+    pub fn anisotropy(&self) -> f32 {
+        self.shared.lock().anisotropy
+    }
+
     pub fn inject(&self, fault: Fault) {
         assert_intercepted(fault.pattern);
         self.shared.lock().faults.pending.push(fault);

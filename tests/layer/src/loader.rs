@@ -34,7 +34,7 @@ const HOOKS: &[Hook] = &hooks! {
 };
 
 pub fn hooks() -> impl Iterator<Item = &'static Hook> {
-    [HOOKS, forward::HOOKS, forward::PIPELINE_HOOKS, barriers::HOOKS, memory::HOOKS, pace::HOOKS, surface::HOOKS]
+    [HOOKS, forward::HOOKS, forward::TYPED_HOOKS, barriers::HOOKS, memory::HOOKS, pace::HOOKS, surface::HOOKS]
         .into_iter()
         .flatten()
 }
