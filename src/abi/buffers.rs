@@ -7,9 +7,10 @@ use super::boundary::{Export, guard};
 use super::devices::{call, with_device};
 use super::tracing::traced;
 use super::*;
-use crate::device::{BufferKind, BufferRead};
+use crate::device::BufferKind;
 use crate::fault::{Result, refuse};
 use crate::recorder::Spread;
+use crate::vulkan::Readback;
 
 const LARGEST_BUFFER: u32 = 1 << 30;
 
@@ -61,19 +62,13 @@ unsafe fn get(
     spread: Option<Spread>,
     data: *mut c_void,
 ) -> Result {
-    let deliver = |span: &[u8]| {
-        if let Some(spread) = spread {
-            // SAFETY: the host's pointer, with room for the elements; see the module `abi`.
-            spread.gather(span, unsafe { room(data, spread.bytes()) }?);
-        }
-        Ok(())
-    };
-    let read = with_device(device, |device| {
+    let readback = with_device(device, |device| {
         present(data, "data")?;
-        device.read_buffer(kind, handle(buffer), spread, deliver)
+        device.read_buffer(kind, handle(buffer), spread)
     })?;
-    if let BufferRead::Pending(readback) = read {
-        deliver(readback.wait())?;
+    if let Some(spread) = spread {
+        // SAFETY: the host's pointer, with room for the elements; see the module `abi`.
+        spread.gather(readback.as_ref().map_or(&[], Readback::wait), unsafe { room(data, spread.bytes()) }?);
     }
     with_device(device, |device| device.check())
 }

@@ -28,9 +28,15 @@ struct Mapped {
     slice: Slice,
     /// The bytes that have contents. The rest were discarded, and read as zero.
     filled: u32,
-    /// Whether a write has added to it since the last discard.
-    appended: bool,
+    is_readable: bool,
     taken_in_frame: u64,
+}
+
+impl Mapped {
+    #[inline]
+    fn has_room_for(&self, spread: Spread) -> bool {
+        spread.end() <= self.slice.length() && spread.offset.saturating_sub(self.filled) <= MOST_CARRIED
+    }
 }
 
 pub struct Buffer {
@@ -41,6 +47,8 @@ pub struct Buffer {
     mapped: Option<Mapped>,
     /// Where they are otherwise. Neither is there before the first write.
     own: Option<BufferId>,
+    /// How far `NoOverwrite` has reached since the last discard. The next one makes room for that to happen again.
+    appended_to: u32,
     drawn: Stamp,
     written_in_frame: u64,
     is_listed: bool,
@@ -66,12 +74,6 @@ pub struct BufferView {
     pub size: u32,
 }
 
-pub enum BufferRead {
-    Done,
-    /// The span from the first element to the last.
-    Pending(Readback),
-}
-
 #[inline]
 fn check_range(buffer: &Buffer, spread: Spread) -> Result {
     if spread.end() > buffer.size {
@@ -90,8 +92,13 @@ struct Mover<'a> {
 impl Mover<'_> {
     /// Gives the buffer a new slice with the first `kept` bytes of the old one.
     #[inline(always)]
-    fn remap(&mut self, buffer: &mut Buffer, length: u32, kept: u32) -> Result {
-        let stream = if buffer.kind == BufferKind::Vertex { Stream::Vertices } else { Stream::Indices };
+    fn remap(&mut self, buffer: &mut Buffer, options: SetDataOptions, length: u32, kept: u32) -> Result {
+        let stream = match (options, buffer.kind) {
+            // Only a game that gives no hint makes us keep what it does not overwrite.
+            (SetDataOptions::None, _) => Stream::Readable,
+            (_, BufferKind::Vertex) => Stream::Vertices,
+            (_, BufferKind::Index) => Stream::Indices,
+        };
         let slice = self.storage.take(stream, length.next_multiple_of(4))?;
         if let Some(old) = buffer.mapped.take() {
             if kept > 0 {
@@ -99,46 +106,47 @@ impl Mover<'_> {
             }
             self.storage.release(old.slice);
         }
-        buffer.mapped = Some(Mapped { slice, filled: kept, appended: kept > 0, taken_in_frame: self.frame });
+        let is_readable = stream == Stream::Readable;
+        buffer.mapped = Some(Mapped { slice, filled: kept, is_readable, taken_in_frame: self.frame });
         buffer.drawn = 0;
         Ok(())
     }
 
-    /// Readies a slice for the write, unless video memory suits it better.
-    #[inline]
-    fn make_room(
+    /// Readies a slice for the write, unless video memory of its own suits the buffer better.
+    #[inline(always)]
+    fn make_room(&mut self, buffer: &mut Buffer, spread: Spread, options: SetDataOptions) -> Result<bool> {
+        match (options, &buffer.mapped) {
+            (SetDataOptions::Discard, _) if spread.offset <= MOST_CARRIED => {
+                let reserve = buffer.appended_to.saturating_mul(2).min(buffer.size);
+                self.remap(buffer, options, reserve.max(spread.end()), 0).map(|()| true)
+            }
+            (SetDataOptions::NoOverwrite, Some(mapped)) if mapped.has_room_for(spread) => Ok(true),
+            _ => self.make_room_to_keep_contents(buffer, spread, options),
+        }
+    }
+
+    #[inline(never)]
+    fn make_room_to_keep_contents(
         &mut self,
         buffer: &mut Buffer,
         spread: Spread,
         options: SetDataOptions,
-        completed: Stamp,
     ) -> Result<bool> {
         let (end, streams) = (spread.end(), buffer.dynamic || buffer.drawn == self.recorder.stamp());
         let covers = |bytes| spread.offset == 0 && spread.is_packed() && end >= bytes;
+        let carries = |mapped: &Mapped| mapped.filled.max(end) - spread.bytes() as u32 <= MOST_CARRIED;
         match &buffer.mapped {
-            _ if options == SetDataOptions::Discard && spread.offset <= MOST_CARRIED => {
-                // A buffer that was appended to will be again.
-                let reserve =
-                    buffer.mapped.as_ref().filter(|old| old.appended).map_or(0, |old| old.filled.saturating_mul(2));
-                self.remap(buffer, reserve.min(buffer.size).max(end), 0)?;
-            }
-            None if streams && covers(buffer.size) => self.remap(buffer, end, 0)?,
+            None if streams && covers(buffer.size) => self.remap(buffer, options, end, 0)?,
             None if streams && buffer.own.is_none() && buffer.size <= LARGEST_ZEROED => {
-                self.remap(buffer, buffer.size, 0)?;
+                self.remap(buffer, options, buffer.size, 0)?;
                 self.fill_to(buffer, buffer.size);
             }
-            None => return Ok(false),
-            Some(mapped) if spread.offset.saturating_sub(mapped.filled) > MOST_CARRIED => return Ok(false),
-            Some(mapped) if options == SetDataOptions::NoOverwrite || buffer.drawn <= completed => {
-                if end > mapped.slice.length() {
-                    self.remap(buffer, end.saturating_mul(2).min(buffer.size), mapped.filled)?;
-                }
+            Some(mapped) if buffer.drawn <= self.storage.completed() && mapped.has_room_for(spread) => {}
+            Some(mapped) if covers(mapped.filled) => self.remap(buffer, options, end, 0)?,
+            Some(mapped) if mapped.is_readable && carries(mapped) => {
+                self.remap(buffer, SetDataOptions::None, end.max(mapped.filled), mapped.filled)?;
             }
-            Some(mapped) if covers(mapped.filled) => self.remap(buffer, end, 0)?,
-            Some(mapped) if mapped.filled <= (spread.bytes() as u32).saturating_add(MOST_CARRIED) => {
-                self.remap(buffer, end.max(mapped.filled), mapped.filled)?;
-            }
-            Some(_) => return Ok(false),
+            _ => return Ok(false),
         }
         Ok(true)
     }
@@ -159,7 +167,6 @@ impl Mover<'_> {
         self.fill_to(buffer, if spread.is_packed() { spread.offset } else { spread.end() });
         if let Some(mapped) = &mut buffer.mapped {
             spread.scatter(bytes, self.storage.bytes(&mapped.slice));
-            mapped.appended |= mapped.filled > 0 && spread.end() > mapped.filled;
             mapped.filled = mapped.filled.max(spread.end());
         }
     }
@@ -193,8 +200,17 @@ impl Device {
     }
 
     pub fn create_buffer(&mut self, kind: BufferKind, dynamic: bool, size: u32) -> Handle {
-        let buffer =
-            Buffer { kind, size, dynamic, mapped: None, own: None, drawn: 0, written_in_frame: 0, is_listed: false };
+        let buffer = Buffer {
+            kind,
+            size,
+            dynamic,
+            mapped: None,
+            own: None,
+            appended_to: 0,
+            drawn: 0,
+            written_in_frame: 0,
+            is_listed: false,
+        };
         self.buffers.tables[kind as usize].insert(buffer)
     }
 
@@ -221,14 +237,13 @@ impl Device {
         options: SetDataOptions,
         bytes: impl FnOnce(usize) -> Result<&'a [u8]>,
     ) -> Result {
-        let completed = self.gpu.context.progress.completed();
         self.geometry.buffer_moved(kind);
         let (buffers, mut mover) = self.buffers_and_mover();
         let buffer = buffers.tables[kind as usize].get(handle, "buffer")?;
         let Some(spread) = spread else { return Ok(()) };
         check_range(buffer, spread)?;
         let bytes = bytes(spread.bytes())?;
-        if mover.make_room(buffer, spread, options, completed)? {
+        if mover.make_room(buffer, spread, options)? {
             mover.write_mapped(buffer, spread, bytes);
             buffer.written_in_frame = mover.frame;
             if !std::mem::replace(&mut buffer.is_listed, true) {
@@ -239,38 +254,39 @@ impl Device {
             let own = mover.settle(buffer, bytes.len() == buffer.size as usize)?;
             mover.recorder.write_buffer(staged, own, spread, options == SetDataOptions::NoOverwrite);
         }
+        buffer.appended_to = match options {
+            SetDataOptions::NoOverwrite => buffer.appended_to.max(spread.end()),
+            _ => 0,
+        };
         self.totals.bytes_uploaded += bytes.len() as u64;
         self.submit_if_full();
         Ok(())
     }
 
-    /// Contents that are mapped are given to `deliver` at once.
+    /// Returns the span from the first element on, as far as it has contents; `None` if that is nothing.
     pub fn read_buffer(
         &mut self,
         kind: BufferKind,
         handle: Handle,
         spread: Option<Spread>,
-        deliver: impl FnOnce(&[u8]) -> Result,
-    ) -> Result<BufferRead> {
+    ) -> Result<Option<Readback>> {
         let buffer = self.buffers.tables[kind as usize].get(handle, "buffer")?;
-        let Some(spread) = spread else { return Ok(BufferRead::Done) };
+        let Some(spread) = spread else { return Ok(None) };
         check_range(buffer, spread)?;
-        match (&buffer.mapped, buffer.own) {
-            (Some(Mapped { slice, filled, .. }), _) => {
-                deliver(
-                    self.gpu.storage.bytes(slice).get(spread.offset as usize..*filled as usize).unwrap_or_default(),
-                )?;
-            }
-            (None, None) => deliver(&[])?,
-            (None, Some(own)) => {
-                let bytes = spread.end() - spread.offset;
-                let (to, readback) = self.gpu.storage.create_readback(bytes as usize)?;
-                self.recorder.read_buffer(Location { buffer: own, offset: spread.offset }, to, bytes);
-                self.submit(None);
-                return Ok(BufferRead::Pending(readback));
-            }
+        let (start, filled) = match (&buffer.mapped, buffer.own) {
+            (Some(mapped), _) => (mapped.slice.location(), mapped.filled),
+            (None, Some(own)) => (Location { buffer: own, offset: 0 }, buffer.size),
+            (None, None) => return Ok(None),
+        };
+        let bytes = spread.end().min(filled).saturating_sub(spread.offset);
+        if bytes == 0 {
+            return Ok(None);
         }
-        Ok(BufferRead::Done)
+        buffer.drawn = self.recorder.stamp();
+        let (to, readback) = self.gpu.storage.create_readback(bytes as usize)?;
+        self.recorder.read_buffer(start.plus(spread.offset), to, bytes);
+        self.submit(None);
+        Ok(Some(readback))
     }
 
     #[inline]

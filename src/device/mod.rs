@@ -18,7 +18,7 @@ mod textures;
 use std::sync::Arc;
 
 pub use backbuffer::Presentation;
-pub use buffers::{BufferKind, BufferRead};
+pub use buffers::BufferKind;
 pub use frame::Screen;
 pub use geometry::{DrawCall, Indices, StreamBinding};
 pub use handle::{Handle, Table};

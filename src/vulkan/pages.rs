@@ -20,38 +20,42 @@ const LONG_REST: Stamp = 512;
 const SHORT_REST: Stamp = 16;
 const RESTING_BUDGET: u64 = 32 << 20;
 
+/// Uploads up to this size are staged in video memory.
+const LARGEST_PATCH: usize = 64 << 10;
+const STREAMS: usize = Stream::Staging as usize + 1;
+
 /// Each has its own pages, so that consecutive draws' vertices are adjacent.
+///
+/// Most are in mapped video memory: a read across the bus costs the GPU a microsecond after every barrier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
     Vertices,
     Indices,
+    /// Vertices or indices that the CPU may read again.
+    Readable,
     Constants,
+    Patches,
     Staging,
 }
 
 impl Stream {
+    #[inline]
     fn page_size(self) -> u32 {
         match self {
-            Self::Vertices | Self::Staging => 1 << 20,
-            Self::Indices | Self::Constants => 256 << 10,
+            Self::Vertices | Self::Readable | Self::Staging => 1 << 20,
+            Self::Indices | Self::Constants | Self::Patches => 256 << 10,
         }
     }
 
     fn usage_and_place(self) -> (Usage, Place) {
+        let geometry = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC;
         match self {
-            Self::Vertices => (Usage::VERTEX_BUFFER | Usage::TRANSFER_SRC, tune("V", Place::Host)),
-            Self::Indices => (Usage::INDEX_BUFFER | Usage::TRANSFER_SRC, Place::Host),
-            Self::Constants => (Usage::UNIFORM_BUFFER, tune("C", Place::Shared)),
-            Self::Staging => (Usage::TRANSFER_SRC, tune("S", Place::Host)),
+            Self::Vertices | Self::Indices => (geometry, Place::Shared),
+            Self::Readable => (geometry, Place::Host),
+            Self::Constants => (Usage::UNIFORM_BUFFER, Place::Shared),
+            Self::Patches => (Usage::TRANSFER_SRC, Place::Shared),
+            Self::Staging => (Usage::TRANSFER_SRC, Place::Host),
         }
-    }
-}
-
-fn tune(letter: &str, place: Place) -> Place {
-    match (std::env::var("FNAVK_TUNE").unwrap_or_default().contains(letter), place) {
-        (false, _) => place,
-        (true, Place::Host) => Place::Shared,
-        (true, _) => Place::Host,
     }
 }
 
@@ -88,9 +92,9 @@ pub(super) struct Pages {
     /// By buffer id.
     pages: Vec<Option<Page>>,
     /// For each stream, the start of the room left in its page.
-    cursors: [Option<Location>; 4],
+    cursors: [Option<Location>; STREAMS],
     /// For each stream, the pages that nothing holds, oldest first.
-    resting: [VecDeque<(Stamp, BufferId)>; 4],
+    resting: [VecDeque<(Stamp, BufferId)>; STREAMS],
     resting_bytes: u64,
     held_bytes: u64,
 }
@@ -131,8 +135,9 @@ impl Storage {
 
     /// Copies bytes to where a transfer can read them.
     pub fn stage(&mut self, bytes: &[u8]) -> Result<Location> {
+        let stream = if bytes.len() <= LARGEST_PATCH { Stream::Patches } else { Stream::Staging };
         // The largest texel block.
-        let (location, room) = self.scratch(Stream::Staging, (bytes.len() as u32).next_multiple_of(16))?;
+        let (location, room) = self.scratch(stream, (bytes.len() as u32).next_multiple_of(16))?;
         room[..bytes.len()].copy_from_slice(bytes);
         Ok(location)
     }
@@ -146,6 +151,7 @@ impl Storage {
         &mut page[slice.location.offset as usize..][..slice.length as usize]
     }
 
+    /// Slow unless `from` is of [`Stream::Readable`].
     pub fn copy(&mut self, from: &Slice, to: &Slice, length: u32) {
         let source = self.bytes(from)[..length as usize].as_ptr();
         let destination = &mut self.bytes(to)[..length as usize];

@@ -90,6 +90,10 @@ impl Storage {
         }
     }
 
+    pub fn completed(&self) -> Stamp {
+        self.context.progress.completed()
+    }
+
     #[inline]
     pub fn is_heavy(&self) -> bool {
         self.weight >= HEAVY
