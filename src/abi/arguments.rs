@@ -65,6 +65,17 @@ pub unsafe fn read<T>(pointer: *const T, name: &'static str) -> Result<T> {
     Ok(unsafe { pointer.read_unaligned() })
 }
 
+/// As [`read`], for the structures that come with every draw. A host has usually just filled one, a field at a time, and
+/// a load that is wider than those stores would wait for them and for every store before them.
+///
+/// # Safety
+/// A pointer that is not null points to a `T`.
+#[inline(always)]
+pub unsafe fn borrow<'a, T>(pointer: *const T, name: &'static str) -> Result<&'a T> {
+    // SAFETY: the caller's promise.
+    Ok(&unsafe { array(pointer, 1, name) }?[0])
+}
+
 /// # Safety
 /// A pointer that is not null points to room for a `T`.
 pub unsafe fn write<T>(pointer: *mut T, name: &'static str, value: T) -> Result {

@@ -1,6 +1,6 @@
 //! Render and sampler states. Each draw keeps the state of its own moment.
 
-use super::arguments::{answer, choice, handle, read, within};
+use super::arguments::{answer, borrow, choice, handle, read, within};
 use super::boundary::guard;
 use super::devices::{call, with_device};
 use super::tracing::traced;
@@ -78,7 +78,7 @@ pub extern "C-unwind" fn FNA3D_SetReferenceStencil(device: *mut FNA3D_Device, re
 unsafe fn set_blend_state(name: &'static str, device: *mut FNA3D_Device, state: *mut FNA3D_BlendState) {
     call(traced!(name, device, SetBlendState { state }), device, |device| {
         // SAFETY: the host's pointer; see the module `abi`.
-        let raw = unsafe { read(state, "blendState") }?;
+        let raw = unsafe { borrow(state, "blendState") }?;
         let mask = |raw, name| within(raw, name, 0..=15).map(|mask| mask as u8);
         device.set_blend(BlendState {
             color: BlendEquation {
@@ -122,7 +122,7 @@ pub unsafe extern "C-unwind" fn FNA3D_ApplyBlendState(device: *mut FNA3D_Device,
 unsafe fn set_depth_stencil_state(name: &'static str, device: *mut FNA3D_Device, state: *mut FNA3D_DepthStencilState) {
     call(traced!(name, device, SetDepthStencilState { state }), device, |device| {
         // SAFETY: the host's pointer; see the module `abi`.
-        let raw = unsafe { read(state, "depthStencilState") }?;
+        let raw = unsafe { borrow(state, "depthStencilState") }?;
         let depth = DepthState {
             test: raw.depth_buffer_enable != 0,
             write: raw.depth_buffer_write_enable != 0,
@@ -194,7 +194,7 @@ pub unsafe extern "C-unwind" fn FNA3D_ApplyRasterizerState(
     let export = traced!(device, ApplyRasterizerState { state: rasterizer_state });
     call(export, device, |device| {
         // SAFETY: the host's pointer; see the module `abi`.
-        let raw = unsafe { read(rasterizer_state, "rasterizerState") }?;
+        let raw = unsafe { borrow(rasterizer_state, "rasterizerState") }?;
         device.set_rasterizer(RasterizerState {
             fill: choice(raw.fill_mode, "fillMode")?,
             cull: choice(raw.cull_mode, "cullMode")?,
@@ -210,7 +210,7 @@ pub unsafe extern "C-unwind" fn FNA3D_ApplyRasterizerState(
 #[inline]
 unsafe fn sampler_state(sampler: *mut FNA3D_SamplerState) -> Result<SamplerState> {
     // SAFETY: the host's pointer; see the module `abi`.
-    let raw = unsafe { read(sampler, "sampler") }?;
+    let raw = unsafe { borrow(sampler, "sampler") }?;
     let filter = choice(raw.filter, "filter")?;
     Ok(SamplerState {
         filter,
@@ -239,7 +239,7 @@ pub unsafe extern "C-unwind" fn FNA3D_VerifySampler(
     call(export, device, |device| {
         let slot = within(index, "index", 0..=PIXEL_SAMPLERS as u32 - 1)? as usize;
         // SAFETY: the host's pointer; see the module `abi`.
-        device.set_sampler(slot, handle(texture), unsafe { sampler_state(sampler) }?)
+        device.set_sampler(slot, handle(texture), unsafe { sampler_state(sampler) }?.pack())
     })
 }
 
@@ -255,6 +255,6 @@ pub unsafe extern "C-unwind" fn FNA3D_VerifyVertexSampler(
     call(export, device, |device| {
         let slot = PIXEL_SAMPLERS + within(index, "index", 0..=VERTEX_SAMPLERS as u32 - 1)? as usize;
         // SAFETY: the host's pointer; see the module `abi`.
-        device.set_sampler(slot, handle(texture), unsafe { sampler_state(sampler) }?)
+        device.set_sampler(slot, handle(texture), unsafe { sampler_state(sampler) }?.pack())
     })
 }

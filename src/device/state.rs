@@ -27,7 +27,7 @@ pub struct State {
     rasterizer: RasterizerState,
     viewport: Viewport,
     scissor: Rect,
-    samplers: [(Handle, SamplerState); SAMPLER_SLOTS],
+    samplers: [(Handle, Sampler); SAMPLER_SLOTS],
     /// The viewport or the scissor has no area, so draws are dropped.
     hides_everything: bool,
 }
@@ -151,9 +151,9 @@ impl Device {
 
     /// A disposed texture binds as null, with a warning.
     #[inline]
-    pub fn set_sampler(&mut self, slot: usize, texture: Handle, sampler: SamplerState) -> Result {
+    pub fn set_sampler(&mut self, slot: usize, texture: Handle, sampler: Sampler) -> Result {
         let current = &mut self.state.samplers[slot];
-        if current.0 != texture || current.1.bits() != sampler.bits() {
+        if *current != (texture, sampler) {
             *current = (texture, sampler);
             self.state.dirty_samplers |= 1 << slot;
         }

@@ -182,7 +182,7 @@ pub enum Command {
     Rasterizer(RasterizerState),
     Viewport(Viewport),
     Scissor(Rect),
-    Texture { slot: u8, image: Option<ImageId>, sampler: SamplerState },
+    Texture { slot: u8, image: Option<ImageId>, sampler: Sampler },
     Constants { page: BufferId, offsets: [u32; 2] },
     Vertices { stream: u8, location: Location },
     Indices { buffer: BufferId, size: IndexSize },
@@ -212,6 +212,8 @@ pub struct Recording {
 impl Recording {
     /// Empties it, keeping its memory.
     pub fn clear(&mut self) {
+        // Wins the cache lines back from the worker's core in one sweep, where each draw would otherwise wait for its own.
+        self.commands.iter_mut().step_by(2).for_each(|command| *command = Command::EndPass);
         self.hoisted.clear();
         self.commands.clear();
         self.passes.clear();

@@ -39,6 +39,8 @@ pub struct Recorder {
     load: Clear,
     in_pass: bool,
     passes: u64,
+    /// Spares a look at a command that has only just been written, which would stall.
+    after_last_draw: usize,
     query: Option<QueryRun>,
     in_span: bool,
     /// The recording with the open query's last span, or 0.
@@ -56,6 +58,7 @@ impl Default for Recorder {
             load: Clear::default(),
             in_pass: false,
             passes: 0,
+            after_last_draw: 0,
             query: None,
             in_span: false,
             last_span: 0,
@@ -184,14 +187,17 @@ impl Recorder {
         if self.query.is_some() {
             self.begin_span();
         }
-        if let Some(Command::Draw(last)) = self.recording.commands.last_mut()
-            && (Draw { first: last.first.wrapping_add(last.count), count: draw.count, ..*last }) == draw
+        if self.recording.commands.len() == self.after_last_draw
+            && let Some(Command::Draw(last)) = self.recording.commands.last_mut()
+            && last.first.wrapping_add(last.count) == draw.first
+            && (Draw { first: draw.first, count: draw.count, ..*last }) == draw
             && draw.primitive.is_list()
             && draw.instances == 1
         {
             last.count += draw.count;
         } else {
             self.set(Command::Draw(draw));
+            self.after_last_draw = self.recording.commands.len();
         }
     }
 

@@ -22,7 +22,8 @@ pub fn attachments(
     if !independent && (1..count).any(|at| blend.write_masks[at] != blend.write_masks[0] || written >> at & 1 == 0) {
         log::warn_once!("this device has no independent blending: every target takes the first one's write mask");
     }
-    std::array::from_fn(|target| {
+    let mut attachments = [Default::default(); MAX_TARGETS];
+    for (target, attachment) in attachments[..count].iter_mut().enumerate() {
         let (target, can_blend) = match independent {
             true => (target, can_blend >> target & 1 != 0),
             false => (0, can_blend.count_ones() as usize == count),
@@ -32,7 +33,7 @@ pub fn attachments(
             Some(SurfaceFormat::Alpha8) => (blend.alpha, conv::blend_factor_for_red, mask >> 3),
             _ => (blend.color, conv::blend_factor, mask),
         };
-        vk::PipelineColorBlendAttachmentState {
+        *attachment = vk::PipelineColorBlendAttachmentState {
             blend_enable: (blend.is_enabled() && can_blend).into(),
             src_color_blend_factor: factor(color.source),
             dst_color_blend_factor: factor(color.destination),
@@ -41,6 +42,7 @@ pub fn attachments(
             dst_alpha_blend_factor: conv::blend_factor(blend.alpha.destination),
             alpha_blend_op: conv::blend_operation(blend.alpha.function),
             color_write_mask: vk::ColorComponentFlags::from_raw(mask.into()),
-        }
-    })
+        };
+    }
+    attachments
 }

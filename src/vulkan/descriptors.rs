@@ -15,7 +15,7 @@ use super::error::{Result, attempt};
 use super::features::Feature;
 use super::pages::CONSTANTS_RANGE;
 use super::resources::{BufferEntry, Serial};
-use crate::xna::{PIXEL_SAMPLERS, SamplerState, Stage, TextureFilter, VERTEX_SAMPLERS};
+use crate::xna::{PIXEL_SAMPLERS, Sampler, SamplerState, Stage, TextureFilter, VERTEX_SAMPLERS};
 
 pub const CONSTANTS_SET: u32 = 0;
 const SETS_IN_POOL: u32 = 256;
@@ -36,7 +36,7 @@ pub struct TextureBinding {
     pub register: u8,
     pub serial: Serial,
     pub view: vk::ImageView,
-    pub sampler: SamplerState,
+    pub sampler: Sampler,
 }
 
 pub struct Descriptors {
@@ -46,10 +46,10 @@ pub struct Descriptors {
     sets_left: u32,
     pages: FxHashMap<Serial, vk::DescriptorSet>,
     /// By two words for each binding. A lone one, which is what sprites have, is found without following a pointer.
-    single_textures: FxHashMap<[u64; 2], vk::DescriptorSet>,
-    texture_lists: FxHashMap<Vec<[u64; 2]>, vk::DescriptorSet>,
-    key: Vec<[u64; 2]>,
-    samplers: FxHashMap<u64, Owned<vk::Sampler>>,
+    single_textures: FxHashMap<(u64, u64), vk::DescriptorSet>,
+    texture_lists: FxHashMap<Vec<(u64, u64)>, vk::DescriptorSet>,
+    key: Vec<(u64, u64)>,
+    samplers: FxHashMap<Sampler, Owned<vk::Sampler>>,
 }
 
 impl Descriptors {
@@ -101,8 +101,7 @@ impl Descriptors {
     /// `bindings` is not empty.
     #[inline]
     pub fn textures(&mut self, stage: Stage, bindings: &[TextureBinding]) -> Result<vk::DescriptorSet> {
-        let words =
-            |it: &TextureBinding| [it.serial << 8 | (stage as u64) << 4 | u64::from(it.register), it.sampler.bits()];
+        let words = |it: &TextureBinding| (it.serial << 8 | (stage as u64) << 4 | u64::from(it.register), it.sampler.0);
         let found = match bindings {
             [only] => self.single_textures.get(&words(only)),
             _ => {
@@ -144,10 +143,11 @@ impl Descriptors {
         Ok(set)
     }
 
-    fn sampler(&mut self, state: SamplerState) -> Result<vk::Sampler> {
-        if let Some(sampler) = self.samplers.get(&state.bits()) {
+    fn sampler(&mut self, packed: Sampler) -> Result<vk::Sampler> {
+        if let Some(sampler) = self.samplers.get(&packed) {
             return Ok(**sampler);
         }
+        let state = packed.unpack();
         let (context, (min, mag, mip)) = (&self.layout.context, conv::filters(state.filter));
         let ([u, v, w], limits) = (state.address.map(conv::address_mode), context.limits());
         let most_bias = limits.max_sampler_lod_bias;
@@ -165,7 +165,7 @@ impl Descriptors {
             .max_lod(vk::LOD_CLAMP_NONE);
         // SAFETY: every value is within the device's limits.
         let sampler = context.own(|device| unsafe { device.create_sampler(&info, None) })?;
-        Ok(**self.samplers.entry(state.bits()).or_insert(sampler))
+        Ok(**self.samplers.entry(packed).or_insert(sampler))
     }
 
     fn allocate(&mut self, set: u32) -> Result<vk::DescriptorSet> {

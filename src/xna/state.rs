@@ -1,6 +1,6 @@
 //! Render and sampler states.
 
-use super::enumerated;
+use super::{Enumerated, enumerated};
 
 pub const MAX_TARGETS: usize = 4;
 pub const PIXEL_SAMPLERS: usize = 16;
@@ -98,9 +98,7 @@ pub struct RasterizerState {
     pub slope_bias: f32,
 }
 
-/// Eight bytes, so that comparing and hashing it costs one word.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(C, align(8))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SamplerState {
     pub filter: TextureFilter,
     pub address: [AddressMode; 3],
@@ -115,8 +113,31 @@ impl SamplerState {
     pub const BIAS_STEP: f32 = 1.0 / 256.0;
 
     #[inline]
-    pub fn bits(self) -> u64 {
-        let ([u, v, w], [low, high]) = (self.address.map(|mode| mode as u8), self.lod_bias.to_le_bytes());
-        u64::from_le_bytes([self.filter as u8, u, v, w, self.max_anisotropy, self.max_mip_level, low, high])
+    pub fn pack(self) -> Sampler {
+        let [u, v, w] = self.address.map(|mode| mode as u64);
+        let limits = u64::from(self.max_anisotropy) | u64::from(self.max_mip_level) << 8;
+        Sampler(self.filter as u64 | u << 8 | v << 16 | w << 24 | limits << 32 | u64::from(self.lod_bias as u16) << 48)
+    }
+}
+
+/// A [`SamplerState`] in one word, which is how it is stored, compared and hashed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sampler(pub u64);
+
+impl Sampler {
+    pub fn unpack(self) -> SamplerState {
+        let [filter, u, v, w, max_anisotropy, max_mip_level, low, high] = self.0.to_le_bytes();
+        SamplerState {
+            filter: TextureFilter::from_raw(filter.into()).unwrap_or_default(),
+            address: [u, v, w].map(|mode| AddressMode::from_raw(mode.into()).unwrap_or_default()),
+            max_anisotropy,
+            max_mip_level,
+            lod_bias: i16::from_le_bytes([low, high]),
+        }
+    }
+
+    #[cold]
+    pub fn unfiltered(self) -> Self {
+        SamplerState { filter: TextureFilter::Point, ..self.unpack() }.pack()
     }
 }

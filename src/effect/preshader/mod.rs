@@ -62,6 +62,8 @@ struct Load {
 pub struct Preshader {
     bindings: Vec<Binding>,
     loads: Vec<Load>,
+    /// Where the loads' rows of four words start.
+    rows: Vec<usize>,
     literals: Vec<f64>,
     instructions: Vec<Instruction>,
     sources: Vec<Operand>,
@@ -78,9 +80,14 @@ pub(super) struct Output {
     pub index: usize,
 }
 
-/// The words that a preshader read when it last ran.
+/// The rows that a preshader read when it last ran.
 #[derive(Default)]
-pub(super) struct Inputs(Option<Vec<u32>>);
+pub(super) struct Inputs(Option<Vec<[u32; 4]>>);
+
+#[inline(always)]
+fn row(values: &[u32], start: usize) -> [u32; 4] {
+    values[start..].first_chunk().copied().unwrap_or_default()
+}
 
 impl Preshader {
     pub fn bindings(&self) -> &[Binding] {
@@ -137,12 +144,12 @@ impl Preshader {
     fn run(&self, values: &[u32], last: &mut Inputs, registers: &mut Vec<f64>) {
         let last = last.0.get_or_insert_default();
         last.clear();
+        last.extend(self.rows.iter().map(|&start| row(values, start)));
         registers.clear();
         registers.extend(&self.literals);
         registers.resize(self.starts[TABLES], 0.0);
         for load in &self.loads {
             let words = &values[load.words.clone()];
-            last.extend(words);
             let inputs = &mut registers[self.starts[Table::Input as usize] + load.component..];
             inputs.iter_mut().zip(words).for_each(|(input, &word)| *input = load.scalar.decode(word));
         }
@@ -150,12 +157,8 @@ impl Preshader {
     }
 
     #[inline(always)]
-    fn reads_the_same(&self, values: &[u32], mut last: &[u32]) -> bool {
-        // Loads are a few words each, too short for `memcmp` to pay.
-        self.loads.iter().all(|load| {
-            let now = &values[load.words.clone()];
-            last.split_off(..now.len()).is_some_and(|last| std::iter::zip(now, last).all(|(now, last)| now == last))
-        })
+    fn reads_the_same(&self, values: &[u32], last: &[[u32; 4]]) -> bool {
+        std::iter::zip(&self.rows, last).fold(true, |same, (&start, last)| same & (row(values, start) == *last))
     }
 
     fn execute(&self, instruction: &Instruction, registers: &mut [f64]) {

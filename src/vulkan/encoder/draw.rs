@@ -9,7 +9,7 @@ use crate::recorder::{Draw, ImageId};
 use crate::vulkan::descriptors::{CONSTANTS_SET, TextureBinding, textures_set};
 use crate::vulkan::error::Result;
 use crate::vulkan::{blend, conv};
-use crate::xna::{PIXEL_SAMPLERS, SamplerState, Stage, TextureFilter, TextureKind};
+use crate::xna::{PIXEL_SAMPLERS, Stage, TextureKind};
 
 impl Encoder<'_> {
     #[inline]
@@ -72,7 +72,7 @@ impl Encoder<'_> {
     }
 
     /// What a register samples: its texture, unless that is missing, of the wrong kind or being drawn to.
-    #[inline]
+    #[inline(always)]
     fn texture_binding(&self, stage: Stage, register: usize) -> (TextureBinding, TextureKind) {
         let (resources, wanted) = (&self.backend.resources, self.state.samplers[stage as usize].kinds[register]);
         let (id, sampler) = self.state.textures[register + if stage == Stage::Vertex { PIXEL_SAMPLERS } else { 0 }];
@@ -83,28 +83,23 @@ impl Encoder<'_> {
         };
         let (image, serial) =
             resources.image_and_serial(id.filter(is_usable).unwrap_or(stand_in(wanted.unwrap_or_default())));
-        let sampler = if image.can_filter { sampler } else { SamplerState { filter: TextureFilter::Point, ..sampler } };
+        let sampler = if image.can_filter { sampler } else { sampler.unfiltered() };
         (TextureBinding { register: register as u8, serial, view: image.sampled_view, sampler }, image.shape.kind)
     }
 
     #[inline]
     fn bind_textures(&mut self, stage: Stage) -> Result {
         let mut registers = self.state.samplers[stage as usize].registers;
-        let (mut count, mut found_kinds) = (0, <[TextureKind; 6]>::default());
+        let mut count = 0;
         while registers != 0 {
             let register = registers.trailing_zeros() as usize;
             registers &= registers - 1;
             let kind;
             (self.backend.bindings[count], kind) = self.texture_binding(stage, register);
             count += 1;
-            if let (None, Some(found)) =
-                (self.state.samplers[stage as usize].kinds[register], found_kinds.get_mut(register))
-            {
-                *found = kind;
+            if self.state.samplers[stage as usize].kinds[register].is_none() {
+                self.follow_texture_kind(register, kind);
             }
-        }
-        if stage == Stage::Pixel && std::mem::replace(&mut self.state.key.sampler_kinds, found_kinds) != found_kinds {
-            self.state.dirty |= PIPELINE;
         }
         if count > 0 {
             let set = self.backend.descriptors.textures(stage, &self.backend.bindings[..count])?;
@@ -113,6 +108,15 @@ impl Encoder<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Shaders before 2.0 sample whatever kind of texture is bound.
+    #[cold]
+    fn follow_texture_kind(&mut self, register: usize, kind: TextureKind) {
+        if let Some(in_key) = self.state.key.sampler_kinds.get_mut(register) {
+            *in_key = kind;
+            self.state.dirty |= PIPELINE;
+        }
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use crate::vulkan::conv;
 use crate::vulkan::features::Feature;
 use crate::vulkan::passes::PassFormats;
 use crate::vulkan::pipeline::{OutputStates, PipelineKey, TestStates};
-use crate::xna::{MAX_TARGETS, PIXEL_SAMPLERS, RasterizerState, SamplerState, Stage, TextureKind};
+use crate::xna::{MAX_TARGETS, PIXEL_SAMPLERS, RasterizerState, Sampler, Stage, TextureKind};
 
 pub const PIPELINE: u32 = 1;
 pub const TESTS: u32 = 2;
@@ -50,7 +50,7 @@ pub struct DrawState {
     pub stencil_masks: Option<[u8; 2]>,
     pub color_outputs: u8,
     pub samplers: [Samplers; 2],
-    pub textures: [(Option<ImageId>, SamplerState); SAMPLER_SLOTS],
+    pub textures: [(Option<ImageId>, Sampler); SAMPLER_SLOTS],
     pub constants: Option<(BufferId, [u32; 2])>,
     /// What the command buffer has.
     pub bound_key: Option<PipelineKey>,
@@ -119,7 +119,8 @@ impl Encoder<'_> {
                 let shaders = [program.vertex, program.pixel].map(|shader| &*resources.shaders[&shader]);
                 for (stage, samplers) in shaders.map(Samplers::of).into_iter().enumerate() {
                     if std::mem::replace(&mut state.samplers[stage], samplers) != samplers {
-                        state.dirty |= TEXTURES[stage];
+                        state.dirty |= TEXTURES[0] | TEXTURES[1];
+                        state.key.sampler_kinds = Default::default();
                     }
                 }
                 if std::mem::replace(&mut state.color_outputs, shaders[1].color_outputs()) != state.color_outputs {
