@@ -1,4 +1,4 @@
-//! What the host or the player chose, read once when a device is made. `docs/options.md` describes each option.
+//! What the host or the player chose, read once when a device is made. `docs/presentation.md` lists the options.
 
 use std::path::PathBuf;
 

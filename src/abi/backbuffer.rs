@@ -36,7 +36,7 @@ fn screen(surfaces: &Surfaces, window: &Window, [source, destination]: [Option<R
         return Ok(None);
     }
     let surface = surfaces.find_or_make(window).map_err(Fault::refused)?;
-    Ok(Some(Screen { surface, size: window.size, source, destination }))
+    Ok(Some(Screen { surface, size: window.size, source, destination, waiter: None }))
 }
 
 /// Ends the frame, and scales the source rectangle of the backbuffer into the destination rectangle of a window. Null
@@ -61,11 +61,22 @@ pub unsafe extern "C-unwind" fn FNA3D_SwapBuffers(
             let Some(window) = window else { return Ok(None) };
             screen(&surfaces, &Window::find(window).map_err(Fault::refused)?, rectangles)
         };
-        let (screen, refusal) = find_screen().map_or_else(|refusal| (None, Err(refusal)), |screen| (screen, Ok(())));
+        let (mut screen, refusal) =
+            find_screen().map_or_else(|refusal| (None, Err(refusal)), |screen| (screen, Ok(())));
         let is_unseen = window.is_some() && screen.is_none();
         // Recorded first, so that the file has the whole frame if presenting it ends the process.
         record!(device, 0, SwapBuffers { source: source_rectangle, destination: destination_rectangle });
-        with_device(device, |device| device.swap(screen))?;
+        // A present commits a Wayland surface, and so does the host. One in the middle of the other ends the connection.
+        let presented = screen.as_mut().filter(|screen| screen.surface.wayland.is_some()).map(|screen| {
+            let (waiter, presented) = std::sync::mpsc::channel();
+            screen.waiter = Some(waiter);
+            presented
+        });
+        let swapped = with_device(device, |device| device.swap(screen));
+        if let Some(presented) = presented {
+            let _ = presented.recv();
+        }
+        swapped?;
         super::devices::favor_this_thread(device);
         if is_unseen && interval != PresentInterval::Immediate {
             std::thread::sleep(UNSEEN_FRAME);

@@ -107,8 +107,7 @@ pub fn release_window(window: WindowKey) {
 
 /// Many games exit without destroying their device, and a driver's own exit code must not find our worker inside it.
 fn drain_at_exit() {
-    extern "C" fn drain() {
-        super::tracing::flush();
+    fn drain() {
         for slot in &DEVICES {
             if !slot.is_taken()
                 && let Some((_, host)) = slot.lock().as_mut()
@@ -119,12 +118,26 @@ fn drain_at_exit() {
             }
         }
     }
+    extern "C" fn finish() {
+        super::tracing::flush();
+        drain();
+    }
+    struct Drain;
+    impl Drop for Drain {
+        fn drop(&mut self) {
+            drain();
+        }
+    }
+    // A driver adds exit handlers as it compiles, and the latest run first. Only the exiting thread's own destructors
+    // come before them all.
+    thread_local!(static FIRST: Drain = const { Drain });
     unsafe extern "C" {
         safe fn atexit(handler: extern "C" fn()) -> std::ffi::c_int;
     }
     static ONCE: std::sync::Once = std::sync::Once::new();
     // On Windows, threads are gone before a library's exit code runs.
     if cfg!(unix) {
-        ONCE.call_once(|| _ = atexit(drain));
+        ONCE.call_once(|| _ = atexit(finish));
+        let _ = FIRST.try_with(|_| {});
     }
 }

@@ -1,6 +1,7 @@
 //! The end of a frame: its present, the HUD, and how far the game may run ahead of the GPU.
 
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 use std::time::Instant;
 
 use super::textures::create_image;
@@ -20,6 +21,8 @@ pub struct Screen {
     pub size: [u32; 2],
     pub source: Option<Rect>,
     pub destination: Option<Rect>,
+    /// Dropped when the frame has been presented or skipped.
+    pub waiter: Option<Sender<()>>,
 }
 
 struct Overlay {
@@ -72,7 +75,7 @@ impl Device {
     /// Without a screen, the frame's work is still done.
     pub fn swap(&mut self, screen: Option<Screen>) -> Result {
         let applied = self.backbuffer.applied;
-        let request = screen.map(|Screen { surface, size, source, destination }| {
+        let request = screen.map(|Screen { surface, size, source, destination, waiter }| {
             self.backbuffer.resolve(&mut self.recorder);
             PresentRequest {
                 surface,
@@ -81,6 +84,7 @@ impl Device {
                 source: source.unwrap_or(Rect::of_size(applied.size)),
                 destination,
                 overlay: self.paint_overlay(),
+                _waiter: waiter,
             }
         });
         let (stamp, ends) = (self.submit(request), self.frames.ends);

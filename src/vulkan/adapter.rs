@@ -64,6 +64,10 @@ fn examine(
         if !features.has_swapchain {
             features.forgo_presenting();
         }
+        let mut properties = properties;
+        if !features.has_lod_bias {
+            properties.limits.max_sampler_lod_bias = 0.0;
+        }
         // SAFETY: a plain query of a device of this instance.
         let families = unsafe { instance.raw.get_physical_device_queue_family_properties(physical) };
         let mut drawing =

@@ -52,6 +52,8 @@ pub struct Features {
     /// The sample counts whose samples can all be moved to the pixel's centre.
     pub centered_sample_counts: vk::SampleCountFlags,
     pub has_swapchain: bool,
+    /// False only in the portability subset.
+    pub has_lod_bias: bool,
     is_portability_subset: bool,
 }
 
@@ -175,6 +177,7 @@ impl Features {
                 PresentWait => switches.present_id.present_id & switches.present_wait.present_wait,
             }
         });
+        features.has_lod_bias = !features.is_portability_subset || switches.portability.sampler_mip_lod_bias != 0;
         features.max_divisor = if features.has(VertexDivisor) { divisor.max_vertex_attrib_divisor.max(1) } else { 1 };
         if features.has(SampleLocations) {
             features.centered_sample_counts = locations.sample_location_sample_counts;
@@ -200,8 +203,8 @@ impl Features {
         let mut switches = Switches::default();
         let mut chain = switches.query(self, instance, physical);
         chain.features = vk::PhysicalDeviceFeatures::default()
-            // Indices are never checked on the CPU.
-            .robust_buffer_access(true)
+            // Indices are never checked on the CPU. Only a device of the portability subset can lack this.
+            .robust_buffer_access(chain.features.robust_buffer_access != 0)
             .full_draw_index_uint32(chain.features.full_draw_index_uint32 != 0)
             .large_points(chain.features.large_points != 0)
             .texture_compression_bc(self.has(BlockCompression))

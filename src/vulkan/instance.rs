@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use ash::{ext, khr, vk};
 
-use super::error::attempt;
+use super::error::{Error, attempt};
 use crate::log;
 
 pub const API_VERSION: u32 = vk::API_VERSION_1_1;
@@ -56,6 +56,10 @@ fn entry() -> Result<&'static ash::Entry, String> {
     Ok(ENTRY.get_or_init(|| entry))
 }
 
+fn no_driver(error: Error) -> String {
+    format!("no Vulkan 1.1 driver answered ({error})")
+}
+
 impl Instance {
     pub fn new(debug: bool) -> Result<Self, String> {
         let entry = entry()?;
@@ -67,12 +71,28 @@ impl Instance {
             let layers = if debug { entry.enumerate_instance_layer_properties().unwrap_or_default() } else { vec![] };
             (available.map_err(|error| error.to_string())?, layers)
         };
-        let has = |name| has_extension(&available, name);
-        let validating = layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER));
-        if debug && !validating {
-            log::warn!("debug mode is on, but the Vulkan validation layer is not installed, so nothing is validated");
+        let unvalidated =
+            |why| log::warn!("debug mode is on, but the Vulkan validation layer {why}, so nothing is validated");
+        if layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)) {
+            match Self::create(entry, &available, true) {
+                Err(Error {
+                    result: vk::Result::ERROR_LAYER_NOT_PRESENT | vk::Result::ERROR_EXTENSION_NOT_PRESENT,
+                    ..
+                }) => unvalidated("cannot be loaded"),
+                outcome => return outcome.map_err(no_driver),
+            }
+        } else if debug {
+            unvalidated("is not installed");
         }
+        Self::create(entry, &available, false).map_err(no_driver)
+    }
 
+    fn create(
+        entry: &'static ash::Entry,
+        available: &[vk::ExtensionProperties],
+        validating: bool,
+    ) -> Result<Self, Error> {
+        let has = |name| has_extension(available, name);
         let mut extensions: Vec<_> = EXTENSIONS.into_iter().filter(|name| has(name)).map(CStr::as_ptr).collect();
         let application = vk::ApplicationInfo::default().engine_name(c"fnavk").api_version(API_VERSION);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
@@ -88,14 +108,13 @@ impl Instance {
         }
         let info = info.enabled_extension_names(&extensions);
         // SAFETY: `info` and all that it points to live through the call.
-        let raw = attempt("vkCreateInstance", || unsafe { entry.create_instance(&info, None) })
-            .map_err(|error| format!("no Vulkan 1.1 driver answered ({error})"))?;
+        let raw = attempt("vkCreateInstance", || unsafe { entry.create_instance(&info, None) })?;
 
         let surfaces = has(khr::surface::NAME).then(|| khr::surface::Instance::new(entry, &raw));
         let has_debug_utils = has(ext::debug_utils::NAME);
         let mut instance = Self { entry, raw, surfaces, has_debug_utils, validating, messenger: None };
         if validating && has_debug_utils {
-            instance.listen().map_err(|error| error.to_string())?;
+            instance.listen()?;
         }
         Ok(instance)
     }

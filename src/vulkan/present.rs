@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use ash::vk;
@@ -36,6 +37,8 @@ pub struct PresentRequest {
     pub destination: Option<Rect>,
     /// Laid over the top left corner.
     pub overlay: Option<ImageId>,
+    /// Dropped when the frame has been presented or skipped, for whoever waits for that.
+    pub _waiter: Option<Sender<()>>,
 }
 
 impl PresentRequest {
@@ -69,7 +72,7 @@ impl Presenter {
 
     fn swapchain(&mut self, PresentRequest { surface, wish, .. }: &PresentRequest) -> Result<Option<&mut Swapchain>> {
         let is_of_surface = |swapchain: &Swapchain| Arc::ptr_eq(&swapchain.surface, surface);
-        if !self.swapchains.get(&surface.window).is_some_and(|it| is_of_surface(it) && it.wish == *wish && !it.stale) {
+        if !self.swapchains.get(&surface.window).is_some_and(|it| is_of_surface(it) && it.suits(*wish)) {
             let old = self.swapchains.remove(&surface.window).filter(is_of_surface);
             let new = Swapchain::new(&self.context, surface, *wish, old.as_ref(), &self.options)?;
             drop(old);
@@ -81,15 +84,22 @@ impl Presenter {
 
     fn try_acquire(&mut self, request: &PresentRequest, acquired: vk::Semaphore, wait: bool) -> Result<Acquired> {
         let Some(swapchain) = self.swapchain(request)? else { return Ok(Acquired::Never) };
-        let limit = if swapchain.timed_out { STALLED_LIMIT } else { ACQUIRE_LIMIT };
-        let (nanoseconds, functions) =
-            (if wait { limit.as_nanos() as u64 } else { 0 }, &swapchain.handle.context.swapchains);
+        let limit = match (wait, swapchain.timed_out) {
+            (false, _) => Duration::ZERO,
+            (true, false) => ACQUIRE_LIMIT,
+            (true, true) => STALLED_LIMIT,
+        };
+        if swapchain.frame_callbacks.as_mut().is_some_and(|callbacks| !callbacks.wait(limit)) {
+            swapchain.timed_out |= wait;
+            return Ok(Acquired::NotYet);
+        }
+        let (nanoseconds, functions) = (limit.as_nanos() as u64, &swapchain.handle.context.swapchains);
         // SAFETY: only this thread uses the swapchain, and the semaphore has nothing pending.
         let acquire =
             || unsafe { functions.acquire_next_image(*swapchain.handle, nanoseconds, acquired, vk::Fence::null()) };
         match attempt("vkAcquireNextImageKHR", acquire) {
             Ok((image, suboptimal)) => {
-                (swapchain.stale, swapchain.timed_out) = (suboptimal, false);
+                (swapchain.is_suboptimal, swapchain.timed_out) = (suboptimal, false);
                 Ok(Acquired::Image(image))
             }
             Err(Error { result: vk::Result::NOT_READY | vk::Result::TIMEOUT, .. }) => {
@@ -135,8 +145,9 @@ impl Presenter {
         Some(*swapchain.images[image as usize].1)
     }
 
-    pub fn present(&mut self, request: &PresentRequest, image: u32) {
-        let Some(swapchain) = self.swapchains.get_mut(&request.surface.window) else { return };
+    /// Returns whether the window took the image.
+    pub fn present(&mut self, request: &PresentRequest, image: u32) -> bool {
+        let Some(swapchain) = self.swapchains.get_mut(&request.surface.window) else { return false };
         let context = &self.context;
         let paced = self.options.frames_in_flight == 1
             && context.has(Feature::PresentWait)
@@ -150,12 +161,19 @@ impl Presenter {
         if paced {
             info = info.push_next(&mut id);
         }
+        if let Some(callbacks) = &mut swapchain.frame_callbacks {
+            callbacks.request();
+        }
         // SAFETY: the image is acquired, its semaphore's signal is submitted, and the lock gives this thread the queue.
         let present = || unsafe { context.swapchains.queue_present(*lock(&context.queue), &info) };
         match attempt("vkQueuePresentKHR", present) {
-            Ok(suboptimal) => swapchain.stale |= suboptimal,
-            Err(error) => return self.recover(request, error),
+            Ok(suboptimal) => swapchain.is_suboptimal |= suboptimal,
+            Err(error) => {
+                self.recover(request, error);
+                return false;
+            }
         }
+        swapchain.is_no_better &= swapchain.is_suboptimal;
         if paced {
             // The frame counts as in flight until it is on the screen. Trouble shows at the next acquire.
             // SAFETY: only this thread uses the swapchain, and the id has been presented.
@@ -163,5 +181,6 @@ impl Presenter {
                 context.present_wait.wait_for_present(handles[0], ids[0], PRESENT_WAIT_LIMIT.as_nanos() as u64)
             };
         }
+        true
     }
 }

@@ -7,9 +7,10 @@ use ash::{khr, vk};
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
+use super::error::attempt;
 use super::instance::Instance;
 use crate::log::lock;
-use crate::window::{Watch, Window, WindowKey};
+use crate::window::{Watch, WaylandSurface, Window, WindowKey};
 
 /// What a live swapchain was made with.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +25,7 @@ pub struct SwapchainFacts {
 pub struct Surface {
     pub handle: vk::SurfaceKHR,
     pub window: WindowKey,
+    pub wayland: Option<WaylandSurface>,
     pub functions: khr::surface::Instance,
     pub facts: Mutex<Option<SwapchainFacts>>,
     /// Set by the worker. The next frame then gets a new surface.
@@ -37,14 +39,28 @@ impl Surface {
         let functions = instance.surfaces.clone().ok_or_else(|| failed("the driver cannot present at all"))?;
         let handle = window.create_surface(instance.entry, &instance.raw).map_err(|why| failed(&why))?;
         let (facts, lost) = Default::default();
-        Ok(Self { handle, window: window.key, functions, facts, lost, _instance: instance.clone() })
+        Ok(Self {
+            handle,
+            window: window.key,
+            wayland: window.wayland_surface(),
+            functions,
+            facts,
+            lost,
+            _instance: instance.clone(),
+        })
+    }
+
+    pub fn capabilities(&self, physical: vk::PhysicalDevice) -> super::error::Result<vk::SurfaceCapabilitiesKHR> {
+        // SAFETY: a plain query; callers have seen that the surface suits the device.
+        let query = || unsafe { self.functions.get_physical_device_surface_capabilities(physical, self.handle) };
+        attempt("vkGetPhysicalDeviceSurfaceCapabilitiesKHR", query)
     }
 
     pub fn suits(&self, physical: vk::PhysicalDevice, queue_family: u32) -> bool {
         // SAFETY: a plain query; the device has this family.
         let query =
             || unsafe { self.functions.get_physical_device_surface_support(physical, queue_family, self.handle) };
-        super::error::attempt("vkGetPhysicalDeviceSurfaceSupportKHR", query).unwrap_or(false)
+        attempt("vkGetPhysicalDeviceSurfaceSupportKHR", query).unwrap_or(false)
     }
 }
 
@@ -59,22 +75,27 @@ impl Drop for Surface {
 pub struct Surfaces {
     context: Arc<Context>,
     known: Mutex<FxHashMap<WindowKey, Arc<Surface>>>,
-    watch: Mutex<Option<Watch>>,
+    watches: Mutex<FxHashMap<WindowKey, Watch>>,
     closing: fn(WindowKey),
 }
 
 impl Surfaces {
     pub fn new(context: Arc<Context>, closing: fn(WindowKey)) -> Self {
-        Self { context, known: Mutex::default(), watch: Mutex::default(), closing }
+        Self { context, known: Mutex::default(), watches: Mutex::default(), closing }
     }
 
     pub fn add(&self, window: &Window, surface: Surface) -> Arc<Surface> {
-        // Set afresh each time, since SDL forgets its watches when it is restarted.
-        if let Some(watch) = window.watch(self.closing) {
-            let old = lock(&self.watch).replace(watch);
-            drop(old);
-        }
         let surface = Arc::new(surface);
+        // SDL2 tells nobody when it destroys a window that it has not shown.
+        if !window.visible {
+            return surface;
+        }
+        let has_ended = |key: &WindowKey, _: &mut Watch| *key == window.key || self.find(*key).is_none();
+        let ended = Vec::from_iter(lock(&self.watches).extract_if(has_ended));
+        drop(ended);
+        if let Some(watch) = window.watch(self.closing) {
+            lock(&self.watches).insert(window.key, watch);
+        }
         lock(&self.known).insert(window.key, surface.clone());
         surface
     }

@@ -10,6 +10,7 @@ use super::image::{Image, Role};
 use super::surface::{Surface, SwapchainFacts};
 use crate::log::lock;
 use crate::options::Options;
+use crate::window::FrameCallbacks;
 use crate::xna::{PresentInterval, SurfaceFormat, TextureShape};
 
 /// A swapchain is made again when this changes.
@@ -29,7 +30,11 @@ pub struct Swapchain {
     pub canvas: Option<Image>,
     pub facts: SwapchainFacts,
     pub wish: Wish,
-    pub stale: bool,
+    /// What the driver said of the last frame.
+    pub is_suboptimal: bool,
+    /// It replaced a suboptimal swapchain, and has been no better.
+    pub is_no_better: bool,
+    pub frame_callbacks: Option<FrameCallbacks>,
     pub timed_out: bool,
     pub last_present_id: u64,
     pub surface: Arc<Surface>,
@@ -81,6 +86,15 @@ fn choose_mode(offered: &[Mode], interval: PresentInterval, options: &Options) -
     wanted.into_iter().flatten().find(|mode| offered.contains(mode)).unwrap_or(Mode::FIFO)
 }
 
+fn choose_size(limits: &vk::SurfaceCapabilitiesKHR, wish: Wish) -> [u32; 2] {
+    let sides = |extent: vk::Extent2D| [extent.width, extent.height];
+    let (least, most) = (sides(limits.min_image_extent), sides(limits.max_image_extent));
+    match sides(limits.current_extent) {
+        [u32::MAX, _] => [0, 1].map(|axis| wish.size[axis].max(least[axis]).min(most[axis])),
+        current => current,
+    }
+}
+
 pub fn waits_for_display(mode: Mode) -> bool {
     matches!(mode, Mode::FIFO | Mode::FIFO_RELAXED)
 }
@@ -95,12 +109,10 @@ impl Swapchain {
         options: &Options,
     ) -> Result<Option<Self>> {
         let (functions, physical, raw) = (&surface.functions, context.adapter.physical, surface.handle);
+        let limits = surface.capabilities(physical)?;
         // SAFETY: plain queries of a live surface that suits the device.
-        let (limits, formats, modes) = unsafe {
+        let (formats, modes) = unsafe {
             (
-                attempt("vkGetPhysicalDeviceSurfaceCapabilitiesKHR", || {
-                    functions.get_physical_device_surface_capabilities(physical, raw)
-                })?,
                 attempt("vkGetPhysicalDeviceSurfaceFormatsKHR", || {
                     functions.get_physical_device_surface_formats(physical, raw)
                 })?,
@@ -109,12 +121,7 @@ impl Swapchain {
                 })?,
             )
         };
-        let sides = |extent: vk::Extent2D| [extent.width, extent.height];
-        let (least, most) = (sides(limits.min_image_extent), sides(limits.max_image_extent));
-        let size = match sides(limits.current_extent) {
-            [u32::MAX, _] => [0, 1].map(|axis| wish.size[axis].max(least[axis]).min(most[axis])),
-            current => current,
-        };
+        let size = choose_size(&limits, wish);
         if size.contains(&0) {
             return Ok(None);
         }
@@ -141,6 +148,7 @@ impl Swapchain {
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha & alpha.wrapping_neg()))
             .present_mode(mode)
             .clipped(true);
+        let is_no_better = old.is_some_and(|old| old.is_suboptimal);
         // The old one is retired even by a try that fails.
         let mut old = old.map(|old| *old.handle);
         // SAFETY: every value is one that the surface has just offered.
@@ -162,6 +170,9 @@ impl Swapchain {
             image_count: images.len() as u32,
             has_unsynchronized_mode: modes.iter().any(|mode| matches!(*mode, Mode::IMMEDIATE | Mode::MAILBOX)),
         };
+        // SAFETY: a window's swapchain is destroyed before the window.
+        let listen = |wayland| unsafe { FrameCallbacks::new(wayland) };
+        let frame_callbacks = surface.wayland.filter(|_| waits_for_display(mode)).and_then(listen);
         let (canvas, surface) = (canvas.transpose()?, surface.clone());
         context.statistics.swapchains.add(1);
         Ok(Some(Self {
@@ -170,11 +181,20 @@ impl Swapchain {
             canvas,
             facts,
             wish,
-            stale: false,
+            is_suboptimal: false,
+            is_no_better,
+            frame_callbacks,
             timed_out: false,
             last_present_id: 0,
             surface,
         }))
+    }
+
+    /// Some surfaces are suboptimal for good, such as those of a rotated screen, and a new swapchain stalls the queue.
+    pub fn suits(&self, wish: Wish) -> bool {
+        let limits = || self.surface.capabilities(self.handle.context.adapter.physical);
+        let has_right_size = || limits().is_ok_and(|limits| choose_size(&limits, wish) == self.facts.size);
+        self.wish == wish && (!self.is_suboptimal || (self.is_no_better && has_right_size()))
     }
 }
 

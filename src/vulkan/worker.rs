@@ -85,10 +85,10 @@ impl Worker {
 
     /// The image is acquired as late as can be. If one is ready, the frame takes one submit; if not, its work goes first.
     fn present(&mut self, work: Submission, request: &PresentRequest) -> Result {
-        let mut turns = request.turns();
+        let (mut turns, mut shown) = (request.turns(), false);
         match self.presenter.acquire(request, *work.acquired, false) {
             Acquired::Image(image) => {
-                self.show(work, request, image)?;
+                shown = self.show(work, request, image)?;
                 turns -= 1;
             }
             Acquired::NotYet => self.submit(work, None)?,
@@ -98,20 +98,19 @@ impl Worker {
             let submission = self.fresh_submission()?;
             let Acquired::Image(image) = self.presenter.acquire(request, *submission.acquired, true) else {
                 lock(&self.returns.submissions).push(submission);
-                return Ok(());
+                break;
             };
-            self.show(submission, request, image)?;
+            shown |= self.show(submission, request, image)?;
         }
-        self.backend.context.statistics.presents.add(1);
+        self.backend.context.statistics.presents.add(shown.into());
         Ok(())
     }
 
-    fn show(&mut self, mut submission: Submission, request: &PresentRequest, image: u32) -> Result {
+    fn show(&mut self, mut submission: Submission, request: &PresentRequest, image: u32) -> Result<bool> {
         let commands = submission.begin(Part::Present)?;
         let presentable = self.presenter.encode(&mut self.backend, commands, request, image);
         submission.end(Part::Present)?;
         self.submit(submission, presentable)?;
-        self.presenter.present(request, image);
-        Ok(())
+        Ok(self.presenter.present(request, image))
     }
 }

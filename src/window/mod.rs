@@ -1,14 +1,17 @@
-//! The host's windows: SDL2's, SDL3's, or native ones. Everything here runs on the host's own thread.
+//! The host's windows: SDL2's, SDL3's, or native ones. SDL is called on the host's own thread only.
 
 pub mod native;
 mod sdl;
+mod wayland;
 
 use std::ffi::c_void;
 
 use ash::vk;
-use native::NativeWindow;
+use libloading::Library;
+use native::{NativeWindow, System};
 use sdl::Sdl;
 pub use sdl::{VULKAN_WINDOW_FLAG, Watch};
+pub use wayland::{FrameCallbacks, WaylandSurface};
 
 /// Tells windows apart, even when a new one has the address of a destroyed one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,10 +60,21 @@ impl Window {
         }
     }
 
-    /// Calls `closing` whenever SDL hides a window or is about to destroy it, until the watch is dropped.
+    pub fn wayland_surface(&self) -> Option<WaylandSurface> {
+        match self.source {
+            // SAFETY: `find` saw the window alive during this call.
+            Source::Sdl(sdl, window) => unsafe { sdl.wayland_surface(window) },
+            Source::Native(NativeWindow { system, display, window, .. }) => {
+                (system == System::Wayland).then_some(WaylandSurface { display, surface: window })
+            }
+        }
+    }
+
+    /// Calls `closing` whenever SDL hides the window or is about to destroy it, until the watch is dropped.
     pub fn watch(&self, closing: fn(WindowKey)) -> Option<Watch> {
         match self.source {
-            Source::Sdl(sdl, _) => Some(sdl.watch(closing)),
+            // SAFETY: `find` saw the window alive during this call.
+            Source::Sdl(sdl, window) => Some(unsafe { Watch::new(sdl, window, closing) }),
             Source::Native(_) => None,
         }
     }
@@ -69,4 +83,15 @@ impl Window {
 /// An option's value: the SDL hint, else the environment variable.
 pub fn hint(name: &str) -> Option<String> {
     Sdl::attach().and_then(|sdl| sdl.hint(name)).or_else(|| Some(std::env::var_os(name)?.to_string_lossy().into()))
+}
+
+#[cfg(unix)]
+fn already_loaded(name: &str) -> Option<Library> {
+    // SAFETY: `RTLD_NOLOAD` runs no initialiser.
+    unsafe { libloading::os::unix::Library::open(Some(name), libc::RTLD_LAZY | libc::RTLD_NOLOAD) }.ok().map(Into::into)
+}
+
+#[cfg(windows)]
+fn already_loaded(name: &str) -> Option<Library> {
+    libloading::os::windows::Library::open_already_loaded(name).ok().map(Into::into)
 }

@@ -170,7 +170,7 @@ unsafe extern "system" fn device_function(device: vk::Device, name: *const c_cha
 
 /// An instance hands out device functions too, but as trampolines that would lead back here.
 fn is_of_device(name: &str) -> bool {
-    !["Instance", "PhysicalDevice", "Surface", "Messenger", "vkCreateDevice", "vkEnumerate"]
+    !["Instance", "PhysicalDevice", "Surface", "DebugUtils", "vkCreateDevice", "vkEnumerate"]
         .iter()
         .any(|part| name.contains(part))
 }

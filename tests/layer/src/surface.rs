@@ -8,8 +8,8 @@ use crate::loader::{Hook, typed_hooks};
 use crate::pace;
 use crate::state::{SHARED, next};
 
-/// What surfaces report in place of the truth. A colour space or present mode that the driver lacks may be offered:
-/// the swapchain is recorded as it was asked for, and made with sRGB or FIFO.
+/// What surfaces report in place of the truth. A format or present mode that the driver lacks may be offered:
+/// the swapchain is recorded as it was asked for, and made with eight-bit colour or FIFO.
 #[derive(Clone, Debug, Default)]
 pub struct Surface {
     pub formats: Option<Vec<vk::SurfaceFormatKHR>>,
@@ -134,6 +134,7 @@ unsafe extern "system" fn create_swapchain(
         if pretence.formats.is_some_and(|formats| formats.contains(&pair))
             && !really_offered(next!(PFN_vkGetPhysicalDeviceSurfaceFormatsKHR), surface).contains(&pair)
         {
+            possible.image_format = vk::Format::B8G8R8A8_UNORM;
             possible.image_color_space = vk::ColorSpaceKHR::SRGB_NONLINEAR;
         }
 

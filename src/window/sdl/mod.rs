@@ -1,12 +1,15 @@
 //! The SDL that the host has loaded. We link neither version, since loading a second SDL would split its state.
 
+mod watch;
+
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::sync::Mutex;
 
 use ash::vk;
 use libloading::Library;
+pub use watch::Watch;
 
-use super::WindowKey;
+use super::{WaylandSurface, already_loaded};
 use crate::log::lock;
 
 /// `SDL_WINDOW_VULKAN`, in both versions.
@@ -14,10 +17,7 @@ pub const VULKAN_WINDOW_FLAG: u32 = 0x1000_0000;
 const INIT_VIDEO: u32 = 0x20;
 const HIDDEN_OR_MINIMIZED: u64 = 0x8 | 0x40;
 const SDL3_OCCLUDED: u64 = 0x4;
-const SDL3_EVENT_HIDDEN: u32 = 0x203;
-const SDL3_EVENT_DESTROYED: u32 = 0x219;
-const SDL2_WINDOW_EVENT: u32 = 0x200;
-const SDL2_WINDOW_HIDDEN: u8 = 2;
+const SDL2_SYSTEM_WAYLAND: c_int = 6;
 
 /// SDL3 first: under sdl2-compat both are loaded, and the windows are SDL3's.
 const FILE_NAMES: [&str; 2] = if cfg!(windows) {
@@ -30,16 +30,30 @@ const FILE_NAMES: [&str; 2] = if cfg!(windows) {
 
 type Window = *mut c_void;
 type EventFilter = unsafe extern "C" fn(*mut c_void, *const u32) -> c_int;
+type Cleanup = unsafe extern "C" fn(*mut c_void, *mut c_void);
+
+/// SDL2's `SDL_SysWMinfo`.
+#[repr(C)]
+struct SystemInfo {
+    version: [u8; 3],
+    system: c_int,
+    /// On Wayland, the display and the surface come first.
+    handles: [usize; 16],
+}
 
 /// The functions whose signatures differ.
 enum Version {
     Two {
         window_flags: unsafe extern "C" fn(Window) -> u32,
         create_surface: unsafe extern "C" fn(Window, vk::Instance, *mut vk::SurfaceKHR) -> c_int,
+        system_info: unsafe extern "C" fn(Window, *mut SystemInfo) -> c_int,
     },
     Three {
         window_flags: unsafe extern "C" fn(Window) -> u64,
         create_surface: unsafe extern "C" fn(Window, vk::Instance, *const c_void, *mut vk::SurfaceKHR) -> u8,
+        properties: unsafe extern "C" fn(Window) -> u32,
+        pointer_property: unsafe extern "C" fn(u32, *const c_char, usize) -> usize,
+        set_property: unsafe extern "C" fn(u32, *const c_char, *mut c_void, Option<Cleanup>, *mut c_void),
     },
 }
 
@@ -57,17 +71,6 @@ pub struct Sdl {
 
 /// Each SDL seen so far. They stay loaded, so their functions stay valid.
 static FOUND: Mutex<[Option<&'static Sdl>; 2]> = Mutex::new([None; 2]);
-
-#[cfg(unix)]
-fn already_loaded(name: &str) -> Option<Library> {
-    // SAFETY: `RTLD_NOLOAD` runs no initialiser.
-    unsafe { libloading::os::unix::Library::open(Some(name), libc::RTLD_LAZY | libc::RTLD_NOLOAD) }.ok().map(Into::into)
-}
-
-#[cfg(windows)]
-fn already_loaded(name: &str) -> Option<Library> {
-    libloading::os::windows::Library::open_already_loaded(name).ok().map(Into::into)
-}
 
 /// # Safety
 /// `text` is null or a C string.
@@ -102,8 +105,18 @@ impl Sdl {
         let (flags, surface) = ("SDL_GetWindowFlags", "SDL_Vulkan_CreateSurface");
         Some(Self {
             version: match three {
-                true => Version::Three { window_flags: function!(flags), create_surface: function!(surface) },
-                false => Version::Two { window_flags: function!(flags), create_surface: function!(surface) },
+                true => Version::Three {
+                    window_flags: function!(flags),
+                    create_surface: function!(surface),
+                    properties: function!("SDL_GetWindowProperties"),
+                    pointer_property: function!("SDL_GetPointerProperty"),
+                    set_property: function!("SDL_SetPointerPropertyWithCleanup"),
+                },
+                false => Version::Two {
+                    window_flags: function!(flags),
+                    create_surface: function!(surface),
+                    system_info: function!("SDL_GetWindowWMInfo"),
+                },
             },
             was_init: function!("SDL_WasInit"),
             get_hint: function!("SDL_GetHint"),
@@ -156,45 +169,23 @@ impl Sdl {
         }
     }
 
-    pub fn watch(&'static self, closing: fn(WindowKey)) -> Watch {
-        let watch = Watch(Box::new(Listener { sdl: self, closing }));
-        // SAFETY: the listener lives until `Watch::drop` has removed the watch.
-        unsafe { (self.add_watch)(on_event, watch.data()) };
-        watch
+    /// # Safety
+    /// The window is alive.
+    pub unsafe fn wayland_surface(&self, window: Window) -> Option<WaylandSurface> {
+        // SAFETY: the caller's promise; `SystemInfo` has more room than SDL fills.
+        let [display, surface] = unsafe {
+            match self.version {
+                Version::Two { system_info, .. } => {
+                    let mut info = SystemInfo { version: [2, 0, 6], system: 0, handles: [0; 16] };
+                    let found = system_info(window, &mut info) != 0 && info.system == SDL2_SYSTEM_WAYLAND;
+                    found.then_some([info.handles[0], info.handles[1]])?
+                }
+                Version::Three { properties, pointer_property, .. } => {
+                    [c"SDL.window.wayland.display", c"SDL.window.wayland.surface"]
+                        .map(|name| pointer_property(properties(window), name.as_ptr(), 0))
+                }
+            }
+        };
+        (display != 0 && surface != 0).then_some(WaylandSurface { display, surface })
     }
-}
-
-struct Listener {
-    sdl: &'static Sdl,
-    closing: fn(WindowKey),
-}
-
-/// Presents run on our own thread, so we must hear of a window's end before SDL frees it.
-pub struct Watch(Box<Listener>);
-
-impl Watch {
-    fn data(&self) -> *mut c_void {
-        (&raw const *self.0).cast_mut().cast()
-    }
-}
-
-impl Drop for Watch {
-    fn drop(&mut self) {
-        // SAFETY: SDL ignores a watch that it does not have, as after `SDL_Quit`.
-        unsafe { (self.0.sdl.remove_watch)(on_event, self.data()) };
-    }
-}
-
-unsafe extern "C" fn on_event(data: *mut c_void, event: *const u32) -> c_int {
-    // SAFETY: `data` is the listener that `watch` gave, and both versions' events are longer than five words.
-    let (listener, words) = unsafe { (&*data.cast::<Listener>(), |index: usize| event.add(index).read()) };
-    let closing = match (&listener.sdl.version, words(0)) {
-        (Version::Three { .. }, SDL3_EVENT_HIDDEN | SDL3_EVENT_DESTROYED) => Some(words(4)),
-        (Version::Two { .. }, SDL2_WINDOW_EVENT) if words(3).to_ne_bytes()[0] == SDL2_WINDOW_HIDDEN => Some(words(2)),
-        _ => None,
-    };
-    if let Some(id) = closing {
-        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| (listener.closing)(WindowKey::Sdl(id))));
-    }
-    1
 }
