@@ -1,0 +1,171 @@
+//! A desktop of its own for each test, and a small game on it.
+
+pub mod sdl;
+mod server;
+
+use std::cell::Cell;
+use std::io::Write;
+use std::ptr::null_mut;
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+pub use FNA3D::xna::PresentInterval;
+pub use fnavk_test_layer::Surface;
+pub use sdl::{Sdl, Window};
+pub use server::{Screenshot, System};
+
+pub use crate::harness::*;
+
+/// The size of a window and its backbuffer, unless a test says otherwise.
+pub const SIZE: [i32; 2] = [160, 48];
+/// Set in the process that has the desktop.
+const ADMITTED: &str = "FNAVK_TEST_DESKTOP";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Platform {
+    pub system: System,
+    pub sdl: u8,
+}
+
+/// For tests of what does not depend on the window system or on SDL.
+pub const ANY: Platform = Platform { system: System::X11, sdl: 2 };
+
+/// Makes four tests of each function that takes a [`Desktop`].
+macro_rules! on_every_platform {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            $crate::desktop::on_every_platform!(@ $test x11_sdl2 X11 2, x11_sdl3 X11 3, wayland_sdl2 Wayland 2, wayland_sdl3 Wayland 3);
+        }
+    )*};
+    (@ $test:ident $($name:ident $system:ident $sdl:literal),*) => {$(
+        #[test]
+        fn $name() {
+            $crate::desktop::Platform { system: $crate::desktop::System::$system, sdl: $sdl }.run(super::$test);
+        }
+    )*};
+}
+pub(crate) use on_every_platform;
+
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(20), "it never happens that {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+fn driver_has_wayland() -> bool {
+    // SAFETY: a plain query of the Vulkan loader.
+    let extensions = unsafe { ash::Entry::load().expect("Vulkan").enumerate_instance_extension_properties(None) };
+    extensions.unwrap().iter().any(|it| it.extension_name_as_c_str() == Ok(ash::khr::wayland_surface::NAME))
+}
+
+impl Platform {
+    fn missing(self) -> Option<&'static str> {
+        let is_installed = |name| env::split_paths(&env::var_os("PATH").unwrap()).any(|path| path.join(name).exists());
+        let sdl = sdl::file_name(self.sdl);
+        (self.system.programs().into_iter().find(|&program| !is_installed(program)))
+            .or_else(|| sdl::load(sdl).is_err().then_some(sdl))
+            .or_else(|| (self.system == System::Wayland && !driver_has_wayland()).then_some("a driver for Wayland"))
+    }
+
+    /// Runs `test` in its own process, which has a display server but has not loaded SDL.
+    pub fn run_bare(self, process: Process, test: impl FnOnce()) {
+        if env::var_os(ADMITTED).is_some() {
+            return process.run(test);
+        }
+        if let Some(missing) = self.missing() {
+            assert!(env::var_os("CI").is_none(), "CI must have {missing}");
+            // Past the runner's capture, which would hide it.
+            let name = thread::current().name().unwrap_or_default().to_owned();
+            return std::io::stderr().write_all(format!("SKIPPED {name}: it needs {missing}\n").as_bytes()).unwrap();
+        }
+        let server = self.system.start();
+        server.admit(process).env(ADMITTED, "1").time_limit(90).run(test);
+    }
+
+    pub fn run(self, test: impl FnOnce(&Desktop)) {
+        self.run_in(Process::new(), test);
+    }
+
+    pub fn run_in(self, process: Process, test: impl FnOnce(&Desktop)) {
+        self.run_bare(process, || {
+            let (layer, sdl) = (install_layer(), Sdl::load(self.sdl));
+            sdl.start();
+            test(&Desktop { system: self.system, sdl, layer });
+        });
+    }
+}
+
+pub struct Desktop {
+    pub system: System,
+    pub sdl: Sdl,
+    pub layer: Layer,
+}
+
+pub fn window_parameters(window: Window, [width, height]: [i32; 2]) -> FNA3D_PresentationParameters {
+    FNA3D_PresentationParameters { device_window_handle: window, ..parameters(width, height) }
+}
+
+impl Gpu {
+    pub fn present_to(&self, window: Window) {
+        call!(self, FNA3D_SwapBuffers, null_mut(), null_mut(), window);
+    }
+
+    /// Waits for the frames that have been swapped.
+    pub fn present_info(&self, window: Window) -> Option<FNAVK_PresentInfo> {
+        let mut info = FNAVK_PresentInfo::default();
+        (call!(self, FNAVK_GetPresentInfo, window, &mut info) != 0).then_some(info)
+    }
+
+    /// Fills the backbuffer with the picture.
+    pub fn paint(&self, picture: &Picture) {
+        let texture = self.texture_of(picture);
+        self.show(self.backbuffer_area(), texture);
+        self.dispose_texture(texture);
+    }
+}
+
+/// No two calls give the same picture. Its alpha varies, which a window must ignore.
+pub fn fresh_picture([width, height]: [i32; 2]) -> Picture {
+    thread_local!(static USED: Cell<usize> = const { Cell::new(0) });
+    let mut picture = Picture::numbered(width, height, USED.replace(USED.get() + (width * height) as usize));
+    picture.pixels.iter_mut().enumerate().for_each(|(index, pixel)| pixel[3] = (index % 3) as f32 / 2.0);
+    picture
+}
+
+impl Desktop {
+    /// A window and a device for it, with a first frame on the screen.
+    pub fn game(&self) -> (Gpu, Window) {
+        let window = self.sdl.window(SIZE);
+        let gpu = Gpu::with(window_parameters(window, SIZE));
+        self.assert_presents(&gpu, window);
+        (gpu, window)
+    }
+
+    /// Repeats a frame until the screen has the picture, since a window system drops frames while a window appears.
+    #[track_caller]
+    pub fn repeat_until(&self, picture: &Picture, tolerance: u8, mut frame: impl FnMut()) {
+        eventually("the screen shows the picture", || {
+            self.sdl.pump();
+            frame();
+            Screenshot::take().shows(picture, tolerance)
+        });
+    }
+
+    /// Waits for a frame that has been swapped.
+    #[track_caller]
+    pub fn assert_shows(&self, picture: &Picture) {
+        self.repeat_until(picture, 0, || {});
+    }
+
+    /// A new picture of the backbuffer's size reaches the screen byte for byte.
+    #[track_caller]
+    pub fn assert_presents(&self, gpu: &Gpu, window: Window) {
+        let area = gpu.backbuffer_area();
+        let picture = fresh_picture([area.w, area.h]);
+        gpu.paint(&picture);
+        self.repeat_until(&picture, 0, || gpu.present_to(window));
+    }
+}
