@@ -60,8 +60,9 @@ impl Layer {
 
         let folder = tempfile::tempdir().expect("a temporary folder");
         let manifest = format!(
-            r#"{{"file_format_version": "1.1.2", "layer": {{"name": "{NAME}", "type": "GLOBAL", "library_path": {path:?},
-            "api_version": "1.4.0", "implementation_version": "1", "description": "fnavk's fault injection"}}}}"#
+            r#"{{"file_format_version": "1.1.2", "layer": {{"name": "{NAME}", "type": "GLOBAL",
+            "library_path": {path:?}, "api_version": "1.4.0", "implementation_version": "1",
+            "description": "fnavk's fault injection"}}}}"#
         );
         std::fs::write(folder.path().join("layer.json"), manifest).expect("the manifest is written");
 

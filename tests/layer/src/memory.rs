@@ -105,9 +105,11 @@ amended! {
         -> out: vk::MemoryRequirements => disguise_requirements(out);
     image_requirements: PFN_vkGetImageMemoryRequirements(device: vk::Device, image: vk::Image)
         -> out: vk::MemoryRequirements => disguise_requirements(out);
-    buffer_requirements2: PFN_vkGetBufferMemoryRequirements2(device: vk::Device, info: *const vk::BufferMemoryRequirementsInfo2)
+    buffer_requirements2:
+        PFN_vkGetBufferMemoryRequirements2(device: vk::Device, info: *const vk::BufferMemoryRequirementsInfo2)
         -> out: vk::MemoryRequirements2 => disguise_requirements(&mut out.memory_requirements);
-    image_requirements2: PFN_vkGetImageMemoryRequirements2(device: vk::Device, info: *const vk::ImageMemoryRequirementsInfo2)
+    image_requirements2:
+        PFN_vkGetImageMemoryRequirements2(device: vk::Device, info: *const vk::ImageMemoryRequirementsInfo2)
         -> out: vk::MemoryRequirements2 => disguise_requirements(&mut out.memory_requirements);
 }
 

@@ -90,7 +90,8 @@ macro_rules! offered {
 
 offered! {
     formats: PFN_vkGetPhysicalDeviceSurfaceFormatsKHR "vkGetPhysicalDeviceSurfaceFormatsKHR" vk::SurfaceFormatKHR;
-    present_modes: PFN_vkGetPhysicalDeviceSurfacePresentModesKHR "vkGetPhysicalDeviceSurfacePresentModesKHR" vk::PresentModeKHR;
+    present_modes: PFN_vkGetPhysicalDeviceSurfacePresentModesKHR
+        "vkGetPhysicalDeviceSurfacePresentModesKHR" vk::PresentModeKHR;
 }
 
 unsafe extern "system" fn capabilities(
