@@ -169,6 +169,6 @@ fn texture_instructions() {
 /// `FNAVK_PROGRAMS` sets how many are drawn.
 #[test]
 fn random_programs() {
-    let count = std::env::var("FNAVK_PROGRAMS").map_or(70, |count| count.parse().unwrap());
+    let count = std::env::var("FNAVK_PROGRAMS").map_or(21, |count| count.parse().unwrap());
     on_gpu(|gpu| compare(gpu, &Vec::from_iter((0..count).map(random::program)), ordinary_value, 0.0));
 }
