@@ -9,6 +9,7 @@ mod draw;
 mod frame;
 mod geometry;
 mod handle;
+mod patches;
 mod programs;
 mod queries;
 mod state;
@@ -65,6 +66,7 @@ pub struct Device {
     programs: programs::Programs,
     geometry: geometry::Geometry,
     textures: Table<textures::Texture>,
+    sheets: Vec<patches::Sheet>,
     renderbuffers: Table<targets::Renderbuffer>,
     buffers: buffers::Buffers,
     queries: Table<queries::Query>,
@@ -97,6 +99,7 @@ impl Device {
             programs: Default::default(),
             geometry: Default::default(),
             textures: Table::new("texture"),
+            sheets: Vec::new(),
             renderbuffers: Table::new("renderbuffer"),
             buffers: Default::default(),
             queries: Table::new("query"),

@@ -90,7 +90,7 @@ impl Device {
 
     pub fn wrap_texture(&mut self, image: u64, view: u64) -> Handle {
         let (image, shape) = (self.gpu.storage.wrap_image(image, view), TextureShape::flat(1, 1));
-        self.recorder.add_blank_image(image, &TextureShape { levels: 0, ..shape });
+        self.recorder.add_filled_image(image);
         let format = SurfaceFormat::Color;
         self.textures.insert(Texture { image, format, shape, is_target: false, is_wrapped: true, unresolved: 0 })
     }
@@ -142,7 +142,10 @@ impl Device {
         let (region, length) = texture.checked(kind, region, data_length)?;
         if length > 0 {
             let staged = self.gpu.storage.stage(bytes(length)?)?;
-            self.recorder.write_image(staged, texture.image, region, &texture.shape);
+            let (image, format, shape) = (texture.image, texture.format, texture.shape);
+            if kind == TextureKind::Volume || !self.write_patch(staged, image, format, region)? {
+                self.recorder.write_image(staged, image, region, &shape);
+            }
             self.totals.bytes_uploaded += length as u64;
             self.submit_if_full();
         }

@@ -25,6 +25,19 @@ pub enum Role {
     Canvas(vk::Format),
 }
 
+impl Role {
+    /// The size of the first level, at the least.
+    fn bytes_for(self, shape: &TextureShape) -> u64 {
+        let (format, samples) = match self {
+            Self::Texture(format) | Self::Target(format) => (format, 1),
+            Self::Color(format, samples) => (format, samples),
+            Self::Depth(_, samples) => (SurfaceFormat::UShort, samples),
+            Self::Canvas(_) => (SurfaceFormat::Byte, 1),
+        };
+        format.bytes_for(shape.size) * u64::from(samples * shape.kind.layers())
+    }
+}
+
 pub struct Image {
     pub handle: vk::Image,
     /// Null unless shaders can sample it.
@@ -91,6 +104,8 @@ impl Image {
             let most = [limits.max_extent.width, limits.max_extent.height, limits.max_extent.depth];
             shape.size.iter().zip(most).all(|(&side, most)| side <= most)
                 && shape.levels <= limits.max_mip_levels
+                && info.array_layers <= limits.max_array_layers
+                && role.bytes_for(shape) <= limits.max_resource_size
                 && limits.sample_counts.contains(info.samples)
         })
     }

@@ -46,6 +46,8 @@ pub struct Memory {
     types: [Vec<u32>; 3],
     /// How often a memory type has been full.
     pub misses: Counter,
+    /// How often something that belongs in video memory has gone to the host's.
+    pub spills: Counter,
 }
 
 impl Memory {
@@ -69,7 +71,12 @@ impl Memory {
                 .with_max_device_memblock_size(128 * MIB)
                 .with_max_host_memblock_size(32 * MIB),
         });
-        Ok(Self { allocator: Mutex::new(allocator.map_err(|_| OUT_OF_MEMORY)?), types, misses: Counter::default() })
+        Ok(Self {
+            allocator: Mutex::new(allocator.map_err(|_| OUT_OF_MEMORY)?),
+            types,
+            misses: Counter::default(),
+            spills: Counter::default(),
+        })
     }
 }
 
@@ -105,6 +112,9 @@ impl Block {
         let allocation = attempt(OUT_OF_MEMORY.call, || {
             types.clone().find_map(shared).or_else(|| types.clone().find_map(alone)).ok_or(OUT_OF_MEMORY.result)
         })?;
+        if place == Place::Device && !allocation.memory_properties().contains(Flags::DEVICE_LOCAL) {
+            context.memory.spills.add(1);
+        }
         let block = Self { allocation, context: context.clone() };
         block.counter().add(block.allocation.size());
         Ok(block)

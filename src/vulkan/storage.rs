@@ -101,17 +101,18 @@ impl Storage {
 
     /// Where memory is full, what was disposed is first given the time to come back: a new level would otherwise spill
     /// into host memory for good. This is the one wait that is made under the device's lock.
-    fn allocate<T>(&self, place: Place, make: impl Fn() -> super::error::Result<T>) -> Result<T> {
-        let (misses, progress) = (&self.context.memory.misses, &self.context.progress);
-        let (is_freeing, mut before) = (progress.completed() < self.last_freeing, misses.get());
+    fn allocate<T>(&self, make: impl Fn() -> super::error::Result<T>) -> Result<T> {
+        let (memory, progress) = (&self.context.memory, &self.context.progress);
+        let is_freeing = progress.completed() < self.last_freeing;
+        let (misses, mut spills) = (memory.misses.get(), memory.spills.get());
         let mut made = make();
-        if is_freeing && misses.get() != before {
+        if is_freeing && memory.misses.get() != misses {
             drop(made);
             progress.wait(self.last_freeing);
-            before = misses.get();
+            spills = memory.spills.get();
             made = make();
         }
-        if made.is_ok() && place == Place::Device && misses.get() != before {
+        if memory.spills.get() != spills {
             log::warn_once!("video memory is full: resources now go to host memory, where they draw more slowly");
         }
         made.map_err(|error| progress.fault(error))
@@ -159,7 +160,7 @@ impl Storage {
                 }
             }
         }
-        let image = self.allocate(Place::Device, || Image::new(&self.context, shape, role))?;
+        let image = self.allocate(|| Image::new(&self.context, shape, role))?;
         Ok(self.add_image(image))
     }
 
@@ -184,7 +185,7 @@ impl Storage {
     }
 
     pub(super) fn add_buffer(&mut self, size: usize, usage: Usage, place: Place) -> Result<(BufferId, Arc<Buffer>)> {
-        let buffer = self.allocate(place, || Buffer::new(&self.context, size, usage, place))?;
+        let buffer = self.allocate(|| Buffer::new(&self.context, size, usage, place))?;
         let (id, buffer) = (BufferId(self.buffer_ids.take()), Arc::new(buffer));
         self.arrivals.push(Arrival::Buffer(id, buffer.clone()));
         Ok((id, buffer))
