@@ -127,8 +127,9 @@ impl Device {
                 None => (first + geometry.folded_vertices, 0),
             };
             let count = primitive.vertices_for(primitives);
-            let draw = Draw { primitive, indexed: indices.is_some(), first, count, base_vertex, instances };
-            if geometry.steps_by_hand { self.draw_each_instance(draw) } else { self.recorder.draw(draw) }
+            // Made twice, so that the usual one can stay in registers.
+            let draw = || Draw { primitive, indexed: indices.is_some(), first, count, base_vertex, instances };
+            if geometry.steps_by_hand { self.draw_each_instance(draw()) } else { self.recorder.draw(draw()) }
         }
         self.totals.draws += 1;
         self.submit_if_full();

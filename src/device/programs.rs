@@ -68,6 +68,12 @@ pub struct Programs {
     offsets: [Option<u32>; 2],
 }
 
+/// Not `memcmp`, which takes a microcode assist on an empty block's dangling pointer. Blocks are whole registers.
+#[inline(always)]
+fn is_same(a: &[u32], b: &[u32]) -> bool {
+    a.len() == b.len() && std::iter::zip(a.as_chunks::<4>().0, b.as_chunks::<4>().0).all(|(a, b)| a == b)
+}
+
 impl Programs {
     pub fn forget_recorded(&mut self) {
         (self.slots, self.recorded, self.page, self.offsets) = Default::default();
@@ -86,7 +92,7 @@ impl Programs {
         if shaders[stage].as_ref().map(Arc::as_ptr) != shader.map(Arc::as_ptr) {
             (shaders[stage], self.slots) = (shader.cloned(), None);
         }
-        if blocks[stage] != constants {
+        if !is_same(&blocks[stage], constants) {
             blocks[stage].clear();
             blocks[stage].extend_from_slice(constants);
             self.offsets[stage] = None;

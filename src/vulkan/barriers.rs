@@ -16,7 +16,7 @@ use crate::recorder::{ImageId, Targets};
 use crate::xna::Region;
 
 /// Writes to one image that are compared for overlap before a barrier is cheaper.
-const MOST_TRACKED_WRITES: usize = 64;
+const MOST_TRACKED_WRITES: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -211,8 +211,12 @@ impl Barriers {
         self.readers |= Does::HOST_READ;
     }
 
+    pub fn is_pending(&self) -> bool {
+        !self.after.is_empty()
+    }
+
     pub fn flush(&mut self, context: &Context, commands: vk::CommandBuffer) {
-        if self.after.is_empty() {
+        if !self.is_pending() {
             return;
         }
         let memory = [vk::MemoryBarrier::default().src_access_mask(Does::TRANSFER_WRITE).dst_access_mask(self.readers)];

@@ -77,6 +77,7 @@ impl Gpu {
             pipelines: Pipelines::new(PipelineCache::open(&context, options.pipeline_cache.clone()).map_err(failed)?),
             descriptors: Descriptors::new(&context).map_err(failed)?,
             zeros: None,
+            copies: Vec::new(),
             bindings: Default::default(),
         };
         let surfaces = Arc::new(Surfaces::new(context.clone(), closing));

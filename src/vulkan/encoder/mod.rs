@@ -24,7 +24,7 @@ use super::passes::{PassFormats, Passes};
 use super::pipelines::Pipelines;
 use super::resources::Resources;
 use super::submission::SpanQueries;
-use crate::recorder::{Clear, Command, ImageId, Pass, Recording, Targets, Transfer};
+use crate::recorder::{Clear, Command, ImageId, Pass, Recording, Targets};
 use crate::xna::{MAX_TARGETS, PIXEL_SAMPLERS, Rect, SurfaceFormat, TextureKind};
 
 /// What lasts from one recording to the next.
@@ -37,7 +37,8 @@ pub struct Backend {
     pub descriptors: Descriptors,
     /// What compressed images are zeroed from, once one needs it.
     pub zeros: Option<Buffer>,
-    /// Room for one stage's textures.
+    // Room for one call's arguments.
+    pub copies: Vec<vk::BufferImageCopy>,
     pub bindings: [TextureBinding; PIXEL_SAMPLERS],
 }
 
@@ -113,17 +114,6 @@ impl Encoder<'_> {
 
     fn flush_barriers(&mut self) {
         self.backend.barriers.flush(self.context, self.commands);
-    }
-
-    fn hoisted(&mut self, transfers: &[Transfer]) {
-        for transfer in transfers {
-            if let Transfer::WriteImage { to: image, .. } | Transfer::ZeroImage { image, .. } = *transfer {
-                self.backend.barriers.prepare_to_write(image, &mut self.backend.resources[image]);
-            }
-        }
-        for transfer in transfers {
-            self.transfer(transfer);
-        }
     }
 
     #[inline]

@@ -15,6 +15,39 @@ use crate::xna::Region;
 const ZEROS_BYTES: u32 = 256 << 10;
 
 impl Encoder<'_> {
+    /// The images take one barrier together, and a run of writes from one page to one image is one command.
+    pub(super) fn hoisted(&mut self, transfers: &[Transfer]) {
+        for transfer in transfers {
+            if let Transfer::WriteImage { to: image, .. } | Transfer::ZeroImage { image, .. } = *transfer {
+                self.backend.barriers.prepare_to_write(image, &mut self.backend.resources[image]);
+            }
+        }
+        let ends = |transfer: &Transfer| match *transfer {
+            Transfer::WriteImage { from, to, .. } => Some((from.buffer, to)),
+            _ => None,
+        };
+        for run in transfers.chunk_by(|a, b| ends(a).is_some() && ends(a) == ends(b)) {
+            match ends(&run[0]) {
+                Some((page, image)) => self.write_image(page, image, run),
+                None => self.transfer(&run[0]),
+            }
+        }
+    }
+
+    fn write_image(&mut self, page: BufferId, image: ImageId, writes: &[Transfer]) {
+        let page = self.backend.resources[page].handle;
+        for write in writes {
+            let Transfer::WriteImage { from, region, .. } = *write else { continue };
+            self.backend.barriers.write(image, &mut self.backend.resources[image], region);
+            if self.backend.barriers.is_pending() {
+                self.copy_to_image(page, image);
+                self.flush_barriers();
+            }
+            self.backend.copies.push(conv::buffer_image_copy(from.offset, region));
+        }
+        self.copy_to_image(page, image);
+    }
+
     pub(super) fn transfer(&mut self, transfer: &Transfer) {
         match *transfer {
             Transfer::ZeroBuffer(buffer) => self.zero_buffer(buffer),
@@ -25,10 +58,7 @@ impl Encoder<'_> {
                     self.context.progress.fail(error);
                 }
             }
-            Transfer::WriteImage { from, to, region } => {
-                self.declare_write(to, region);
-                self.copy_to_image(self.backend.resources[from.buffer].handle, from.offset, to, region);
-            }
+            Transfer::WriteImage { from, to, .. } => self.write_image(from.buffer, to, &[*transfer]),
             Transfer::CopyPatch { sheet, corner, to, region } => self.copy_patch(sheet, corner, to, region),
             Transfer::ReadImage { from, to, region } => self.read_image(from, to, region),
             Transfer::Resolve { from, to, layer } => self.resolve(from, to, layer),
@@ -89,17 +119,21 @@ impl Encoder<'_> {
         self.show_to_host();
     }
 
-    fn copy_to_image(&self, from: vk::Buffer, offset: u32, to: ImageId, region: Region) {
-        let (image, copy) = (self.backend.resources[to].handle, conv::buffer_image_copy(offset, region));
-        // SAFETY: see the module `encoder`.
-        unsafe {
-            self.context.device.cmd_copy_buffer_to_image(
-                self.commands,
-                from,
-                image,
-                Layout::TRANSFER_DST_OPTIMAL,
-                &[copy],
-            );
+    /// Makes the copies that have been gathered, if any.
+    fn copy_to_image(&mut self, from: vk::Buffer, to: ImageId) {
+        let (image, copies) = (self.backend.resources[to].handle, &mut self.backend.copies);
+        if !copies.is_empty() {
+            // SAFETY: see the module `encoder`. Copies that overlap have a barrier between them, so are not gathered.
+            unsafe {
+                self.context.device.cmd_copy_buffer_to_image(
+                    self.commands,
+                    from,
+                    image,
+                    Layout::TRANSFER_DST_OPTIMAL,
+                    copies,
+                )
+            };
+            copies.clear();
         }
     }
 
@@ -177,14 +211,13 @@ impl Encoder<'_> {
         let band = ZEROS_BYTES / format.bytes_for([width, 1, 1]) as u32 * format.block_side();
         for z in 0..depth {
             for y in (0..height).step_by(band as usize) {
-                self.copy_to_image(
-                    zeros,
+                self.backend.copies.push(conv::buffer_image_copy(
                     0,
-                    id,
                     Region { origin: [0, y, z], size: [width, band.min(height - y), 1], ..whole },
-                );
+                ));
             }
         }
+        self.copy_to_image(zeros, id);
         Ok(())
     }
 
