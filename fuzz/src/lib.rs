@@ -1,5 +1,7 @@
 //! What the fuzz targets do with an input. Those that translate return the SPIR-V, for `examples/validate.rs`.
 
+pub mod calls;
+
 use std::hint::black_box;
 use std::sync::LazyLock;
 

@@ -1,0 +1,138 @@
+//! A driver that runs out of memory, or loses the device, at each call in turn.
+
+use std::time::{Duration, Instant};
+
+use fnavk_test_layer::SUBMITS_AND_WAITS;
+use vk::Result as Answer;
+
+use crate::harness::*;
+use crate::scene::draw_scene;
+use crate::{is_full, scaled};
+
+/// The starts of the names of the calls that can run out of memory.
+const HUNGRY: [&str; 10] = [
+    "vkCreate",
+    "vkAllocate",
+    "vkBind",
+    "vkMapMemory",
+    "vkBeginCommandBuffer",
+    "vkEndCommandBuffer",
+    "vkReset",
+    "vkQueueSubmit",
+    "vkWaitForFences",
+    "vkGetQueryPoolResults",
+];
+
+fn create() -> Option<Gpu> {
+    Gpu::try_create(parameters(SIDE, SIDE), true)
+}
+
+/// A fault for each call that the scene makes, or in the quick form for the first call of each function.
+fn each_hungry_call(layer: &Layer) -> Vec<Fault> {
+    assert!(draw_scene(&Gpu::new()));
+    let calls = layer.all_calls().into_iter().filter(|(name, _)| HUNGRY.iter().any(|start| name.starts_with(start)));
+    let faults = calls.flat_map(|(name, count)| {
+        let answers = [Answer::ERROR_OUT_OF_HOST_MEMORY, Answer::ERROR_OUT_OF_DEVICE_MEMORY].into_iter().cycle();
+        (0..if is_full() { count } else { 1 }).zip(answers).map(move |(spared, it)| Fault::new(name, it).after(spared))
+    });
+    let faults = Vec::from_iter(faults);
+    println!("{} calls fail in turn", faults.len());
+    assert!(faults.len() >= 25);
+    faults
+}
+
+#[track_caller]
+fn assert_nothing_is_left(layer: &Layer, fault: Fault) {
+    assert_eq!((layer.live_objects(), layer.allocated().total()), ([].into(), 0), "{fault:?}");
+    assert_eq!(log::take_validation_messages(), [""; 0], "{fault:?}");
+}
+
+#[test]
+fn a_passing_lack_of_memory_at_any_call_goes_unnoticed() {
+    scaled(0, 0, |_| {
+        let layer = install_layer();
+        for fault in each_hungry_call(&layer) {
+            layer.inject(fault);
+            let is_right = draw_scene(&create().unwrap());
+            let errors = log::take_errors();
+            // Vulkan gives no second try at this one.
+            if layer.injected() == ["vkEndCommandBuffer"] {
+                assert!(errors.len() <= 1 && (is_right || errors.len() == 1), "{fault:?}: {errors:?}");
+            } else {
+                assert!(is_right && errors.is_empty(), "{fault:?}: {errors:?}");
+            }
+            layer.clear_faults();
+            assert_nothing_is_left(&layer, fault);
+        }
+    });
+}
+
+#[test]
+fn a_lasting_lack_of_memory_at_any_call_is_an_error_and_leaks_nothing() {
+    scaled(0, 0, |_| {
+        let layer = install_layer();
+        for fault in each_hungry_call(&layer) {
+            layer.inject(fault.forever());
+            let gpu = create();
+            let is_right = gpu.as_ref().is_some_and(draw_scene);
+            let errors = log::take_errors();
+            assert!(is_right || !errors.is_empty(), "{fault:?} spoils the frame in silence");
+            assert!(errors.iter().all(|error| error.contains("_MEMORY")), "{fault:?}: {errors:?}");
+            layer.clear_faults();
+            // When memory is back the game can go on, unless it has been told that the device is lost.
+            if let Some(gpu) = gpu {
+                let is_right = draw_scene(&gpu);
+                let mut errors = errors.into_iter().chain(log::take_errors());
+                assert!(is_right || errors.any(|error| error.contains("device is lost")), "after {fault:?}");
+            }
+            // The scene has used the null handles that it was given.
+            log::take_warnings();
+            assert_nothing_is_left(&layer, fault);
+        }
+    });
+}
+
+#[test]
+fn a_device_lost_at_any_submit_or_wait_is_reported_once_and_then_is_inert() {
+    scaled(0, 0, |_| {
+        let layer = install_layer();
+        for spared in 0.. {
+            let fault = Fault::new(SUBMITS_AND_WAITS, Answer::ERROR_DEVICE_LOST).after(spared);
+            layer.inject(fault);
+            let gpu = Gpu::new();
+            draw_scene(&gpu);
+            gpu.finish();
+            if layer.injected().is_empty() {
+                // The last wait of all is DestroyDevice's.
+                drop(gpu);
+                assert_eq!(layer.injected(), ["vkQueueWaitIdle"]);
+                assert!(spared >= 8);
+                return assert_nothing_is_left(&layer, fault);
+            }
+            let errors = log::take_errors();
+            assert!(errors.len() == 1 && errors[0].contains("VK_ERROR_DEVICE_LOST"), "{fault:?}: {errors:?}");
+
+            let (calls, start) = (layer.calls(SUBMITS_AND_WAITS), Instant::now());
+            assert!(gpu.is_complete(gpu.measure(gpu.query(), || gpu.fill(WHOLE, RED))));
+            assert!(!draw_scene(&gpu));
+            gpu.reset(parameters(32, 32));
+            assert!(gpu.read_backbuffer(rect(0, 0, 4, 4)).iter().all(|&byte| byte == 0));
+            assert_eq!(layer.calls(SUBMITS_AND_WAITS), calls, "{fault:?}");
+            assert!(start.elapsed() < Duration::from_secs(5));
+            drop(gpu);
+            log::assert_quiet();
+            layer.clear_faults();
+            assert_nothing_is_left(&layer, fault);
+        }
+    });
+}
+
+#[test]
+fn a_list_of_extensions_that_changes_is_read_again() {
+    isolated(|| {
+        let layer = install_layer();
+        layer.inject(Fault::new("vkEnumerateDeviceExtensionProperties", Answer::INCOMPLETE).after(1));
+        assert!(draw_scene(&Gpu::new()));
+        assert_eq!(layer.injected().len(), 1);
+    });
+}
