@@ -121,3 +121,22 @@ pub fn describe_devices(options: &Options) -> String {
     };
     candidates.into_iter().map(line).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use vk::PhysicalDeviceType as Type;
+
+    use super::*;
+
+    #[test]
+    fn software_comes_last_and_the_low_power_hint_puts_an_integrated_gpu_first() {
+        let order = |hint: &str| {
+            let options = Options::read(|name| (name == "FNA3D_PREFER_LOW_POWER").then(|| hint.into()));
+            let mut types = [Type::CPU, Type::VIRTUAL_GPU, Type::INTEGRATED_GPU, Type::DISCRETE_GPU];
+            types.sort_by_key(|&it| kind(&vk::PhysicalDeviceProperties::default().device_type(it), &options).0);
+            types
+        };
+        assert_eq!(order("0"), [Type::DISCRETE_GPU, Type::INTEGRATED_GPU, Type::VIRTUAL_GPU, Type::CPU]);
+        assert_eq!(order("1"), [Type::INTEGRATED_GPU, Type::DISCRETE_GPU, Type::VIRTUAL_GPU, Type::CPU]);
+    }
+}

@@ -126,7 +126,8 @@ impl Presenter {
         match error.result {
             vk::Result::ERROR_OUT_OF_DATE_KHR | vk::Result::TIMEOUT | vk::Result::NOT_READY => {}
             vk::Result::ERROR_SURFACE_LOST_KHR => request.surface.lost.store(true, Ordering::Relaxed),
-            _ if error.is_device_lost() || error.is_out_of_memory() => self.context.progress.fail(error),
+            // Not a lack of video memory: the next frame tries again, with the old swapchain's memory to spare.
+            vk::Result::ERROR_DEVICE_LOST | vk::Result::ERROR_OUT_OF_HOST_MEMORY => self.context.progress.fail(error),
             _ => log::warn!("a frame was not presented: {error}"),
         }
         self.close(request.surface.window);

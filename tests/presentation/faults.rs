@@ -81,16 +81,17 @@ fn every_answer_to_a_present_costs_at_most_its_present() {
 }
 
 #[test]
-fn a_surface_can_be_lost_at_each_step_of_making_a_swapchain() {
+fn each_step_of_making_a_swapchain_can_fail() {
     ANY.run(|desktop| {
         let (gpu, _) = desktop.game();
         let outdated = Fault::new(ACQUIRE, Answer::ERROR_OUT_OF_DATE_KHR);
         for call in SURFACE_QUERIES {
             assert!(survive(desktop, &gpu, &[outdated, Fault::new(call, Answer::ERROR_SURFACE_LOST_KHR)]) >= 3);
         }
-        let in_use = Fault::new("vkCreateSwapchainKHR", Answer::ERROR_NATIVE_WINDOW_IN_USE_KHR).forever();
-        assert_eq!(survive(desktop, &gpu, &[outdated, in_use]), 0);
-        log::expect_warning("vkCreateSwapchainKHR gave VK_ERROR_NATIVE_WINDOW_IN_USE_KHR");
+        for answer in [Answer::ERROR_NATIVE_WINDOW_IN_USE_KHR, Answer::ERROR_OUT_OF_DEVICE_MEMORY] {
+            assert_eq!(survive(desktop, &gpu, &[outdated, Fault::new("vkCreateSwapchainKHR", answer).forever()]), 0);
+            log::expect_warning(&format!("vkCreateSwapchainKHR gave VK_{answer:?}"));
+        }
         drop(gpu);
         assert_eq!(desktop.layer.live_objects(), [].into());
     });
