@@ -62,9 +62,18 @@ impl Worker {
         }
     }
 
+    /// Without the memory for a new one, it waits for one that is in flight.
     fn fresh_submission(&self) -> Result<Submission> {
-        let returned = lock(&self.returns.submissions).pop();
-        returned.map_or_else(|| Submission::new(&self.backend.context), Ok)
+        let context = &self.backend.context;
+        loop {
+            let returned = lock(&self.returns.submissions).pop();
+            let will_return = || context.statistics.submissions.get() > 0 && !context.progress.is_lost();
+            // Each failed try has slept.
+            match returned.map_or_else(|| Submission::new(context), Ok) {
+                Err(error) if error.is_out_of_memory() && will_return() => {}
+                outcome => return outcome,
+            }
+        }
     }
 
     fn encode(&mut self, recording: &Recording) -> Result<Submission> {

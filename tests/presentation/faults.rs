@@ -169,14 +169,16 @@ fn memory_can_run_out_at_each_creation_that_a_present_needs() {
         desktop.layer.set_surface(Surface { formats: Some(formats), ..Surface::default() });
         let (gpu, window) = desktop.game();
         for spared in 0.. {
+            gpu.finish();
             desktop.sdl.hide(window);
             desktop.sdl.show(window);
             let creations = "vkCreateXlib*|vkCreateXcb*|vkCreateSwapchainKHR|vkCreateSemaphore|vkCreateImage";
             desktop.layer.inject(Fault::new(creations, Answer::ERROR_OUT_OF_HOST_MEMORY).after(spared).forever());
+            let presents = gpu.counters().presents;
             gpu.swap();
             gpu.finish();
             let told = log::take_errors().len() + log::allow_warnings("the window has no Vulkan surface");
-            assert_eq!(told, usize::from(!desktop.layer.injected().is_empty()), "{:?}", desktop.layer.injected());
+            assert_eq!(told, usize::from(gpu.counters().presents == presents), "{:?}", desktop.layer.injected());
             desktop.layer.clear_faults();
             desktop.assert_presents(&gpu, window);
             if told == 0 {

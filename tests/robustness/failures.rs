@@ -136,3 +136,14 @@ fn a_list_of_extensions_that_changes_is_read_again() {
         assert_eq!(layer.injected().len(), 1);
     });
 }
+
+#[test]
+fn a_game_goes_on_with_the_command_buffers_that_it_has() {
+    on_layered_gpu(|gpu, layer| {
+        gpu.finish();
+        layer.inject(Fault::new("vkCreateCommandPool", Answer::ERROR_OUT_OF_HOST_MEMORY).forever());
+        layer.slow_down(Duration::from_millis(50));
+        assert!(draw_scene(gpu));
+        assert!(!layer.injected().is_empty());
+    });
+}

@@ -11,6 +11,7 @@ mod resources;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null_mut;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use FNA3D::abi::*;
 use input::Input;
@@ -34,6 +35,12 @@ static TROUBLE: Mutex<Vec<String>> = Mutex::new(Vec::new());
 unsafe extern "C-unwind" fn on_message(text: *const c_char) {
     // SAFETY: the library passes a C string.
     let message = unsafe { CStr::from_ptr(text) }.to_string_lossy();
+    // Where the library has warned that it cannot mask one target alone, validation says the same.
+    static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+    let has_warned = HAS_WARNED.fetch_or(message.contains("independent"), Ordering::Relaxed);
+    if has_warned && message.contains("not written by fragment shader") {
+        return;
+    }
     if message.contains("validation") || message.contains("a bug in fnavk") {
         TROUBLE.lock().unwrap().push(message.into());
     }
