@@ -283,8 +283,8 @@ impl Device {
             return Ok(None);
         }
         buffer.drawn = self.recorder.stamp();
-        let (to, readback) = self.gpu.storage.create_readback(bytes as usize)?;
-        self.recorder.read_buffer(start.plus(spread.offset), to, bytes);
+        let readback = self.gpu.storage.lend_readback(bytes as usize)?;
+        self.recorder.read_buffer(start.plus(spread.offset), readback.id(), bytes);
         self.submit(None);
         Ok(Some(readback))
     }

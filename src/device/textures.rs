@@ -166,8 +166,8 @@ impl Device {
     }
 
     pub(super) fn read_image(&mut self, image: ImageId, region: Region, length: usize) -> Result<Readback> {
-        let (to, readback) = self.gpu.storage.create_readback(length)?;
-        self.recorder.read_image(image, to, region);
+        let readback = self.gpu.storage.lend_readback(length)?;
+        self.recorder.read_image(image, readback.id(), region);
         self.submit(None);
         Ok(readback)
     }

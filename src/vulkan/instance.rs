@@ -10,6 +10,9 @@ use crate::log;
 
 pub const API_VERSION: u32 = vk::API_VERSION_1_1;
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+/// Without these, recent layers overlook hazards with sampled images and between passes.
+const THOROUGH_SETTINGS: [&CStr; 2] =
+    [c"syncval_shader_accesses_heuristic", c"syncval_load_op_after_store_op_validation"];
 const LOADER: &str = if cfg!(windows) {
     "vulkan-1.dll"
 } else if cfg!(target_os = "macos") {
@@ -102,7 +105,20 @@ impl Instance {
         let layer_names = [VALIDATION_LAYER.as_ptr()];
         let mut synchronization = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
+        let mut settings = THOROUGH_SETTINGS.map(|name| {
+            let setting = vk::LayerSettingEXT::default().layer_name(VALIDATION_LAYER).setting_name(name);
+            setting.ty(vk::LayerSettingTypeEXT::BOOL32).values(bytemuck::bytes_of(&vk::TRUE))
+        });
+        // `ash` counts the value's bytes.
+        settings.iter_mut().for_each(|setting| setting.value_count = 1);
+        let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
         if validating {
+            // SAFETY: a plain query of the loader.
+            let of_layer = unsafe { entry.enumerate_instance_extension_properties(Some(VALIDATION_LAYER)) };
+            if has_extension(&of_layer.unwrap_or_default(), ext::layer_settings::NAME) {
+                // The layer reads them without the extension being enabled, which older loaders would refuse.
+                info = info.push_next(&mut settings);
+            }
             extensions.push(ext::validation_features::NAME.as_ptr());
             info = info.enabled_layer_names(&layer_names).push_next(&mut synchronization);
         }

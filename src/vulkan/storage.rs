@@ -11,6 +11,7 @@ use super::context::Context;
 use super::image::{Image, Role};
 use super::memory::Place;
 use super::pages::Pages;
+use super::readback::Readback;
 use crate::fault::{Result, refuse};
 use crate::log;
 use crate::recorder::{BufferId, ImageId, LayoutId, ShaderId, Stamp};
@@ -46,6 +47,7 @@ pub struct Storage {
     /// The stamp of the recording being made.
     pub(super) stamp: Stamp,
     pub(super) pages: Pages,
+    pub(super) readback: Option<Readback>,
     /// Bytes that stay tied up until this recording has run.
     pub(super) weight: u64,
     /// The last submitted recording that frees something.
@@ -58,28 +60,13 @@ pub struct Storage {
     departures: Vec<Departure>,
 }
 
-/// Host memory that a recording copies into.
-pub struct Readback {
-    buffer: Arc<Buffer>,
-    stamp: Stamp,
-}
-
-impl Readback {
-    /// Waits for the bytes, whose recording must have been submitted. A lost device gives none.
-    pub fn wait(&self) -> &[u8] {
-        let progress = &self.buffer.handle.context.progress;
-        progress.wait(self.stamp);
-        // SAFETY: the mapping lives as long as the buffer, and the only copy into it has finished.
-        if progress.is_lost() { &[] } else { unsafe { self.buffer.mapping().as_ref() } }
-    }
-}
-
 impl Storage {
     pub(super) fn new(context: Arc<Context>) -> Self {
         Self {
             context,
             stamp: 1,
             pages: Pages::default(),
+            readback: None,
             weight: 0,
             last_freeing: 0,
             image_ids: Ids::default(),
@@ -121,6 +108,7 @@ impl Storage {
     /// Moves what has come and gone into a batch.
     pub(super) fn finish(&mut self, batch: &mut Batch) {
         self.trim_pages();
+        self.trim_readback();
         // Only now, since a batch's arrivals come before its departures.
         for departure in &self.departures {
             match departure {
@@ -199,13 +187,6 @@ impl Storage {
 
     pub fn free_buffer(&mut self, buffer: BufferId, bytes: u64) {
         self.depart(Departure::Buffer(buffer), bytes);
-    }
-
-    /// The id is good for the recording being made.
-    pub fn create_readback(&mut self, size: usize) -> Result<(BufferId, Readback)> {
-        let (id, buffer) = self.add_buffer(size, Usage::TRANSFER_DST, Place::Host)?;
-        self.free_buffer(id, 0);
-        Ok((id, Readback { buffer, stamp: self.stamp }))
     }
 
     fn next_serial(&mut self) -> u32 {

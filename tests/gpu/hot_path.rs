@@ -242,3 +242,20 @@ fn new_states_compile_nothing_where_state_is_dynamic() {
         assert!(first <= most && again == first, "{first} pipelines, then {again}");
     });
 }
+
+#[test]
+fn reading_a_pixel_in_every_frame_creates_nothing() {
+    isolated(|| {
+        let layer = install_layer();
+        let gpu = Gpu::try_create(parameters(SIDE, SIDE), false).unwrap();
+        for (frame, color) in [BLACK, GREEN].into_iter().cycle().take(40).enumerate() {
+            if frame == 8 {
+                layer.reset_calls();
+            }
+            gpu.clear(color);
+            assert_eq!(gpu.read_backbuffer(rect(0, 0, 1, 1)), bytes_of(color));
+            gpu.swap();
+        }
+        assert_eq!(layer.calls("vkCreateBuffer|vkAllocateMemory"), 0);
+    });
+}

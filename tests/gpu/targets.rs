@@ -182,6 +182,9 @@ fn a_target_that_the_shader_does_not_write_is_kept_or_a_warning_says_not() {
         // Masking one target needs independent write masks.
         if gpu.has("independent-blend") || log::allow_warnings("independent") == 0 {
             gpu.resolved(targets[1]).assert_all(BLUE);
+        } else {
+            // Older layers repeat what our warning has just said.
+            assert!(log::take_validation_messages().iter().all(|message| message.contains("InputNotProduced")));
         }
     });
 }

@@ -54,11 +54,7 @@ pub struct Process {
 impl Process {
     pub fn new() -> Self {
         let command = Command::new(env::current_exe().expect("the test has a path"));
-        Self { command, limit: Duration::from_secs(300) }
-            .env("FNA3D_VULKAN_PIPELINE_CACHE_FILE_NAME", "")
-            // Without these, recent validation layers overlook hazards with sampled images and between passes.
-            .env("VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1")
-            .env("VK_KHRONOS_VALIDATION_SYNCVAL_LOAD_OP_AFTER_STORE_OP_VALIDATION", "1")
+        Self { command, limit: Duration::from_secs(300) }.env("FNA3D_VULKAN_PIPELINE_CACHE_FILE_NAME", "")
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {

@@ -1,6 +1,6 @@
 //! The interface to the Vulkan loader.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 
 use ash::vk::{self, Handle};
 
@@ -107,6 +107,10 @@ unsafe extern "system" fn create_instance(
         interpose(HOOKS.first(), next!(PFN_vkGetInstanceProcAddr)(vk::Instance::null(), c"vkCreateInstance".as_ptr()));
         let result = next!(PFN_vkCreateInstance)(info, allocator, instance);
         SHARED.lock().instance = *instance;
+        // Hooks call functions that the layers above may never ask for.
+        for hook in hooks().filter(|hook| result == vk::Result::SUCCESS && !is_of_device(hook.name)) {
+            instance_function(*instance, CString::new(hook.name).expect("a name has no null").as_ptr());
+        }
         result
     })
 }

@@ -53,7 +53,7 @@ impl Shared {
     /// # Safety
     /// `F` must be the type of the named function.
     pub unsafe fn next<F>(&self, name: &str) -> F {
-        let function = self.lock().next[name];
+        let function = *self.lock().next.get(name).unwrap_or_else(|| panic!("nobody has asked the layer for {name}"));
         // SAFETY: the caller's promise.
         unsafe { std::mem::transmute_copy(&function) }
     }

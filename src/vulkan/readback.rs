@@ -1,0 +1,75 @@
+//! Host memory that a recording copies into. One buffer is kept for the next read, since a driver can take
+//! milliseconds to pin new memory, and some games read a pixel in every frame.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::buffer::Buffer;
+use super::memory::Place;
+use super::storage::Storage;
+use crate::fault::Result;
+use crate::recorder::{BufferId, Stamp};
+
+const SMALLEST: usize = 64 << 10;
+/// Submissions without a read after which a buffer larger than the smallest is freed.
+const LONGEST_IDLE: Stamp = 256;
+
+#[derive(Clone)]
+pub struct Readback {
+    id: BufferId,
+    /// The outer count is the storage and the reader.
+    #[allow(clippy::redundant_allocation)]
+    buffer: Arc<Arc<Buffer>>,
+    length: usize,
+    stamp: Stamp,
+}
+
+impl Readback {
+    pub fn id(&self) -> BufferId {
+        self.id
+    }
+
+    /// Waits for the bytes, whose recording must have been submitted. A lost device gives none.
+    pub fn wait(&self) -> &[u8] {
+        let progress = &self.buffer.handle.context.progress;
+        progress.wait(self.stamp);
+        // SAFETY: the mapping lives as long as the buffer, the copy into it has finished, and it is not lent again
+        // while this reader has it.
+        if progress.is_lost() { &[] } else { &(unsafe { self.buffer.mapping().as_ref() })[..self.length] }
+    }
+}
+
+impl Storage {
+    /// For a copy in the recording being made.
+    pub fn lend_readback(&mut self, length: usize) -> Result<Readback> {
+        let (stamp, completed) = (self.stamp, self.completed());
+        let is_free = |kept: &mut Readback| kept.stamp <= completed && Arc::get_mut(&mut kept.buffer).is_some();
+        if let Some(kept) = &mut self.readback
+            && length <= kept.buffer.size
+            && is_free(kept)
+        {
+            (kept.length, kept.stamp) = (length, stamp);
+            return Ok(kept.clone());
+        }
+        self.free_readback();
+        let (id, buffer) = self.add_buffer(length.max(SMALLEST), vk::BufferUsageFlags::TRANSFER_DST, Place::Host)?;
+        Ok(self.readback.insert(Readback { id, buffer: Arc::new(buffer), length, stamp }).clone())
+    }
+
+    pub(super) fn trim_readback(&mut self) {
+        if self
+            .readback
+            .as_ref()
+            .is_some_and(|kept| kept.buffer.size > SMALLEST && self.stamp - kept.stamp > LONGEST_IDLE)
+        {
+            self.free_readback();
+        }
+    }
+
+    fn free_readback(&mut self) {
+        if let Some(kept) = self.readback.take() {
+            self.free_buffer(kept.id, 0);
+        }
+    }
+}
