@@ -76,8 +76,7 @@ impl Platform {
             return process.run(test);
         }
         if let Some(missing) = self.missing() {
-            let may_skip = ["CI", "FNAVK_TEST_NO_SKIPS"].iter().all(|name| env::var_os(name).is_none());
-            assert!(may_skip, "CI must have {missing}");
+            assert!(env::var_os("CI").is_none(), "CI must have {missing}");
             // Past the runner's capture, which would hide it.
             let name = thread::current().name().unwrap_or_default().to_owned();
             return std::io::stderr().write_all(format!("SKIPPED {name}: it needs {missing}\n").as_bytes()).unwrap();
