@@ -154,9 +154,13 @@ unsafe extern "system" fn instance_function(instance: vk::Instance, name: *const
     // SAFETY: the caller passes a C string, and the hook has the signature of the function that it is named after.
     unsafe {
         let text = CStr::from_ptr(name);
-        // There is no chain yet, and the layers of an earlier instance may have been unloaded.
-        if instance == vk::Instance::null() {
-            return (text == c"vkCreateInstance").then(|| callable(&HOOKS[0]));
+        // There is no chain yet, and the layers of an earlier instance may have been unloaded. Some loaders ask with
+        // the handle that they are about to return.
+        if text == c"vkCreateInstance" {
+            return Some(callable(&HOOKS[0]));
+        }
+        if instance == vk::Instance::null() || !SHARED.lock().next.contains_key("vkGetInstanceProcAddr") {
+            return None;
         }
         let of_instance = |hook: &&Hook| !is_of_device(hook.name);
         let hook = hooks().filter(of_instance).find(|hook| hook.name.as_bytes() == text.to_bytes());
