@@ -47,7 +47,8 @@ pub struct Buffer {
     mapped: Option<Mapped>,
     /// Where they are otherwise. Neither is there before the first write.
     own: Option<BufferId>,
-    /// How far `NoOverwrite` has reached since the last discard. The next one makes room for that to happen again.
+    /// How far `NoOverwrite` has reached of late. A discard makes room for that to happen again. It fades slowly, as
+    /// SpriteBatch discards several times in a row for a long batch and then goes back to appending.
     appended_to: u32,
     drawn: Stamp,
     written_in_frame: u64,
@@ -256,7 +257,7 @@ impl Device {
         }
         buffer.appended_to = match options {
             SetDataOptions::NoOverwrite => buffer.appended_to.max(spread.end()),
-            _ => 0,
+            _ => buffer.appended_to - buffer.appended_to.div_ceil(8),
         };
         self.totals.bytes_uploaded += bytes.len() as u64;
         self.submit_if_full();
