@@ -262,7 +262,7 @@ fn reading_a_pixel_in_every_frame_creates_nothing() {
 
 #[test]
 fn short_batches_after_a_long_one_need_no_copies() {
-    guard(Budget { commands: SETUP + 4 * 4 + 20, passes: 1, barriers: 2 }, |_| {
+    guard(Budget { commands: SETUP + 23, passes: 1, barriers: 1 }, |_| {
         |game, _| {
             for length in [RING_SPRITES, RING_SPRITES, 300].into_iter().chain([2; 20]) {
                 game.batch(1, length, |_| game.sheets[0]);
