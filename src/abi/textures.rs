@@ -137,9 +137,9 @@ impl Texels {
                     natural(data_length, "dataLength")? as usize,
                 )
             })?;
-            if let Some((length, readback)) = pending {
+            if let Some(readback) = pending {
                 // SAFETY: the host's pointer, with no more than `data_length` bytes; see the module `abi`.
-                let data = unsafe { room(data, length) }?;
+                let data = unsafe { room(data, readback.length()) }?;
                 match readback.wait() {
                     [] => data.fill(0),
                     texels => data.copy_from_slice(texels),

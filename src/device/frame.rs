@@ -99,8 +99,8 @@ impl Device {
     pub fn release_window(&mut self, window: WindowKey) {
         if self.gpu.surfaces.forget(window) {
             self.gpu.storage.free_window(window);
-            let stamp = self.submit(None);
-            self.owe(stamp);
+            self.submit(None);
+            self.owe_submitted();
         }
     }
 }

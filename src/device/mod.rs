@@ -1,7 +1,7 @@
 //! XNA's rules: the current state, the resource tables and which calls are valid.
 //!
-//! Every method runs under the device's lock and none of them waits. One that needs the GPU to catch up leaves a
-//! [`Debt`], which its caller pays after letting go of the lock.
+//! Every method runs under the device's lock and waits only if it finds memory full. One that needs the GPU to catch
+//! up leaves a [`Debt`], which its caller pays after letting go of the lock.
 
 mod backbuffer;
 mod buffers;

@@ -47,13 +47,14 @@ impl Device {
             return Ok(false);
         }
         let shape = TextureShape::flat(SHEET_SIDE, SHEET_SIDE);
-        if self.sheets.iter().all(|sheet| sheet.format != format) {
+        let index = self.sheets.iter().position(|sheet| sheet.format == format).unwrap_or(self.sheets.len());
+        if index == self.sheets.len() {
             let image =
                 self.gpu.storage.create_image(shape, Role::Canvas(self.gpu.context.formats.color(format).format))?;
             self.recorder.add_filled_image(image);
             self.sheets.push(Sheet { format, image, stamp: 0, next: [0; 2], shelf_bottom: 0 });
         }
-        let Some(sheet) = self.sheets.iter_mut().find(|sheet| sheet.format == format) else { return Ok(false) };
+        let sheet = &mut self.sheets[index];
         let Some([x, y]) = sheet.place(self.recorder.stamp(), region.size) else { return Ok(false) };
         let on_sheet = Region { origin: [x, y, 0], size: region.size, layer: 0, level: 0 };
         self.recorder.write_image(from, sheet.image, on_sheet, &shape);

@@ -114,10 +114,7 @@ impl Device {
     pub fn dispose_renderbuffer(&mut self, handle: Handle) -> Result {
         let Renderbuffer { image, shape, samples, .. } = self.renderbuffers.remove(handle, "renderbuffer")?;
         if let Some(image) = image {
-            self.free_image(
-                image,
-                SurfaceFormat::Color.bytes_for(shape.size) * u64::from(samples * shape.kind.layers()),
-            );
+            self.free_image(image, shape.first_level_bytes(SurfaceFormat::Color, samples));
         }
         Ok(())
     }

@@ -101,14 +101,11 @@ impl Device {
         if texture.is_target {
             self.targets.texture_disposed(handle);
         }
-        self.free_image(
-            texture.image,
-            texture.format.bytes_for(texture.shape.size) * u64::from(texture.shape.kind.layers()),
-        );
+        self.free_image(texture.image, texture.shape.first_level_bytes(texture.format, 1));
         // The host may destroy its image as soon as we return.
         if texture.is_wrapped {
-            let stamp = self.submit(None);
-            self.owe(stamp);
+            self.submit(None);
+            self.owe_submitted();
         }
         Ok(())
     }
@@ -152,17 +149,17 @@ impl Device {
         Ok(())
     }
 
-    /// Returns the number of bytes and, unless that is 0, where they will be.
+    /// `None` if the region has no texels.
     pub fn read_texture(
         &mut self,
         handle: Handle,
         kind: TextureKind,
         region: Region,
         data_length: usize,
-    ) -> Result<Option<(usize, Readback)>> {
+    ) -> Result<Option<Readback>> {
         let texture = self.textures.get(handle, "texture")?;
         let (image, (region, length)) = (texture.image, texture.checked(kind, region, data_length)?);
-        (length > 0).then(|| Ok((length, self.read_image(image, region, length)?))).transpose()
+        (length > 0).then(|| self.read_image(image, region, length)).transpose()
     }
 
     pub(super) fn read_image(&mut self, image: ImageId, region: Region, length: usize) -> Result<Readback> {

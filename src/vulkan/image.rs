@@ -34,7 +34,7 @@ impl Role {
             Self::Depth(_, samples) => (SurfaceFormat::UShort, samples),
             Self::Canvas(_) => (SurfaceFormat::Byte, 1),
         };
-        format.bytes_for(shape.size) * u64::from(samples * shape.kind.layers())
+        shape.first_level_bytes(format, samples)
     }
 }
 

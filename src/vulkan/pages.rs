@@ -9,6 +9,7 @@ use ash::vk::BufferUsageFlags as Usage;
 
 use super::buffer::Buffer;
 use super::memory::Place;
+use super::resources;
 use super::storage::Storage;
 use crate::fault::Result;
 use crate::recorder::{BufferId, Location, Stamp};
@@ -202,9 +203,7 @@ impl Storage {
         let (usage, place) = stream.usage_and_place();
         let padding = if stream == Stream::Constants { CONSTANTS_RANGE } else { 0 };
         let (id, buffer) = self.add_buffer((capacity + padding) as usize, usage, place)?;
-        let pages = &mut self.pages.pages;
-        pages.resize_with(pages.len().max(id.0 as usize + 1), || None);
-        pages[id.0 as usize] = Some(Page { buffer, stream, capacity, holders: 0 });
+        resources::place(&mut self.pages.pages, id.0, Page { buffer, stream, capacity, holders: 0 });
         Ok(id)
     }
 

@@ -6,7 +6,6 @@ use ash::vk::{self, DynamicState as Dynamic};
 
 use super::context::{Context, Owned};
 use super::error::Result;
-use super::features::Feature;
 use super::passes::PassFormats;
 use super::{blend, conv};
 use crate::recorder::Program;
@@ -38,7 +37,7 @@ pub struct PipelineKey {
     pub primitive: PrimitiveType,
     /// Shaders before 2.0 sample whatever kind of texture is bound.
     pub sampler_kinds: [TextureKind; 6],
-    /// `MultiSampleAntiAlias` is off: all samples lie at the pixel's centre.
+    /// `MultiSampleAntiAlias` is off, and the device can put all samples at the pixel's centre.
     pub centered_samples: bool,
     pub tests: Option<TestStates>,
     pub output: Option<OutputStates>,
@@ -181,7 +180,7 @@ impl Recipe<'_> {
         if key.output.is_some() {
             multisample = multisample.sample_mask(&sample_mask);
         }
-        if key.centered_samples && context.has(Feature::SampleLocations) {
+        if key.centered_samples {
             multisample = multisample.push_next(&mut locations);
         }
 

@@ -30,6 +30,10 @@ impl Readback {
         self.id
     }
 
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
     /// Waits for the bytes, whose recording must have been submitted. A lost device gives none.
     pub fn wait(&self) -> &[u8] {
         let progress = &self.buffer.handle.context.progress;

@@ -35,7 +35,8 @@ pub struct Resources {
     pub image_count: usize,
 }
 
-fn place<T>(list: &mut Vec<Option<T>>, id: u32, item: T) {
+/// Puts an item into a list that is indexed by id.
+pub fn place<T>(list: &mut Vec<Option<T>>, id: u32, item: T) {
     list.resize_with(list.len().max(id as usize + 1), || None);
     list[id as usize] = Some(item);
 }

@@ -72,6 +72,11 @@ impl TextureShape {
         self.size.map(|side| (side >> level).max(1))
     }
 
+    /// The size of the first level of every layer.
+    pub fn first_level_bytes(&self, format: SurfaceFormat, samples: u32) -> u64 {
+        format.bytes_for(self.size) * u64::from(samples * self.kind.layers())
+    }
+
     pub fn whole_level(&self, layer: u32, level: u32) -> Region {
         Region { origin: [0; 3], size: self.level_size(level), layer, level }
     }
