@@ -1,5 +1,9 @@
 //! Why a call did not do its work.
 
+use std::sync::{Arc, Mutex};
+
+use crate::log::lock;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// The host's mistake. It gets a warning, and the game goes on.
@@ -8,28 +12,36 @@ pub enum Kind {
     Amended,
     /// One of the four errors: no device, a refused effect, no memory, a lost device. FNA's hook throws on these.
     Fatal,
-    /// A consequence of an error that the host has already been told about.
-    Reported,
+}
+
+/// An error that was met where no call of the host's was there to be told.
+pub type Untold = Arc<Mutex<Option<String>>>;
+
+#[derive(Debug)]
+enum Reason {
+    Own(String),
+    /// Only [`Fault::into_reason`] takes it, so a fault that is dropped leaves it for the next.
+    Untold(Untold),
 }
 
 /// One pointer, so that a result on the draw path stays in a register.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Fault(Box<(Kind, String)>);
+#[derive(Debug)]
+pub struct Fault(Box<(Kind, Reason)>);
 
 impl Fault {
     #[cold]
     pub fn refused(reason: String) -> Self {
-        Self(Box::new((Kind::Refused, reason)))
+        Self(Box::new((Kind::Refused, Reason::Own(reason))))
     }
 
     #[cold]
     pub fn fatal(reason: String) -> Self {
-        Self(Box::new((Kind::Fatal, reason)))
+        Self(Box::new((Kind::Fatal, Reason::Own(reason))))
     }
 
     #[cold]
-    pub fn reported() -> Self {
-        Self(Box::new((Kind::Reported, String::new())))
+    pub fn untold(error: &Untold) -> Self {
+        Self(Box::new((Kind::Fatal, Reason::Untold(error.clone()))))
     }
 
     /// Turns a refusal into a warning about a call that took effect.
@@ -45,8 +57,19 @@ impl Fault {
         self.0.0
     }
 
-    pub fn reason(&self) -> &str {
-        &self.0.1
+    /// For whoever is about to tell the host. `None` if it follows from an error that has been told.
+    pub fn into_reason(self) -> Option<String> {
+        match self.0.1 {
+            Reason::Own(reason) => Some(reason),
+            Reason::Untold(error) => lock(&error).take(),
+        }
+    }
+}
+
+#[cfg(test)]
+impl PartialEq for Fault {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind() == other.kind()
     }
 }
 

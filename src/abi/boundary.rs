@@ -84,21 +84,21 @@ fn bug(panic: Box<dyn std::any::Any + Send>) -> Fault {
 #[cold]
 #[inline(never)]
 fn report(name: &str, fault: Fault) {
-    if let Kind::Refused | Kind::Amended = fault.kind() {
-        log::warn!("{name}: {}", fault.reason());
+    if fault.kind() != Kind::Fatal {
+        log::warn!("{name}: {}", fault.into_reason().unwrap_or_default());
+        return deliver();
     }
     deliver();
-    if fault.kind() == Kind::Fatal {
+    // The reason is taken last: a warning hook may throw, and a thread that is ending has nowhere to keep the text.
+    let keep = |error: &RefCell<CString>| {
+        error.replace(c_text(format!("{name}: {}", fault.into_reason()?)));
+        Some(error.borrow().as_ptr())
+    };
+    if let Ok(Some(text)) = ERROR.try_with(keep) {
         super::tracing::flush();
-        let text = c_text(format!("{name}: {}", fault.reason()));
-        drop(fault);
         let hook = lock(&HOOKS).error;
-        let pointer = text.as_ptr();
-        // A thread that is already ending has nowhere to keep the text.
-        if ERROR.try_with(|error| error.replace(text)).is_ok() {
-            // SAFETY: the text lives in `ERROR` until this thread's next error.
-            unsafe { say(hook, pointer) };
-        }
+        // SAFETY: the text lives in `ERROR` until this thread's next error.
+        unsafe { say(hook, text) };
     }
 }
 

@@ -66,6 +66,7 @@ impl Device {
         };
         *last = now;
         let length = SurfaceFormat::Color.bytes_for(shape.size) as usize;
+        // Without memory for it, the frame goes without.
         let (staged, room) = self.gpu.storage.scratch(Stream::Staging, length.next_multiple_of(16) as u32).ok()?;
         hud.paint(sample, &mut room[..length]);
         self.recorder.write_image(staged, *image, shape.whole_level(0, 0), &shape);

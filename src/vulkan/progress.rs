@@ -1,26 +1,25 @@
 //! How far the GPU has come, and what went wrong where no call of the host was there to be told.
 
 use std::fmt::Display;
+use std::sync::Condvar;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
 use super::error::Error;
-use crate::fault::{Fault, Result};
-use crate::log::lock;
+use crate::fault::{Fault, Result, Untold};
+use crate::log::{self, lock};
 use crate::recorder::Stamp;
 
 #[derive(Default)]
 pub struct Progress {
     completed: AtomicU64,
     lost: AtomicBool,
-    /// The error that the host has not been told yet.
-    untold: Mutex<Option<String>>,
+    untold: Untold,
     advanced: Condvar,
 }
 
-fn explain(error: Error) -> String {
-    if error.is_out_of_memory() { format!("out of memory, in the host too: {error}") } else { error.to_string() }
+fn out_of_memory(error: Error) -> String {
+    format!("out of memory, in the host too: {error}")
 }
 
 impl Progress {
@@ -62,21 +61,31 @@ impl Progress {
     /// Notes a failure that cost a draw or a present.
     pub fn fail(&self, error: Error) {
         if error.is_device_lost() {
-            self.lose(error);
-        } else if !self.is_lost() {
-            lock(&self.untold).get_or_insert_with(|| explain(error));
+            return self.lose(error);
+        }
+        let mut untold = lock(&self.untold);
+        match (self.is_lost(), error.is_out_of_memory()) {
+            (true, _) => {}
+            (false, true) => _ = untold.get_or_insert_with(|| out_of_memory(error)),
+            (false, false) => log::warn!("some draws were skipped: {error}"),
         }
     }
 
     /// Raises what has not been told.
     pub fn check(&self) -> Result {
-        lock(&self.untold).take().map_or(Ok(()), |message| Err(Fault::fatal(message)))
+        if lock(&self.untold).is_some() { Err(Fault::untold(&self.untold)) } else { Ok(()) }
     }
 
-    /// The fault for a failure inside a call of the host.
+    /// The fault for a failure inside a call of the host. A caller that can do without may drop it.
     #[cold]
     pub fn fault(&self, error: Error) -> Fault {
-        self.fail(error);
-        self.check().err().unwrap_or_else(Fault::reported)
+        if error.is_device_lost() {
+            self.lose(error);
+        }
+        match (self.is_lost(), error.is_out_of_memory()) {
+            (true, _) => Fault::untold(&self.untold),
+            (false, true) => Fault::fatal(out_of_memory(error)),
+            (false, false) => Fault::refused(error.to_string()),
+        }
     }
 }
