@@ -1,10 +1,10 @@
 //! Chooses the GPU. Each one that is passed over says why.
 
-use ash::vk;
+use ash::{khr, vk};
 
-use super::error::attempt;
+use super::error::{Error, attempt};
 use super::features::Features;
-use super::instance::{API_VERSION, Instance};
+use super::instance::{API_VERSION, Instance, has_extension};
 use super::surface::Surface;
 use crate::options::Options;
 
@@ -17,6 +17,69 @@ pub struct Adapter {
     pub properties: vk::PhysicalDeviceProperties,
     pub queue_family: u32,
     pub features: Features,
+    pub subset: Subset,
+}
+
+/// What a device of Vulkan's portability subset may lack, of all that we would use. Any other device has it all.
+#[derive(Clone, Copy)]
+pub struct Subset {
+    pub has_swizzles: bool,
+    pub has_multisampled_layers: bool,
+    /// As a factor for colour.
+    pub has_constant_alpha: bool,
+}
+
+impl Subset {
+    fn find(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<Self, Error> {
+        // SAFETY: a plain query of a device of this instance.
+        let query = || unsafe { instance.enumerate_device_extension_properties(physical) };
+        let is_whole =
+            !has_extension(&attempt("vkEnumerateDeviceExtensionProperties", query)?, khr::portability_subset::NAME);
+        let mut features = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
+        if !is_whole {
+            let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut features);
+            // SAFETY: as above, with a structure of an extension that the device offers.
+            unsafe { instance.get_physical_device_features2(physical, &mut chain) };
+        }
+        let has = |feature| is_whole || feature != vk::FALSE;
+        Ok(Self {
+            has_swizzles: has(features.image_view_format_swizzle),
+            has_multisampled_layers: has(features.multisample_array_image),
+            has_constant_alpha: has(features.constant_alpha_color_blend_factors),
+        })
+    }
+}
+
+impl Adapter {
+    /// What optimally tiled images of the format can do.
+    pub fn abilities(&self, instance: &ash::Instance, format: vk::Format) -> vk::FormatFeatureFlags {
+        // SAFETY: a plain query of a device of this instance.
+        unsafe { instance.get_physical_device_format_properties(self.physical, format) }.optimal_tiling_features
+    }
+
+    /// The limits of such images. They are all zero if there are none.
+    pub fn image_limits(
+        &self,
+        instance: &ash::Instance,
+        info: &vk::ImageCreateInfo<'_>,
+    ) -> Result<vk::ImageFormatProperties, Error> {
+        let vk::ImageCreateInfo { format, image_type, tiling, usage, flags, .. } = *info;
+        // SAFETY: a plain query of a device of this instance.
+        let query = || unsafe {
+            instance.get_physical_device_image_format_properties(
+                self.physical,
+                format,
+                image_type,
+                tiling,
+                usage,
+                flags,
+            )
+        };
+        match attempt("vkGetPhysicalDeviceImageFormatProperties", query) {
+            Err(Error { result: vk::Result::ERROR_FORMAT_NOT_SUPPORTED, .. }) => Ok(Default::default()),
+            outcome => outcome,
+        }
+    }
 }
 
 struct Candidate {
@@ -74,7 +137,8 @@ fn examine(
             (0..).zip(families).filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS));
         let presents = |family| surface.is_none_or(|surface| features.has_swapchain && surface.suits(physical, family));
         let (queue_family, _) = drawing.find(|(family, _)| presents(*family)).ok_or("it cannot draw to the window")?;
-        Ok(Adapter { physical, name, properties, queue_family, features })
+        let subset = Subset::find(&instance.raw, physical).map_err(|error| error.to_string())?;
+        Ok(Adapter { physical, name, properties, queue_family, features, subset })
     };
     Candidate { title, adapter: adapter() }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use ash::prelude::VkResult;
 use ash::{ext, khr, vk};
@@ -15,6 +16,9 @@ use super::memory::Memory;
 use super::progress::Progress;
 use super::statistics::Statistics;
 use crate::log::lock;
+
+/// Longer than a system lets the GPU work before it resets it.
+const LONGEST_WORK: Duration = Duration::from_secs(10);
 
 pub struct Context {
     pub adapter: Adapter,
@@ -57,7 +61,7 @@ impl Context {
         let raw = &instance.raw;
         let device = LogicalDevice(adapter.features.create_device(raw, adapter.physical, adapter.queue_family)?);
         Ok(Arc::new(Self {
-            formats: Formats::find(raw, &adapter),
+            formats: Formats::find(raw, &adapter)?,
             progress: Progress::default(),
             statistics: Statistics::default(),
             // SAFETY: the device was made with this queue.
@@ -67,7 +71,7 @@ impl Context {
             dynamic_state: ext::extended_dynamic_state::Device::new(raw, &device),
             dynamic_state3: ext::extended_dynamic_state3::Device::new(raw, &device),
             debug_utils: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(raw, &device)),
-            memory: Memory::new(raw, &device, adapter.physical)?,
+            memory: Memory::new(raw, &device, &adapter)?,
             adapter,
             device,
             instance,
@@ -86,10 +90,13 @@ impl Context {
 
     /// Returns when nothing that was submitted can still run, which a lost device also promises.
     pub fn wait_idle(&self) {
-        let queue = lock(&self.queue);
+        let (queue, start) = (lock(&self.queue), Instant::now());
         // SAFETY: the lock gives this thread the queue.
-        if let Err(error) = attempt("vkQueueWaitIdle", || unsafe { self.device.queue_wait_idle(*queue) }) {
-            self.progress.lose(error);
+        while let Err(error) = attempt("vkQueueWaitIdle", || unsafe { self.device.queue_wait_idle(*queue) }) {
+            // A wait that ran out of memory promises nothing.
+            if !error.is_out_of_memory() || start.elapsed() > LONGEST_WORK {
+                return self.progress.lose(error);
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Usage};
 
 use super::adapter::Adapter;
 use super::conv;
+use super::error::Result;
 use super::features::Feature;
 use crate::xna::{DepthFormat, Enumerated, SurfaceFormat};
 
@@ -30,65 +31,53 @@ pub struct Formats {
 }
 
 impl Formats {
-    pub fn find(instance: &ash::Instance, adapter: &Adapter) -> Self {
+    pub fn find(instance: &ash::Instance, adapter: &Adapter) -> Result<Self> {
+        let (limits, subset) = (&adapter.properties.limits, adapter.subset);
         let has = |feature| adapter.features.has(feature);
-        let abilities = |format| {
-            // SAFETY: a plain query of a device of this instance.
-            unsafe { instance.get_physical_device_format_properties(adapter.physical, format) }.optimal_tiling_features
+        // A count would be of no use if depth buffers or cubes lacked it.
+        let useful_counts = match subset.has_multisampled_layers {
+            true => limits.framebuffer_depth_sample_counts & limits.framebuffer_stencil_sample_counts,
+            false => vk::SampleCountFlags::TYPE_1,
         };
         let sample_counts = |format, usage| {
-            let (kind, tiling, flags) = (vk::ImageType::TYPE_2D, vk::ImageTiling::OPTIMAL, Default::default());
-            // SAFETY: as above.
-            unsafe {
-                instance.get_physical_device_image_format_properties(
-                    adapter.physical,
-                    format,
-                    kind,
-                    tiling,
-                    usage,
-                    flags,
-                )
-            }
-            .map_or(vk::SampleCountFlags::empty(), |properties| properties.sample_counts)
+            let info = vk::ImageCreateInfo::default().image_type(vk::ImageType::TYPE_2D).format(format).usage(usage);
+            adapter.image_limits(instance, &info).map(|limits| limits.sample_counts & useful_counts)
         };
-        let limits = &adapter.properties.limits;
 
         let color = |&surface: &SurfaceFormat| {
             let (format, swizzle) = conv::surface_format(surface, has(Feature::Packed4444));
-            let masked = surface.is_compressed() && !has(Feature::BlockCompression);
-            let can = if masked { Can::empty() } else { abilities(format) };
+            let is_swizzled = swizzle.r != vk::ComponentSwizzle::IDENTITY;
+            let masked =
+                (surface.is_compressed() && !has(Feature::BlockCompression)) || (is_swizzled && !subset.has_swizzles);
+            let can = if masked { Can::empty() } else { adapter.abilities(instance, format) };
             // A swizzle does not apply to drawing. Alpha8 has its own way round that, and 4444 none.
-            let reordered = format == vk::Format::B4G4R4A4_UNORM_PACK16;
-            let can_render = can.contains(Can::COLOR_ATTACHMENT | Can::BLIT_SRC | Can::BLIT_DST) && !reordered;
+            let can_render = can.contains(Can::COLOR_ATTACHMENT | Can::BLIT_SRC | Can::BLIT_DST)
+                && (!is_swizzled || (surface == SurfaceFormat::Alpha8 && subset.has_constant_alpha));
             let usage = Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-            FormatSupport {
+            Ok(FormatSupport {
                 format,
                 swizzle,
                 can_sample: can.contains(Can::SAMPLED_IMAGE),
                 can_filter: can.contains(Can::SAMPLED_IMAGE_FILTER_LINEAR),
                 can_blend: can.contains(Can::COLOR_ATTACHMENT_BLEND),
-                sample_counts: match can_render {
-                    // A count that depth buffers lack would be of no use.
-                    true => sample_counts(format, usage) & limits.framebuffer_depth_sample_counts,
-                    false => vk::SampleCountFlags::empty(),
-                },
-            }
+                sample_counts: if can_render { sample_counts(format, usage)? } else { Default::default() },
+            })
         };
 
         let depth = |&depth: &DepthFormat| {
             let usable = |&format: &vk::Format| {
-                abilities(format).contains(Can::DEPTH_STENCIL_ATTACHMENT)
+                adapter.abilities(instance, format).contains(Can::DEPTH_STENCIL_ATTACHMENT)
                     && (format != vk::Format::D24_UNORM_S8_UINT || has(Feature::D24S8))
             };
-            conv::depth_candidates(depth).iter().copied().find(usable).map_or_else(FormatSupport::default, |format| {
-                let sample_counts = sample_counts(format, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::TRANSFER_DST);
-                FormatSupport { format, sample_counts, ..FormatSupport::default() }
+            conv::depth_candidates(depth).iter().copied().find(usable).map_or(Ok(Default::default()), |format| {
+                let sample_counts = sample_counts(format, Usage::DEPTH_STENCIL_ATTACHMENT)?;
+                Ok(FormatSupport { format, sample_counts, ..FormatSupport::default() })
             })
         };
-        Self {
-            colors: SurfaceFormat::ALL.iter().map(color).collect(),
-            depths: DepthFormat::ALL.iter().map(depth).collect(),
-        }
+        Ok(Self {
+            colors: SurfaceFormat::ALL.iter().map(color).collect::<Result<_>>()?,
+            depths: DepthFormat::ALL.iter().map(depth).collect::<Result<_>>()?,
+        })
     }
 
     #[inline]

@@ -26,6 +26,10 @@ pub enum Role {
 }
 
 impl Role {
+    fn is_drawn_to(self) -> bool {
+        !matches!(self, Self::Texture(_) | Self::Canvas(_))
+    }
+
     /// The size of the first level, at the least.
     fn bytes_for(self, shape: &TextureShape) -> u64 {
         let (format, samples) = match self {
@@ -58,14 +62,15 @@ pub struct Image {
 
 fn create_info(context: &Context, shape: &TextureShape, role: Role) -> vk::ImageCreateInfo<'static> {
     let color = |format| context.formats.color(format).format;
+    let copied = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
     let (format, samples, usage) = match role {
-        Role::Texture(format) => (color(format), 1, Usage::SAMPLED | Usage::TRANSFER_SRC),
-        Role::Target(format) => (color(format), 1, Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::COLOR_ATTACHMENT),
-        Role::Color(format, samples) => (color(format), samples, Usage::TRANSFER_SRC | Usage::COLOR_ATTACHMENT),
+        Role::Texture(format) => (color(format), 1, copied | Usage::SAMPLED),
+        Role::Target(format) => (color(format), 1, copied | Usage::SAMPLED | Usage::COLOR_ATTACHMENT),
+        Role::Color(format, samples) => (color(format), samples, copied | Usage::COLOR_ATTACHMENT),
         Role::Depth(format, samples) => {
             (context.formats.depth(format).format, samples, Usage::DEPTH_STENCIL_ATTACHMENT)
         }
-        Role::Canvas(format) => (format, 1, Usage::TRANSFER_SRC),
+        Role::Canvas(format) => (format, 1, copied),
     };
     let flags = match role {
         Role::Depth(_, 2..) if context.has(Feature::SampleLocations) => {
@@ -82,37 +87,36 @@ fn create_info(context: &Context, shape: &TextureShape, role: Role) -> vk::Image
         .mip_levels(shape.levels)
         .array_layers(shape.kind.layers())
         .samples(vk::SampleCountFlags::from_raw(samples))
-        .usage(usage | Usage::TRANSFER_DST)
+        .usage(usage)
 }
 
 impl Image {
-    /// Whether the device has images of this format, shape and size at all.
-    pub fn is_possible(context: &Context, shape: &TextureShape, role: Role) -> bool {
+    /// Why the device has no image of this format, shape and size at all, if so.
+    pub fn obstacle(context: &Context, shape: &TextureShape, role: Role) -> Result<Option<String>> {
         let info = create_info(context, shape, role);
-        // SAFETY: a plain query of a device of this instance.
-        let limits = unsafe {
-            context.instance.raw.get_physical_device_image_format_properties(
-                context.adapter.physical,
-                info.format,
-                info.image_type,
-                info.tiling,
-                info.usage,
-                info.flags,
-            )
-        };
-        limits.is_ok_and(|limits| {
-            let most = [limits.max_extent.width, limits.max_extent.height, limits.max_extent.depth];
-            shape.size.iter().zip(most).all(|(&side, most)| side <= most)
-                && shape.levels <= limits.max_mip_levels
-                && info.array_layers <= limits.max_array_layers
-                && role.bytes_for(shape) <= limits.max_resource_size
-                && limits.sample_counts.contains(info.samples)
-        })
+        let limits = context.adapter.image_limits(&context.instance.raw, &info)?;
+        let vk::Extent3D { mut width, mut height, depth } = limits.max_extent;
+        if role.is_drawn_to() {
+            width = width.min(context.limits().max_framebuffer_width);
+            height = height.min(context.limits().max_framebuffer_height);
+        }
+        let mut sides = ["width", "height", "depth"].into_iter().zip(shape.size).zip([width, height, depth]);
+        if let Some(((name, side), longest)) = sides.find(|&((_, side), longest)| (1..side).contains(&longest)) {
+            return Ok(Some(format!("{name} is {side}, not 1 to {longest}")));
+        }
+        let is_possible = shape.levels <= limits.max_mip_levels
+            && info.array_layers <= limits.max_array_layers
+            && role.bytes_for(shape) <= limits.max_resource_size
+            && limits.sample_counts.contains(info.samples);
+        let [width, height, depth] = shape.size;
+        let none =
+            || format!("this device has no image of this kind and format that is {width} by {height} by {depth}");
+        Ok((!is_possible).then(none))
     }
 
     pub fn new(context: &Arc<Context>, shape: TextureShape, role: Role) -> Result<Self> {
         let info = create_info(context, &shape, role);
-        // SAFETY: callers keep to what `is_possible` allows, and the memory is made for the new image's requirements.
+        // SAFETY: callers have found no `obstacle`, and the memory is made for the new image's requirements.
         let (handle, memory) = unsafe {
             let handle = context.own(|device| device.create_image(&info, None))?;
             let needs = context.device.get_image_memory_requirements(*handle);
@@ -151,7 +155,7 @@ impl Image {
             let view = view.view_type(kind).components(support.swizzle).subresource_range(whole);
             image.sampled_view = image.add_view(context, &view)?;
         }
-        if !matches!(role, Role::Texture(_) | Role::Canvas(_)) {
+        if role.is_drawn_to() {
             for layer in 0..shape.kind.layers() {
                 let range = whole.level_count(1).base_array_layer(layer).layer_count(1);
                 let view =

@@ -13,6 +13,7 @@ const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 /// Without these, recent layers overlook hazards with sampled images and between passes.
 const THOROUGH_SETTINGS: [&CStr; 2] =
     [c"syncval_shader_accesses_heuristic", c"syncval_load_op_after_store_op_validation"];
+const LAYER_SETTINGS_SINCE: u32 = vk::make_api_version(0, 1, 3, 272);
 const LOADER: &str = if cfg!(windows) {
     "vulkan-1.dll"
 } else if cfg!(target_os = "macos") {
@@ -116,8 +117,11 @@ impl Instance {
             // SAFETY: a plain query of the loader.
             let of_layer = unsafe { entry.enumerate_instance_extension_properties(Some(VALIDATION_LAYER)) };
             if has_extension(&of_layer.unwrap_or_default(), ext::layer_settings::NAME) {
-                // The layer reads them without the extension being enabled, which older loaders would refuse.
                 info = info.push_next(&mut settings);
+                // An older loader refuses the extension, and the layer reads the settings without it.
+                // SAFETY: as above.
+                let loader = unsafe { entry.try_enumerate_instance_version() }.unwrap_or_default();
+                extensions.extend((loader >= Some(LAYER_SETTINGS_SINCE)).then_some(ext::layer_settings::NAME.as_ptr()));
             }
             extensions.push(ext::validation_features::NAME.as_ptr());
             info = info.enabled_layer_names(&layer_names).push_next(&mut synchronization);

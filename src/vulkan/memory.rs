@@ -1,18 +1,22 @@
 //! Device memory. Each place has an order of memory types, so what does not fit in video memory goes to the host's.
 
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use ash::vk::{self, MemoryPropertyFlags as Flags};
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationSizes, MemoryLocation};
 
+use super::adapter::Adapter;
 use super::context::Context;
 use super::error::{Error, Result, attempt};
 use super::statistics::Counter;
 use crate::log::lock;
 
 const MIB: u64 = 1 << 20;
+/// The allocator's blocks are multiples of this.
+const SMALLEST_BLOCK: u64 = 4 * MIB;
 const OUT_OF_MEMORY: Error = Error { call: "vkAllocateMemory", result: vk::Result::ERROR_OUT_OF_DEVICE_MEMORY };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +48,8 @@ pub struct Memory {
     allocator: Mutex<Allocator>,
     /// For each place, its memory types from best to worst.
     types: [Vec<u32>; 3],
+    /// How many more resources may have a block of their own. Half of the device's allocations are kept for shared ones.
+    loners_left: AtomicU32,
     /// How often a memory type has been full.
     pub misses: Counter,
     /// How often something that belongs in video memory has gone to the host's.
@@ -51,29 +57,33 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new(instance: &ash::Instance, device: &ash::Device, physical: vk::PhysicalDevice) -> Result<Self> {
+    pub fn new(instance: &ash::Instance, device: &ash::Device, adapter: &Adapter) -> Result<Self> {
         // SAFETY: a plain query of a device of this instance.
-        let properties = unsafe { instance.get_physical_device_memory_properties(physical) };
+        let properties = unsafe { instance.get_physical_device_memory_properties(adapter.physical) };
         let types = [Place::Device, Place::Host, Place::Shared].map(|place| {
             let all = (0..).zip(properties.memory_types_as_slice());
             let mut fit: Vec<_> = all.filter_map(|(index, it)| Some((place.rank(it.property_flags)?, index))).collect();
             fit.sort();
             fit.into_iter().map(|(_, index)| index).collect()
         });
+        // The allocator compares a resource's size with the heap's, but not its own block's.
+        let heaps = properties.memory_heaps_as_slice().iter().map(|heap| heap.size - heap.size % SMALLEST_BLOCK);
+        let block = |mib| heaps.clone().filter(|&size| size > 0).fold(mib * MIB, u64::min);
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.clone(),
             device: device.clone(),
-            physical_device: physical,
+            physical_device: adapter.physical,
             debug_settings: Default::default(),
             buffer_device_address: false,
             // Blocks start small, for the many small games, and double.
-            allocation_sizes: AllocationSizes::new(16 * MIB, 4 * MIB)
-                .with_max_device_memblock_size(128 * MIB)
-                .with_max_host_memblock_size(32 * MIB),
+            allocation_sizes: AllocationSizes::new(block(16), SMALLEST_BLOCK)
+                .with_max_device_memblock_size(block(128))
+                .with_max_host_memblock_size(block(32)),
         });
         Ok(Self {
             allocator: Mutex::new(allocator.map_err(|_| OUT_OF_MEMORY)?),
             types,
+            loners_left: AtomicU32::new(adapter.properties.limits.max_memory_allocation_count / 2),
             misses: Counter::default(),
             spills: Counter::default(),
         })
@@ -95,20 +105,27 @@ impl Block {
         scheme: AllocationScheme,
     ) -> Result<Self> {
         let allocate = |index: u32, allocation_scheme| {
-            lock(&context.memory.allocator).allocate(&AllocationCreateDesc {
+            let (mut allocator, loners_left) = (lock(&context.memory.allocator), &context.memory.loners_left);
+            let loners = u32::from(allocation_scheme != AllocationScheme::GpuAllocatorManaged);
+            loners_left.load(Ordering::Relaxed).checked_sub(loners)?;
+            let allocation = allocator.allocate(&AllocationCreateDesc {
                 name: "",
                 requirements: needs.memory_type_bits(1 << index),
                 location: MemoryLocation::Unknown,
                 linear: matches!(scheme, AllocationScheme::DedicatedBuffer(_)),
                 allocation_scheme,
-            })
+            });
+            allocation.ok().inspect(|_| _ = loners_left.fetch_sub(loners, Ordering::Relaxed))
         };
         let types =
             context.memory.types[place as usize].iter().filter(|&index| needs.memory_type_bits >> index & 1 != 0);
-        let missed = |_: &_| context.memory.misses.add(1);
-        let shared = |&index: &u32| allocate(index, AllocationScheme::GpuAllocatorManaged).inspect_err(missed).ok();
+        let shared = |&index: &u32| {
+            let allocation = allocate(index, AllocationScheme::GpuAllocatorManaged);
+            context.memory.misses.add(allocation.is_none().into());
+            allocation
+        };
         // Drivers allow as few as 4,096 allocations, so a block of its own is the last resort.
-        let alone = |&index: &u32| allocate(index, scheme).ok();
+        let alone = |&index: &u32| allocate(index, scheme);
         let allocation = attempt(OUT_OF_MEMORY.call, || {
             types.clone().find_map(shared).or_else(|| types.clone().find_map(alone)).ok_or(OUT_OF_MEMORY.result)
         })?;
@@ -140,6 +157,8 @@ impl Block {
 impl Drop for Block {
     fn drop(&mut self) {
         self.counter().subtract(self.allocation.size());
-        let _ = lock(&self.context.memory.allocator).free(std::mem::take(&mut self.allocation));
+        let (memory, loners) = (&self.context.memory, self.allocation.is_dedicated().into());
+        let _ = lock(&memory.allocator).free(std::mem::take(&mut self.allocation));
+        memory.loners_left.fetch_add(loners, Ordering::Relaxed);
     }
 }

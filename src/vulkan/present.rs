@@ -176,11 +176,14 @@ impl Presenter {
         }
         swapchain.is_no_better &= swapchain.is_suboptimal;
         if paced {
-            // The frame counts as in flight until it is on the screen. Trouble shows at the next acquire.
+            // The frame counts as in flight until it is on the screen.
+            let limit = PRESENT_WAIT_LIMIT.as_nanos() as u64;
             // SAFETY: only this thread uses the swapchain, and the id has been presented.
-            let _ = unsafe {
-                context.present_wait.wait_for_present(handles[0], ids[0], PRESENT_WAIT_LIMIT.as_nanos() as u64)
-            };
+            let wait = || unsafe { context.present_wait.wait_for_present(handles[0], ids[0], limit) };
+            // Trouble with the window shows at the next acquire, but a loss need not be told twice.
+            if let Some(error) = attempt("vkWaitForPresentKHR", wait).err().filter(Error::is_device_lost) {
+                context.progress.lose(error);
+            }
         }
         true
     }

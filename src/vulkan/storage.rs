@@ -17,7 +17,7 @@ use crate::log;
 use crate::recorder::{BufferId, ImageId, LayoutId, ShaderId, Stamp};
 use crate::shader::Shader;
 use crate::window::WindowKey;
-use crate::xna::{TextureKind, TextureShape, VertexLayout};
+use crate::xna::{TextureShape, VertexLayout};
 
 /// What a resource weighs beyond its bytes, so that many small ones also bring on a submission.
 const OBJECT_WEIGHT: u64 = 16 << 10;
@@ -133,20 +133,9 @@ impl Storage {
     }
 
     pub fn create_image(&mut self, shape: TextureShape, role: Role) -> Result<ImageId> {
-        if !Image::is_possible(&self.context, &shape, role) {
-            let (limits, [width, height, depth]) = (self.context.limits(), shape.size);
-            let longest = match shape.kind {
-                TextureKind::Flat => limits.max_image_dimension2_d,
-                TextureKind::Cube => limits.max_image_dimension_cube,
-                TextureKind::Volume => limits.max_image_dimension3_d,
-            };
-            let mut sides = ["width", "height", "depth"].into_iter().zip(shape.size);
-            match sides.find(|(_, side)| *side > longest) {
-                Some((name, side)) => refuse!("{name} is {side}, not 1 to {longest}"),
-                None => {
-                    refuse!("this device has no image of this kind and format that is {width} by {height} by {depth}")
-                }
-            }
+        let obstacle = Image::obstacle(&self.context, &shape, role);
+        if let Some(obstacle) = obstacle.map_err(|error| self.context.progress.fault(error))? {
+            refuse!("{obstacle}");
         }
         let image = self.allocate(|| Image::new(&self.context, shape, role))?;
         Ok(self.add_image(image))

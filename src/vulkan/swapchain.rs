@@ -111,7 +111,7 @@ impl Swapchain {
         let (functions, physical, raw) = (&surface.functions, context.adapter.physical, surface.handle);
         let limits = surface.capabilities(physical)?;
         // SAFETY: plain queries of a live surface that suits the device.
-        let (formats, modes) = unsafe {
+        let (mut formats, modes) = unsafe {
             (
                 attempt("vkGetPhysicalDeviceSurfaceFormatsKHR", || {
                     functions.get_physical_device_surface_formats(physical, raw)
@@ -121,6 +121,9 @@ impl Swapchain {
                 })?,
             )
         };
+        // A surface promises only that its formats can be drawn to.
+        let needed = vk::FormatFeatureFlags::BLIT_DST | vk::FormatFeatureFlags::TRANSFER_DST;
+        formats.retain(|it| context.adapter.abilities(&context.instance.raw, it.format).contains(needed));
         let size = choose_size(&limits, wish);
         if size.contains(&0) {
             return Ok(None);

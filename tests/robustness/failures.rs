@@ -10,7 +10,7 @@ use crate::scene::draw_scene;
 use crate::{is_full, scaled};
 
 /// The starts of the names of the calls that can run out of memory.
-const HUNGRY: [&str; 10] = [
+const HUNGRY: [&str; 11] = [
     "vkCreate",
     "vkAllocate",
     "vkBind",
@@ -21,6 +21,7 @@ const HUNGRY: [&str; 10] = [
     "vkQueueSubmit",
     "vkWaitForFences",
     "vkGetQueryPoolResults",
+    "vkGetPhysicalDeviceImageFormatProperties",
 ];
 
 fn create() -> Option<Gpu> {
@@ -124,6 +125,82 @@ fn a_device_lost_at_any_submit_or_wait_is_reported_once_and_then_is_inert() {
             layer.clear_faults();
             assert_nothing_is_left(&layer, fault);
         }
+    });
+}
+
+/// An idle buffer moves to video memory at the end of a frame, and stays where it is if there is none.
+#[test]
+fn a_loss_is_still_reported_after_an_allocation_that_may_fail_has_failed() {
+    on_layered_gpu(|gpu, layer| {
+        let buffer = gpu.vertex_buffer(true, 64 << 20);
+        gpu.write_buffer(buffer, 0, &[1u8; 16], SetDataOptions::Discard);
+        layer.inject(Fault::new("vkCreateBuffer", Answer::ERROR_OUT_OF_DEVICE_MEMORY).forever());
+        (0..47).for_each(|_| gpu.swap());
+        assert!(!layer.injected().is_empty() && log::take_errors().is_empty());
+
+        // Polling a query reports nothing, so the loss is untold when the buffer next tries to move.
+        layer.clear_faults();
+        layer.inject(Fault::new("vkQueueSubmit", Answer::ERROR_DEVICE_LOST));
+        gpu.pixel_count(gpu.measure(gpu.query(), || gpu.fill(WHOLE, RED)));
+        log::assert_quiet();
+        layer.inject(Fault::new("vkCreateBuffer", Answer::ERROR_OUT_OF_DEVICE_MEMORY).forever());
+        (0..3).for_each(|_| gpu.swap());
+        assert!(layer.injected().contains(&"vkCreateBuffer"));
+        assert_loss_was_reported_once();
+    });
+}
+
+#[track_caller]
+fn assert_loss_was_reported_once() {
+    let errors = log::take_errors();
+    assert!(errors.len() == 1 && errors[0].contains("VK_ERROR_DEVICE_LOST"), "{errors:?}");
+}
+
+#[test]
+fn a_loss_is_still_reported_after_a_warning_hook_has_thrown() {
+    unsafe extern "C-unwind" fn throw(_: *const std::ffi::c_char) {
+        std::panic::resume_unwind(Box::new(()));
+    }
+    on_layered_gpu(|gpu, layer| {
+        // The read then has both a warning and the loss to deliver.
+        layer.inject(Fault::new("vkCreateGraphicsPipelines", Answer::ERROR_UNKNOWN));
+        layer.inject(Fault::new("vkQueueSubmit", Answer::ERROR_DEVICE_LOST));
+        gpu.fill(WHOLE, RED);
+        // SAFETY: the hooks are functions of this program.
+        unsafe { FNA3D_HookLogFunctions(Some(log::on_info), Some(throw), Some(log::on_error)) };
+        assert!(std::panic::catch_unwind(|| gpu.read_backbuffer(rect(0, 0, 1, 1))).is_err());
+        log::hook();
+        gpu.swap();
+        assert_loss_was_reported_once();
+    });
+}
+
+#[test]
+fn a_failure_that_is_neither_a_lack_of_memory_nor_a_loss_is_a_warning() {
+    on_layered_gpu(|gpu, layer| {
+        layer.inject(Fault::new("vkCreateImage", Answer::ERROR_UNKNOWN));
+        assert!(gpu.texture(1, 1).raw.is_null());
+        log::expect_warning("FNA3D_CreateTexture2D: vkCreateImage gave VK_ERROR_UNKNOWN");
+
+        layer.inject(Fault::new("vkCreateGraphicsPipelines", Answer::ERROR_UNKNOWN));
+        gpu.clear(BLUE);
+        gpu.fill(WHOLE, RED);
+        gpu.backbuffer().assert_all(BLUE);
+        log::expect_warning("vkCreateGraphicsPipelines gave VK_ERROR_UNKNOWN");
+        assert!(draw_scene(gpu));
+    });
+}
+
+#[test]
+fn nothing_is_destroyed_in_use_when_waiting_for_the_queue_runs_out_of_memory() {
+    isolated(|| {
+        let (layer, gpu) = (install_layer(), Gpu::new());
+        layer.inject(Fault::new("vkQueueWaitIdle", Answer::ERROR_OUT_OF_HOST_MEMORY).times(20));
+        layer.slow_down(Duration::from_millis(200));
+        gpu.fill(WHOLE, RED);
+        gpu.swap();
+        drop(gpu);
+        assert_eq!((layer.calls("vkQueueWaitIdle"), layer.live_objects()), (21, [].into()));
     });
 }
 

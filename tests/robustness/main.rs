@@ -9,6 +9,7 @@ mod calls;
 mod harness;
 
 mod failures;
+mod lesser_devices;
 mod limits;
 mod memory;
 mod scene;

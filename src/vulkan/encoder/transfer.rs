@@ -3,7 +3,7 @@
 use ash::vk::{self, ImageLayout as Layout};
 
 use super::Encoder;
-use crate::recorder::{BufferId, ImageId, Location, Spread, Transfer};
+use crate::recorder::{BufferId, Clear, ImageId, Location, Pass, Spread, Targets, Transfer};
 use crate::vulkan::barriers::Access;
 use crate::vulkan::buffer::Buffer;
 use crate::vulkan::conv;
@@ -18,7 +18,9 @@ impl Encoder<'_> {
     /// The images take one barrier together, and a run of writes from one page to one image is one command.
     pub(super) fn hoisted(&mut self, transfers: &[Transfer]) {
         for transfer in transfers {
-            if let Transfer::WriteImage { to: image, .. } | Transfer::ZeroImage { image, .. } = *transfer {
+            if let Transfer::WriteImage { to: image, .. } | Transfer::ZeroImage { image, .. } = *transfer
+                && !self.is_depth(image)
+            {
                 self.backend.barriers.prepare_to_write(image, &mut self.backend.resources[image]);
             }
         }
@@ -171,27 +173,37 @@ impl Encoder<'_> {
         self.show_to_host();
     }
 
-    /// Depth buffers start at the far plane.
+    fn is_depth(&self, id: ImageId) -> bool {
+        conv::aspects(self.backend.resources[id].format) != vk::ImageAspectFlags::COLOR
+    }
+
     fn zero_image(&mut self, id: ImageId, layer: u32, level: u32) -> Result {
         let whole = self.backend.resources[id].shape.whole_level(layer, level);
+        if self.is_depth(id) {
+            return self.zero_depth(id, whole);
+        }
         self.declare_write(id, whole);
         let (device, image) = (&self.context.device, &self.backend.resources[id]);
         if image.surface_format.is_compressed() {
             return self.zero_compressed(id, whole);
         }
-        let aspects = conv::aspects(image.format);
-        let range =
-            [conv::whole_image(aspects).base_mip_level(level).level_count(1).base_array_layer(layer).layer_count(1)];
+        let all = conv::whole_image(vk::ImageAspectFlags::COLOR);
+        let range = [all.base_mip_level(level).level_count(1).base_array_layer(layer).layer_count(1)];
         let layout = Layout::TRANSFER_DST_OPTIMAL;
         // SAFETY: see the module `encoder`.
-        unsafe {
-            if aspects == vk::ImageAspectFlags::COLOR {
-                device.cmd_clear_color_image(self.commands, image.handle, layout, &Default::default(), &range);
-            } else {
-                let far = vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 };
-                device.cmd_clear_depth_stencil_image(self.commands, image.handle, layout, &far, &range);
-            }
-        }
+        unsafe { device.cmd_clear_color_image(self.commands, image.handle, layout, &Default::default(), &range) };
+        Ok(())
+    }
+
+    /// Depth buffers start at the far plane. It takes a pass: their formats need not allow transfers, and with movable
+    /// samples a change of layout would lose the contents.
+    fn zero_depth(&mut self, id: ImageId, Region { size: [width, height, _], .. }: Region) -> Result {
+        let targets = Targets { depth: Some(id), size: [width, height], ..Targets::default() };
+        self.begin_pass(&Pass { targets, load: Clear { color: None, depth: Some(1.0), stencil: Some(0) } })?;
+        self.pass = vk::RenderPass::null();
+        // SAFETY: see the module `encoder`.
+        unsafe { self.context.device.cmd_end_render_pass(self.commands) };
+        self.context.statistics.passes.add(1);
         Ok(())
     }
 

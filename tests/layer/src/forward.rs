@@ -62,7 +62,6 @@ pub const HOOKS: &[Hook] = forward! {
         vkBeginCommandBuffer: (P P)
         vkResetCommandBuffer: (P u32)
         vkEnumeratePhysicalDevices | vkAllocateCommandBuffers | vkAllocateDescriptorSets: (P P P)
-        vkEnumerateDeviceExtensionProperties: (P P P P)
         vkResetCommandPool | vkResetDescriptorPool: (P H u32)
         vkResetFences | vkFlushMappedMemoryRanges | vkInvalidateMappedMemoryRanges: (P u32 P)
         vkFreeDescriptorSets: (P H u32 P)

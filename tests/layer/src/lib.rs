@@ -1,5 +1,6 @@
 //! A Vulkan layer for tests. It sits between the library and the validation layer, so the library needs no test
-//! switches, and whatever it does about an injected fault is still validated.
+//! switches, and whatever it does about an injected fault is still validated. To pose as a lesser device, it
+//! sits below the validation layer instead, which then holds the library to that device's limits.
 //!
 //! The crate is built twice. The loader opens the shared library; a test links the rlib and steers that shared library
 //! through [`Layer`]. It serves one driver and one queue at a time.
@@ -12,6 +13,7 @@ mod forward;
 mod loader;
 mod memory;
 mod pace;
+mod profile;
 mod state;
 mod surface;
 
@@ -23,6 +25,7 @@ pub use ash::vk;
 pub use barriers::Barriers;
 pub use faults::Fault;
 pub use memory::Allocated;
+pub use profile::Profile;
 pub use surface::{Surface, Swapchain};
 
 use pace::Pace;
@@ -35,6 +38,7 @@ pub const SUBMITS_AND_WAITS: &str =
     "vkQueue*|vkDeviceWaitIdle|vkWaitFor*|vkGetFenceStatus|vkGetQueryPoolResults|vkAcquire*";
 
 const NAME: &str = "VK_LAYER_FNAVK_test";
+const SYSTEM_LAYERS: &str = "/usr/local/share/vulkan/explicit_layer.d:/usr/share/vulkan/explicit_layer.d";
 
 pub struct Layer {
     shared: &'static Shared,
@@ -62,7 +66,8 @@ impl Layer {
         let manifest = format!(
             r#"{{"file_format_version": "1.1.2", "layer": {{"name": "{NAME}", "type": "GLOBAL",
             "library_path": {path:?}, "api_version": "1.4.0", "implementation_version": "1",
-            "description": "fnavk's fault injection"}}}}"#
+            "description": "fnavk's fault injection",
+            "device_extensions": [{{"name": "VK_KHR_portability_subset", "spec_version": "1"}}]}}}}"#
         );
         std::fs::write(folder.path().join("layer.json"), manifest).expect("the manifest is written");
 
@@ -77,6 +82,35 @@ impl Layer {
             env::set_var("VK_INSTANCE_LAYERS", NAME);
         }
         Self { shared, _manifest: folder }
+    }
+
+    /// As [`Layer::install`], but below the validation layer, and posing as a lesser device.
+    ///
+    /// # Safety
+    /// As for [`Layer::install`].
+    pub unsafe fn install_as(profile: Profile) -> Self {
+        // SAFETY: the caller's promise.
+        let layer = unsafe {
+            // Older loaders order layers by where they found them, and newer ones as they are named.
+            if env::var_os("VK_LAYER_PATH").is_none() {
+                env::set_var("VK_LAYER_PATH", SYSTEM_LAYERS);
+            }
+            let layer = Self::install();
+            env::set_var("VK_INSTANCE_LAYERS", format!("VK_LAYER_KHRONOS_validation:{NAME}"));
+            layer
+        };
+        layer.shared.lock().profile = profile;
+        layer
+    }
+
+    /// Whether the last instance had no layer below this one.
+    pub fn is_on_driver(&self) -> bool {
+        self.shared.lock().is_on_driver
+    }
+
+    /// Changes what the device reports. The validation layer learns of it only if it lies above this one.
+    pub fn set_profile(&self, profile: Profile) {
+        self.shared.lock().profile = profile;
     }
 
     /// How often the matching functions have been called, failed calls included.

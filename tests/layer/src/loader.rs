@@ -6,7 +6,7 @@ use ash::vk::{self, Handle};
 
 use crate::faults::{creation, destruction};
 use crate::state::{Function, SHARED, next};
-use crate::{barriers, forward, memory, pace, surface};
+use crate::{barriers, forward, memory, pace, profile, surface};
 
 pub struct Hook {
     pub name: &'static str,
@@ -24,6 +24,21 @@ macro_rules! hooks {
 }
 pub(crate) use hooks as typed_hooks;
 
+/// Defines hooks that ask the driver, then amend its answer.
+macro_rules! amended {
+    ($($name:ident: $type:ident($($arg:ident: $arg_type:ty),*) -> $out:ident: $out_type:ty => $amend:expr;)*) => {$(
+        unsafe extern "system" fn $name($($arg: $arg_type,)* $out: *mut $out_type) {
+            // SAFETY: the caller's arguments, passed down. The driver has then filled the output.
+            let $out = unsafe {
+                next!($type)($($arg,)* $out);
+                &mut *$out
+            };
+            $amend;
+        }
+    )*};
+}
+pub(crate) use amended;
+
 const HOOKS: &[Hook] = &hooks! {
     PFN_vkCreateInstance => create_instance,
     PFN_vkDestroyInstance => destroy_instance,
@@ -34,9 +49,8 @@ const HOOKS: &[Hook] = &hooks! {
 };
 
 pub fn hooks() -> impl Iterator<Item = &'static Hook> {
-    [HOOKS, forward::HOOKS, forward::TYPED_HOOKS, barriers::HOOKS, memory::HOOKS, pace::HOOKS, surface::HOOKS]
-        .into_iter()
-        .flatten()
+    let amending = [barriers::HOOKS, memory::HOOKS, pace::HOOKS, profile::HOOKS, surface::HOOKS];
+    [HOOKS, forward::HOOKS, forward::TYPED_HOOKS].into_iter().chain(amending).flatten()
 }
 
 /// `VkNegotiateLayerInterface`.
@@ -104,6 +118,7 @@ unsafe extern "system" fn create_instance(
     creation("vkCreateInstance", || unsafe {
         let link = take_link((*info).p_next, vk::StructureType::LOADER_INSTANCE_CREATE_INFO);
         SHARED.lock().next.insert("vkGetInstanceProcAddr", link.instance_function);
+        SHARED.lock().is_on_driver = link.p_next.is_null();
         interpose(HOOKS.first(), next!(PFN_vkGetInstanceProcAddr)(vk::Instance::null(), c"vkCreateInstance".as_ptr()));
         let result = next!(PFN_vkCreateInstance)(info, allocator, instance);
         SHARED.lock().instance = *instance;

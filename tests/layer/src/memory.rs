@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use ash::vk::{self, Handle, MemoryPropertyFlags as Flags};
 
 use crate::faults::{creation, destruction, fallible};
-use crate::loader::{Hook, typed_hooks};
+use crate::loader::{Hook, amended, typed_hooks};
 use crate::state::{SHARED, next};
 
 /// Bytes in live `VkDeviceMemory` objects.
@@ -54,6 +54,8 @@ pub const HOOKS: &[Hook] = &typed_hooks! {
 const DISCRETE_TYPES: usize = 3;
 
 fn disguise(properties: &mut vk::PhysicalDeviceMemoryProperties) -> bool {
+    let most = SHARED.lock().profile.heap_bytes;
+    properties.memory_heaps.iter_mut().for_each(|heap| heap.size = heap.size.min(most));
     if !SHARED.lock().memory.pose_as_discrete || properties.memory_type_count != 1 {
         return false;
     }
@@ -80,20 +82,6 @@ pub unsafe fn learn_types(device: vk::PhysicalDevice) {
     let disguised = disguise(&mut types);
     let memory = &mut SHARED.lock().memory;
     (memory.types, memory.disguised) = (types, disguised);
-}
-
-/// Defines hooks that ask the driver, then amend its answer.
-macro_rules! amended {
-    ($($name:ident: $type:ident($($arg:ident: $arg_type:ty),*) -> $out:ident: $out_type:ty => $amend:expr;)*) => {$(
-        unsafe extern "system" fn $name($($arg: $arg_type,)* $out: *mut $out_type) {
-            // SAFETY: the caller's arguments, passed down. The driver has then filled the output.
-            let $out = unsafe {
-                next!($type)($($arg,)* $out);
-                &mut *$out
-            };
-            $amend;
-        }
-    )*};
 }
 
 amended! {

@@ -5,7 +5,7 @@ use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use ash::vk;
 
-use crate::{Barriers, Surface, Swapchain, faults::Faults, memory::Memory, pace::Backlog};
+use crate::{Barriers, Profile, Surface, Swapchain, faults::Faults, memory::Memory, pace::Backlog};
 
 pub type Function = unsafe extern "system" fn();
 
@@ -22,6 +22,9 @@ pub struct State {
     pub faults: Faults,
     pub memory: Memory,
     pub barriers: Barriers,
+    pub profile: Profile,
+    /// No other layer lies between this one and the driver.
+    pub is_on_driver: bool,
     pub surface: Surface,
     pub swapchains: Vec<Swapchain>,
 }

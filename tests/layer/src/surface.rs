@@ -57,7 +57,7 @@ unsafe fn really_offered<T: Clone + Default>(enumerate: Enumerate<T>, surface: v
 }
 
 /// Answers Vulkan's two-call enumeration.
-unsafe fn offer<T: Copy>(items: &[T], count: *mut u32, out: *mut T) -> vk::Result {
+pub unsafe fn offer<T: Copy>(items: &[T], count: *mut u32, out: *mut T) -> vk::Result {
     // SAFETY: the caller passes a count, and either no array or one of that length.
     unsafe {
         if out.is_null() {
