@@ -170,6 +170,9 @@ impl Device {
         for binding in bindings {
             self.textures.get(binding.texture, "a target's texture")?.unresolved |= 1 << binding.layer;
         }
+        if self.targets.is_backbuffer() {
+            self.recorder.park_clears();
+        }
         self.bind(targets, bindings);
         Ok(())
     }

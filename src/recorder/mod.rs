@@ -37,6 +37,8 @@ pub struct Recorder {
     targets: Targets,
     /// Clears waiting for their pass.
     load: Clear,
+    /// Clears of targets that were left without a draw. Games clear the backbuffer, draw elsewhere and clear it again.
+    parked: Option<Pass>,
     in_pass: bool,
     passes: u64,
     /// Spares a look at a command that has only just been written, which would stall.
@@ -56,6 +58,7 @@ impl Default for Recorder {
             buffers: Vec::new(),
             targets: Targets::default(),
             load: Clear::default(),
+            parked: None,
             in_pass: false,
             passes: 0,
             after_last_draw: 0,
@@ -108,6 +111,7 @@ impl Recorder {
     /// Exchanges the recording for an empty one. The caller must then set all state again.
     pub fn finish(&mut self, empty: &mut Recording) {
         self.end_pass();
+        self.unpark();
         std::mem::swap(&mut self.recording, empty);
         self.stamp += 1;
     }
@@ -174,6 +178,24 @@ impl Recorder {
         if targets != self.targets {
             self.end_pass();
             self.targets = targets;
+            self.load = self.parked.take_if(|parked| parked.targets == targets).map_or(Clear::default(), |it| it.load);
+        }
+    }
+
+    /// Lets the waiting clears wait on, for these targets' next pass. No shader can sample them, and no other set of
+    /// targets has any of them. The caller sets other targets next.
+    pub fn park_clears(&mut self) {
+        if !self.load.is_empty() {
+            self.unpark();
+            self.parked = Some(Pass { targets: self.targets, load: std::mem::take(&mut self.load) });
+        }
+    }
+
+    /// Makes the parked clears, outside a pass.
+    fn unpark(&mut self) {
+        if let Some(pass) = self.parked.take() {
+            self.push_pass(pass);
+            self.set(Command::EndPass);
         }
     }
 
@@ -282,6 +304,11 @@ impl Recorder {
 
     fn in_order(&mut self, transfer: Transfer) {
         self.end_pass();
+        if let Transfer::ReadImage { from, .. } | Transfer::Resolve { from, .. } = transfer
+            && self.parked.is_some_and(|parked| parked.targets.include(from))
+        {
+            self.unpark();
+        }
         let transfer = append(&mut self.recording.transfers, transfer);
         self.set(Command::Transfer(transfer));
     }
@@ -295,10 +322,14 @@ impl Recorder {
     #[inline(never)]
     fn begin_pass(&mut self) {
         self.use_targets();
-        let pass = Pass { targets: self.targets, load: std::mem::take(&mut self.load) };
+        let load = std::mem::take(&mut self.load);
+        self.push_pass(Pass { targets: self.targets, load });
+        self.in_pass = true;
+    }
+
+    fn push_pass(&mut self, pass: Pass) {
         let pass = append(&mut self.recording.passes, pass);
         self.set(Command::BeginPass(pass));
-        self.in_pass = true;
         self.passes += 1;
     }
 

@@ -96,3 +96,33 @@ fn a_query_has_a_span_in_each_recording_that_it_draws_in() {
     }
     assert_eq!(recorder.end_query(), 2);
 }
+
+#[test]
+fn parked_clears_join_their_targets_next_pass_or_come_before_a_read() {
+    let (red, far) = (Clear { color: Some([1.0, 0.0, 0.0, 1.0]), ..Clear::default() }, Some(1.0));
+    let shape = TextureShape::flat(4, 4);
+    let leave_cleared = || {
+        let mut recorder = recorder();
+        let home = *recorder.targets();
+        recorder.clear(Clear { color: Some([0.0; 4]), depth: far, stencil: None });
+        recorder.park_clears();
+        recorder
+            .set_targets(Targets { colors: [Some(Attachment { image: TEXTURE, layer: 0 }), None, None, None], ..home });
+        recorder.draw(triangles(0));
+        (recorder, home)
+    };
+
+    let (mut recorder, home) = leave_cleared();
+    recorder.set_targets(home);
+    recorder.clear(red);
+    assert_eq!(finish(&mut recorder).passes[1..], [Pass { targets: home, load: Clear { depth: far, ..red } }]);
+
+    let (mut recorder, home) = leave_cleared();
+    recorder.read_image(TARGET, BUFFER, shape.whole_level(0, 0));
+    let recording = finish(&mut recorder);
+    assert_eq!(recording.passes[1].targets, home);
+    assert!(recording.commands.ends_with(&[Command::BeginPass(1), Command::EndPass, Command::Transfer(0)]));
+
+    let (mut recorder, home) = leave_cleared();
+    assert_eq!(finish(&mut recorder).passes[1].targets, home);
+}
