@@ -85,6 +85,9 @@ typedef struct FNAVK_Counters {
     uint64_t passes;
     uint64_t barriers;
     uint64_t submissions;
+    /**
+     * Those that draws needed. What is compiled in the background after `FNA3D_CreateEffect` is not counted.
+     */
     uint64_t pipelinesCompiled;
     uint64_t swapchainsCreated;
     uint64_t bytesUploaded;

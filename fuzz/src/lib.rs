@@ -108,5 +108,15 @@ fn translate(shader: &Shader, variant: usize) -> Vec<u32> {
     }
     let sampler_kinds = std::array::from_fn(|stage| TextureKind::ALL[(variant + stage) % TextureKind::ALL.len()]);
     let (targets, alpha_targets) = (variant as u8 & 0xF, variant as u8 >> 4 & 7);
-    translate_pixel(shader, &PixelVariant { point_sprite: points, sampler_kinds, targets, alpha_targets })
+    translate_pixel(
+        shader,
+        &PixelVariant {
+            point_sprite: points,
+            sampler_kinds,
+            targets,
+            alpha_targets,
+            float_textures: points,
+            huge_constants: targets & 2 != 0,
+        },
+    )
 }

@@ -105,16 +105,14 @@ pub fn release_window(window: WindowKey) {
     }
 }
 
-/// Many games exit without destroying their device, and a driver's own exit code must not find our worker inside it.
+/// Many games exit without destroying their device, and a driver's own exit code must not find our threads inside it.
 fn drain_at_exit() {
     fn drain() {
         for slot in &DEVICES {
             if !slot.is_taken()
                 && let Some((_, host)) = slot.lock().as_mut()
             {
-                host.device.owe_submitted();
-                let debt = host.device.take_debt();
-                debt.context.progress.wait_at_most(debt.stamp, Duration::from_secs(5));
+                host.device.quieten(Duration::from_secs(5));
             }
         }
     }

@@ -9,7 +9,7 @@ use super::reflection::{LoadedEffect, refused};
 use super::tracing::traced;
 use super::*;
 use crate::device::{Device, DeviceShader, Stages};
-use crate::effect::Effect;
+use crate::effect::{Effect, Pass};
 use crate::fault::{Fault, Result, refuse};
 
 pub(super) struct EffectEntry {
@@ -73,7 +73,13 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateEffect(
             };
             let loaded = LoadedEffect::new(parsed.clone());
             with_host(device, |host| {
-                let shaders = parsed.shaders().iter().map(|shader| host.device.adopt_shader(shader)).collect();
+                let shaders: Arc<[_]> =
+                    parsed.shaders().iter().map(|shader| host.device.adopt_shader(shader)).collect();
+                for (vertex, pixel) in
+                    parsed.techniques().iter().flat_map(|it| &it.passes).filter_map(Pass::fixed_shaders)
+                {
+                    host.device.warm_up(vertex.map(|vertex| &*shaders[vertex]), &shaders[pixel]);
+                }
                 Ok(add(host, loaded, shaders))
             })
         })

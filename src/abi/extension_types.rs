@@ -37,6 +37,7 @@ pub struct FNAVK_Counters {
     pub passes: u64,
     pub barriers: u64,
     pub submissions: u64,
+    /// Those that draws needed. What is compiled in the background after `FNA3D_CreateEffect` is not counted.
     pub pipelines_compiled: u64,
     pub swapchains_created: u64,
     pub bytes_uploaded: u64,

@@ -17,6 +17,7 @@ mod targets;
 mod textures;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use backbuffer::Presentation;
 pub use buffers::BufferKind;
@@ -122,6 +123,12 @@ impl Device {
 
     pub fn surfaces(&self) -> Arc<Surfaces> {
         self.gpu.surfaces.clone()
+    }
+
+    /// Waits, for at most twice `limit`, until none of our threads is inside the driver.
+    pub fn quieten(&self, limit: Duration) {
+        self.gpu.warm_up.abandon(limit);
+        self.gpu.context.progress.wait_at_most(self.recorder.stamp() - 1, limit);
     }
 
     pub fn options(&self) -> &Options {

@@ -3,13 +3,14 @@
 use std::borrow::Borrow;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashSet;
 
 use super::Device;
 use crate::fault::{Result, refuse};
 use crate::recorder::{BufferId, Command, LayoutId, Program, ShaderId};
-use crate::shader::Shader;
+use crate::shader::{Shader, has_huge_constants};
 use crate::vulkan::Stream;
 use crate::xna::{PIXEL_SAMPLERS, Stage};
 
@@ -22,6 +23,7 @@ pub struct DeviceShader {
     shader: Arc<Shader>,
     /// A bit for each sampler slot that it reads.
     slots: u32,
+    is_warm: AtomicBool,
 }
 
 struct ByBytecode(Arc<DeviceShader>);
@@ -66,6 +68,7 @@ pub struct Programs {
     /// The page with this recording's constants, and each stage's offset if they have not changed since.
     page: Option<BufferId>,
     offsets: [Option<u32>; 2],
+    has_huge_constants: bool,
 }
 
 /// Not `memcmp`, which takes a microcode assist on an empty block's dangling pointer. Blocks are whole registers.
@@ -96,6 +99,9 @@ impl Programs {
             blocks[stage].clear();
             blocks[stage].extend_from_slice(constants);
             self.offsets[stage] = None;
+            if stage == Stage::Pixel as usize {
+                self.has_huge_constants = has_huge_constants(constants);
+            }
         }
     }
 }
@@ -114,10 +120,19 @@ impl Device {
         }
         let first_slot = if shader.stage() == Stage::Vertex { PIXEL_SAMPLERS } else { 0 };
         let slots = shader.samplers().iter().fold(0, |slots, sampler| slots | 1 << sampler.register << first_slot);
-        let adopted = Arc::new(DeviceShader { id: storage.add_shader(shader.clone()), shader: shader.clone(), slots });
+        let id = storage.add_shader(shader.clone());
+        let adopted = Arc::new(DeviceShader { id, shader: shader.clone(), slots, is_warm: false.into() });
         programs.known.insert(ByBytecode(adopted.clone()));
         self.submit_if_full();
         adopted
+    }
+
+    /// Starts compiling the shaders of a pass, unless another pass has had them.
+    pub fn warm_up(&self, vertex: Option<&DeviceShader>, pixel: &DeviceShader) {
+        let was_cold = |shader: &DeviceShader| !shader.is_warm.swap(true, Ordering::Relaxed);
+        if vertex.is_some_and(was_cold) | was_cold(pixel) {
+            self.gpu.warm_up.add(vertex.map(|vertex| &vertex.shader), &pixel.shader);
+        }
     }
 
     #[inline]
@@ -166,7 +181,7 @@ impl Device {
     #[inline(never)]
     fn record_constants(&mut self) -> Result {
         let alignment = (self.gpu.context.limits().min_uniform_buffer_offset_alignment as u32).max(16);
-        let Programs { stages, page, offsets, .. } = &mut self.programs;
+        let Programs { stages, page, offsets, has_huge_constants, .. } = &mut self.programs;
         let blocks = stages.constants.each_ref().map(|block| bytemuck::cast_slice::<u32, u8>(block));
         while let Some(stage) = offsets.iter().position(Option::is_none) {
             let block = blocks[stage];
@@ -184,7 +199,8 @@ impl Device {
             offsets[stage] = Some(location.offset);
         }
         if let Some(page) = *page {
-            self.recorder.set(Command::Constants { page, offsets: offsets.map(|offset| offset.unwrap_or(0)) });
+            let offsets = offsets.map(|offset| offset.unwrap_or(0));
+            self.recorder.set(Command::Constants { page, offsets, huge: *has_huge_constants });
         }
         Ok(())
     }

@@ -128,6 +128,19 @@ pub struct Pass {
     bump_states: Vec<BumpState>,
 }
 
+impl Pass {
+    /// The vertex shader, if it sets one, and the pixel shader, where no parameter chooses them.
+    pub fn fixed_shaders(&self) -> Option<(Option<usize>, usize)> {
+        match &self.shaders {
+            [None, Some((_, ShaderChoice::Fixed(pixel)))] => Some((None, *pixel)),
+            [Some((_, ShaderChoice::Fixed(vertex))), Some((_, ShaderChoice::Fixed(pixel)))] => {
+                Some((Some(*vertex), *pixel))
+            }
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct State {
     /// Which state it is, as the file numbers render and sampler states together.

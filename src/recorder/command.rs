@@ -183,10 +183,25 @@ pub enum Command {
     Rasterizer(RasterizerState),
     Viewport(Viewport),
     Scissor(Rect),
-    Texture { slot: u8, image: Option<ImageId>, sampler: Sampler },
-    Constants { page: BufferId, offsets: [u32; 2] },
-    Vertices { stream: u8, location: Location },
-    Indices { buffer: BufferId, size: IndexSize },
+    Texture {
+        slot: u8,
+        image: Option<ImageId>,
+        sampler: Sampler,
+    },
+    /// `huge` is of the pixel shader's.
+    Constants {
+        page: BufferId,
+        offsets: [u32; 2],
+        huge: bool,
+    },
+    Vertices {
+        stream: u8,
+        location: Location,
+    },
+    Indices {
+        buffer: BufferId,
+        size: IndexSize,
+    },
     Draw(Draw),
 }
 

@@ -17,7 +17,7 @@ mod translate;
 pub use constants::{ConstantLayout, RegisterSet};
 pub use error::*;
 pub use interface::SamplerUse;
-pub use translate::{InputKind, PixelVariant, VertexVariant, translate_pixel, translate_vertex};
+pub use translate::{InputKind, PixelVariant, VertexVariant, has_huge_constants, translate_pixel, translate_vertex};
 
 use crate::xna::{Semantic, Stage, Usage};
 use instruction::Instruction;
@@ -55,6 +55,11 @@ impl Shader {
     /// The bytecode, from the version token to the end token.
     pub fn tokens(&self) -> &[u32] {
         &self.tokens
+    }
+
+    /// The number of instructions.
+    pub fn length(&self) -> usize {
+        self.instructions.len()
     }
 
     /// The contents of each comment block, with the byte offset of their first word.

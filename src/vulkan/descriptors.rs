@@ -40,7 +40,7 @@ pub struct TextureBinding {
 }
 
 pub struct Descriptors {
-    pub layout: Owned<vk::PipelineLayout>,
+    pub layout: Arc<Owned<vk::PipelineLayout>>,
     set_layouts: [Owned<vk::DescriptorSetLayout>; 3],
     pools: Vec<Owned<vk::DescriptorPool>>,
     sets_left: u32,
@@ -72,7 +72,7 @@ impl Descriptors {
         // SAFETY: the set layouts are alive.
         let layout = context.own(|device| unsafe { device.create_pipeline_layout(&info, None) })?;
         Ok(Self {
-            layout,
+            layout: Arc::new(layout),
             set_layouts,
             pools: vec![],
             sets_left: 0,

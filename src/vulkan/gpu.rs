@@ -6,6 +6,7 @@ use std::thread::{Builder, JoinHandle};
 
 use super::adapter;
 use super::batch::Batch;
+use super::compiler::{Compiler, compiling_thread};
 use super::context::Context;
 use super::descriptors::Descriptors;
 use super::encoder::Backend;
@@ -16,6 +17,7 @@ use super::present::{PresentRequest, Presenter};
 use super::retirer::{Returns, retire};
 use super::storage::Storage;
 use super::surface::{Surface, Surfaces};
+use super::warm_up::WarmUp;
 use super::worker::Worker;
 use crate::log::lock;
 use crate::options::Options;
@@ -24,19 +26,19 @@ use crate::window::{Window, WindowKey};
 
 /// Far more than a device lets pile up, so that sending never waits.
 const QUEUE_LENGTH: usize = 256;
-/// Drivers compile shaders on it.
-const WORKER_STACK: usize = 16 << 20;
 
 pub struct Gpu {
     pub context: Arc<Context>,
     pub storage: Storage,
     pub surfaces: Arc<Surfaces>,
+    pub warm_up: Arc<WarmUp>,
     returns: Arc<Returns>,
     #[allow(clippy::vec_box, reason = "batches travel in their boxes")]
     spare_batches: Vec<Box<Batch>>,
     /// The last stamp whose batch has come back through [`Gpu::collect`].
     collected: Stamp,
-    // Dropping the sender ends the threads, which are then joined.
+    _warm_up_thread: Joined,
+    // Dropping the sender ends these threads, which are then joined.
     batches: SyncSender<Box<Batch>>,
     _threads: [Joined; 2],
 }
@@ -55,6 +57,12 @@ impl Drop for Joined {
     }
 }
 
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        self.warm_up.close();
+    }
+}
+
 impl Gpu {
     /// `closing` is told of windows that SDL hides or destroys.
     pub fn new(
@@ -69,13 +77,16 @@ impl Gpu {
         let name = adapter.name.clone();
         let failed = |error: super::error::Error| format!("cannot start {name}: {error}");
         let context = Context::new(instance, adapter).map_err(failed)?;
+        let descriptors = Descriptors::new(&context).map_err(failed)?;
+        let cache = PipelineCache::open(&context, options.pipeline_cache.clone()).map_err(failed)?;
+        let compiler = Arc::new(Compiler::new(descriptors.layout.clone(), cache));
         let backend = Backend {
             context: context.clone(),
             resources: Default::default(),
             barriers: Default::default(),
             passes: Default::default(),
-            pipelines: Pipelines::new(PipelineCache::open(&context, options.pipeline_cache.clone()).map_err(failed)?),
-            descriptors: Descriptors::new(&context).map_err(failed)?,
+            pipelines: Pipelines::new(compiler.clone()),
+            descriptors,
             zeros: None,
             copies: Vec::new(),
             bindings: Default::default(),
@@ -94,10 +105,23 @@ impl Gpu {
         };
         let presenter = Presenter::new(context.clone(), options.clone());
         let worker = Worker { backend, presenter, flights, returns: returns.clone() };
-        let builder = Builder::new().name("fnavk worker".into()).stack_size(WORKER_STACK);
-        let _threads = [Joined::spawn(builder, move || worker.work(batch_queue))?, retirer];
-        let storage = Storage::new(context.clone());
-        Ok(Self { context, storage, surfaces, returns, spare_batches: Vec::new(), collected: 0, batches, _threads })
+        let _threads = [Joined::spawn(compiling_thread("worker"), move || worker.work(batch_queue))?, retirer];
+        let mut gpu = Self {
+            storage: Storage::new(context.clone()),
+            context: context.clone(),
+            surfaces,
+            warm_up: Arc::default(),
+            returns,
+            spare_batches: Vec::new(),
+            collected: 0,
+            _warm_up_thread: Joined(None),
+            batches,
+            _threads,
+        };
+        // Only now, so that a failure drops the sender before it joins the other two.
+        let warm_up = gpu.warm_up.clone();
+        gpu._warm_up_thread = Joined::spawn(compiling_thread("warm-up"), move || warm_up.work(&context, &compiler))?;
+        Ok(gpu)
     }
 
     /// Sends the recorder's recording on its way, and returns its stamp.

@@ -1,13 +1,15 @@
 //! The Vulkan back end. [`Gpu`] is its one door: it makes storage, takes recordings and reports their progress.
 //!
-//! Behind it are two threads. The worker encodes, submits and presents; the retirer waits for fences and frees. Whatever
-//! a recording uses lives until that recording's stamp has completed, so nothing keeps a list of what is in use.
+//! Behind it are three threads. The worker encodes, submits and presents; the retirer waits for fences and frees; the
+//! warm-up compiles shaders ahead of their use. Whatever a recording uses lives until that recording's stamp has
+//! completed, so nothing keeps a list of what is in use.
 
 mod adapter;
 mod barriers;
 mod batch;
 mod blend;
 mod buffer;
+mod compiler;
 mod compose;
 mod context;
 mod conv;
@@ -35,6 +37,7 @@ mod storage;
 mod submission;
 mod surface;
 mod swapchain;
+mod warm_up;
 mod worker;
 
 pub use adapter::describe_devices;

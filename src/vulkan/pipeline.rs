@@ -6,7 +6,8 @@ use ash::vk::{self, DynamicState as Dynamic};
 
 use super::context::{Context, Owned};
 use super::error::Result;
-use super::passes::PassFormats;
+use super::features::Feature;
+use super::passes::{PassFormats, Passes};
 use super::{blend, conv};
 use crate::recorder::Program;
 use crate::shader::{self, PixelVariant, Shader, VertexVariant};
@@ -37,10 +38,25 @@ pub struct PipelineKey {
     pub primitive: PrimitiveType,
     /// Shaders before 2.0 sample whatever kind of texture is bound.
     pub sampler_kinds: [TextureKind; 6],
+    /// What the pixel shader may not take for granted; see [`PixelVariant`].
+    pub float_textures: bool,
+    pub huge_constants: bool,
     /// `MultiSampleAntiAlias` is off, and the device can put all samples at the pixel's centre.
     pub centered_samples: bool,
     pub tests: Option<TestStates>,
     pub output: Option<OutputStates>,
+}
+
+impl PipelineKey {
+    /// Has a place for the states that the device cannot set dynamically.
+    pub fn new(context: &Context) -> Self {
+        let output = OutputStates { sample_mask: u32::MAX, ..Default::default() };
+        Self {
+            tests: (!context.has(Feature::DynamicState)).then(Default::default),
+            output: (!context.has(Feature::DynamicState3)).then_some(output),
+            ..Self::default()
+        }
+    }
 }
 
 /// All that a pipeline is made from.
@@ -49,9 +65,6 @@ pub struct Recipe<'a> {
     pub vertex: &'a Shader,
     pub pixel: &'a Shader,
     pub vertex_layout: &'a VertexLayout,
-    pub pass: vk::RenderPass,
-    pub layout: vk::PipelineLayout,
-    pub cache: vk::PipelineCache,
 }
 
 fn dynamic_states(key: &PipelineKey) -> Vec<Dynamic> {
@@ -132,6 +145,8 @@ impl Recipe<'_> {
             sampler_kinds: self.key.sampler_kinds,
             targets: self.key.formats.mask(|_| true),
             alpha_targets: self.key.formats.mask(|format| format == SurfaceFormat::Alpha8),
+            float_textures: self.key.float_textures,
+            huge_constants: self.key.huge_constants,
         };
         Ok([
             module(shader::translate_vertex(self.vertex, self.pixel, &VertexVariant { points, ..variant }))?,
@@ -139,8 +154,15 @@ impl Recipe<'_> {
         ])
     }
 
-    pub fn build(&self, context: &Arc<Context>) -> Result<Owned<vk::Pipeline>> {
-        let key = &self.key;
+    pub fn build(
+        &self,
+        context: &Arc<Context>,
+        layout: vk::PipelineLayout,
+        cache: vk::PipelineCache,
+    ) -> Result<Owned<vk::Pipeline>> {
+        let (key, mut passes) = (&self.key, Passes::default());
+        // Any pass of these formats will do, and this may not be the worker's thread.
+        let pass = passes.render_pass(context, key.formats, &Default::default())?;
         let (tests, output) = (key.tests.unwrap_or_default(), key.output.unwrap_or_default());
         let input = VertexInput::link(self.vertex, self.vertex_layout);
         let modules = self.modules(context, input.variant)?;
@@ -207,11 +229,11 @@ impl Recipe<'_> {
             .depth_stencil_state(&depth_stencil)
             .color_blend_state(&blend)
             .dynamic_state(&dynamic)
-            .layout(self.layout)
-            .render_pass(self.pass);
+            .layout(layout)
+            .render_pass(pass);
         context.own(|device| {
             // SAFETY: `info` and all that it points to live through the call, and use only enabled features.
-            let pipelines = unsafe { device.create_graphics_pipelines(self.cache, &[info], None) };
+            let pipelines = unsafe { device.create_graphics_pipelines(cache, &[info], None) };
             pipelines.map(|pipelines| pipelines[0]).map_err(|(_, result)| result)
         })
     }

@@ -1,23 +1,19 @@
 //! The pipelines that have been built, by key.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use ash::vk;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::batch::Garbage;
-use super::context::{Context, Owned};
+use super::compiler::Compiler;
+use super::context::Owned;
 use super::error::Result;
 use super::pipeline::{PipelineKey, Recipe};
-use super::pipeline_cache::PipelineCache;
 use super::resources::Resources;
 
-/// Games are often killed, so the cache is also saved once compiling has been quiet for this long.
-const QUIET_TIME: Duration = Duration::from_secs(20);
-
 /// Saves the cache when it is dropped: as garbage, that is on the retiring thread, where it delays no draw.
-struct SaveOnDrop(Arc<PipelineCache>);
+struct SaveOnDrop(Arc<Compiler>);
 
 impl Drop for SaveOnDrop {
     fn drop(&mut self) {
@@ -27,14 +23,21 @@ impl Drop for SaveOnDrop {
 
 pub struct Pipelines {
     built: FxHashMap<PipelineKey, Owned<vk::Pipeline>>,
-    cache: Arc<PipelineCache>,
-    /// With the time of the last compile.
-    unsaved: Option<(SaveOnDrop, Instant)>,
+    compiler: Arc<Compiler>,
+}
+
+fn recipe(resources: &Resources, key: PipelineKey) -> Recipe<'_> {
+    Recipe {
+        key,
+        vertex: &resources.shaders[&key.program.vertex],
+        pixel: &resources.shaders[&key.program.pixel],
+        vertex_layout: &resources.layouts[&key.program.layout],
+    }
 }
 
 impl Pipelines {
-    pub fn new(cache: PipelineCache) -> Self {
-        Self { built: FxHashMap::default(), cache: Arc::new(cache), unsaved: None }
+    pub fn new(compiler: Arc<Compiler>) -> Self {
+        Self { built: FxHashMap::default(), compiler }
     }
 
     #[inline]
@@ -42,34 +45,31 @@ impl Pipelines {
         self.built.get(key).map(|pipeline| **pipeline)
     }
 
+    /// Builds the pipeline of `key`, and at the same time those of `upcoming` that are missing.
     #[cold]
     pub fn build(
         &mut self,
-        context: &Arc<Context>,
         resources: &Resources,
         key: PipelineKey,
-        pass: vk::RenderPass,
-        layout: vk::PipelineLayout,
+        upcoming: FxHashSet<PipelineKey>,
     ) -> Result<vk::Pipeline> {
-        let recipe = Recipe {
-            key,
-            vertex: &resources.shaders[&key.program.vertex],
-            pixel: &resources.shaders[&key.program.pixel],
-            vertex_layout: &resources.layouts[&key.program.layout],
-            pass,
-            layout,
-            cache: *self.cache.handle,
-        };
-        let pipeline = recipe.build(context)?;
-        context.statistics.pipelines.add(1);
-        let save = self.unsaved.take().map_or_else(|| SaveOnDrop(self.cache.clone()), |(save, _)| save);
-        self.unsaved = Some((save, Instant::now()));
-        Ok(**self.built.entry(key).or_insert(pipeline))
+        let others = upcoming.into_iter().filter(|other| *other != key && !self.built.contains_key(other));
+        let recipes = Vec::from_iter([key].into_iter().chain(others).map(|key| recipe(resources, key)));
+        for (key, pipeline) in self.compiler.build_all(&recipes) {
+            self.keep(key, pipeline);
+        }
+        // A second try has the memory to itself, and tells why it fails.
+        self.find(&key).map_or_else(|| Ok(self.keep(key, self.compiler.build(&recipes[0])?)), Ok)
+    }
+
+    fn keep(&mut self, key: PipelineKey, pipeline: Owned<vk::Pipeline>) -> vk::Pipeline {
+        pipeline.context.statistics.pipelines.add(1);
+        **self.built.entry(key).or_insert(pipeline)
     }
 
     pub fn save_if_quiet(&mut self, garbage: &mut Garbage) {
-        if let Some((save, _)) = self.unsaved.take_if(|(_, compiled)| compiled.elapsed() > QUIET_TIME) {
-            garbage.push(Box::new(save));
+        if self.compiler.is_due_for_saving() {
+            garbage.push(Box::new(SaveOnDrop(self.compiler.clone())));
         }
     }
 

@@ -38,6 +38,11 @@ impl SurfaceFormat {
         self.block_side() > 1
     }
 
+    pub fn is_float(self) -> bool {
+        use SurfaceFormat::*;
+        matches!(self, Single | Vector2 | Vector4 | HalfSingle | HalfVector2 | HalfVector4 | HdrBlendable)
+    }
+
     /// The size of a tightly packed box of texels, rounded up to whole blocks.
     pub fn bytes_for(self, [width, height, depth]: [u32; 3]) -> u64 {
         let blocks = |texels: u32| u64::from(texels.div_ceil(self.block_side()));

@@ -105,6 +105,7 @@ fn the_counters_agree_with_the_calls_that_vulkan_saw() {
             gpu.swap();
         }
         gpu.finish();
+        await_warm_up(&layer, 1);
 
         let (counters, live) = (gpu.counters(), layer.live_objects());
         let expected = FNAVK_Counters {
@@ -115,7 +116,7 @@ fn the_counters_agree_with_the_calls_that_vulkan_saw() {
             passes: layer.calls("vkCmdBeginRenderPass"),
             barriers: layer.calls("vkCmdPipelineBarrier"),
             submissions: layer.calls("vkQueueSubmit"),
-            pipelines_compiled: layer.calls("vkCreateGraphicsPipelines"),
+            pipelines_compiled: layer.calls("vkCreateGraphicsPipelines") - 1,
             swapchains_created: 0,
             bytes_uploaded: (1 << 20) + 15 * QUAD_BYTES as u64,
             descriptor_pools: live["DescriptorPool"] as u64,

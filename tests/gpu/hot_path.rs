@@ -82,6 +82,7 @@ fn guard<F: Fn(&Game, usize)>(budget: Budget, prepare: impl FnOnce(&Gpu) -> F) {
         let layer = install_layer();
         let gpu = Gpu::try_create(parameters(SIDE, SIDE), false).unwrap();
         let (game, draw) = (Game::new(&gpu), prepare(&gpu));
+        await_warm_up(&layer, 1);
         let play = |frames: u64, extra: &dyn Fn()| {
             for frame in 0..frames as usize {
                 gpu.clear(BLACK);
@@ -181,7 +182,7 @@ fn a_user_primitive_costs_at_most_a_draw() {
 
 #[test]
 fn a_target_switch_costs_one_pass_and_one_barrier() {
-    guard(Budget { commands: SETUP + 6 * 21, passes: 22, barriers: 22 }, |gpu| {
+    guard(Budget { commands: SETUP + 6 * 21, passes: 21, barriers: 21 }, |gpu| {
         let chain = [(); 4].map(|()| gpu.target(SIDE, SIDE));
         move |game, _| {
             let mut source = game.sheets[0];
@@ -228,6 +229,8 @@ fn uploads_to_textures_that_the_frame_has_not_used_do_not_split_it() {
 fn new_states_compile_nothing_where_state_is_dynamic() {
     on_layered_gpu(|gpu, layer| {
         let game = Game::new(gpu);
+        await_warm_up(layer, 1);
+        layer.reset_calls();
         let play = || {
             for number in 0..12 {
                 gpu.set_blend(blending(Blend::ALL[number % 4], Blend::ALL[4 + number / 4]));

@@ -7,6 +7,7 @@ mod blending;
 mod buffers;
 mod capabilities;
 mod clears;
+mod compiling;
 mod depth_stencil;
 mod effects;
 mod formats;

@@ -6,7 +6,7 @@ use crate::harness::*;
 use crate::programs::lines;
 
 /// Parameters, so that no compiler can work the answers out beforehand.
-const PARAMETERS: &str = "float4 Values[2]; int4 Counts;";
+const PARAMETERS: &str = "float4 Values[2]; float4 Plain = { 0, 1e9, 200, 1e-30 }; int4 Counts;";
 const VALUES: [Color; 2] = [[0.0, f32::INFINITY, f32::NAN, -4.0], [1.0, 2.0, 3.0, 4.0]];
 
 /// Runs each body, which leaves its result in `r0`, in a pixel shader and in a vertex shader.
@@ -44,6 +44,62 @@ fn zero_times_anything_is_zero() {
         ("rcp r0, c0.x|mul r0, r0, c1.w|mul r0, r0, c0.x", 0.0),
     ];
     on_gpu(|gpu| assert_results(gpu, &cases));
+}
+
+/// These read no huge constant, so a pixel shader protects only the products that it cannot prove finite.
+#[test]
+fn zero_times_an_infinity_of_the_shaders_own_making_is_zero() {
+    const INFINITY: &str = "exp r1, c2.z";
+    let infinities = [
+        INFINITY,
+        "rcp r1, c2.x|add r1, r1, r1",
+        "rsq r1, c2.x|mul r1, r1, c1.y",
+        "log r1, c2.x|sub r1, r1, -r1",
+        "pow r1, c2.y, c2.z",
+        "mul r1, c2.y, c2.y|mul r1, r1, r1|mul r1, r1, c2.y",
+        "mul r1, c2.y, c2.y|mul r1, r1, c2.y|dp3 r1, r1, r1",
+        "nrm r1, c2.w|mul r1, r1, c2.y|mul r1, r1, c2.y|mul r1, r1, c2.y|mul r1, r1, c2.y",
+        "mov r1, c1|exp r1.x, c2.z|mov r1.y, c1.x",
+        "#|sub r1, r1, r1",
+        "#|frc r1, r1",
+        "#|max r1, r1, c1",
+        "#|setp_gt p0, c1, c1|(p0) mov r1, c1",
+        "mov r1, c1|if_gt c1.y, c1.x|#|endif",
+        "mov r1, c1|if_gt c1.y, c1.x|#|else|mov r1, c1|endif",
+        "#|if_gt c1.x, c1.y|mov r1, c1|endif",
+        "#|if_gt c1.x, c1.y|mov r1, c1|else|mov r2, r1|mov r1, r2|endif",
+        "defi i1, 8, 0, 0, 0|mov r1, c1.x|rep i1|mul r1, r1, c2.y|endrep",
+        "defi i1, 1, 0, 0, 0|rep i1|#|break_gt c1.y, c1.x|mov r1, c1|endrep",
+    ];
+    let mut bodies = Vec::from_iter(infinities.map(|code| format!("{code}|mad r0, r1.x, c2.x, c1.y")));
+    bodies.push("defi i1, 2, 0, 0, 0|mov r1, c1|rep i1|mad r0, r1.x, c2.x, c1.y|#|endrep".into());
+    let bodies = Vec::from_iter(bodies.iter().map(|body| format!("bind c2, Plain|{}", body.replace('#', INFINITY))));
+    on_gpu(|gpu| assert_results(gpu, &Vec::from_iter(bodies.iter().map(|body| (body.as_str(), 2.0)))));
+}
+
+#[test]
+fn zero_times_an_infinity_from_outside_is_zero() {
+    on_gpu(|gpu| {
+        let float = gpu.create_texture(TextureKind::Flat, SurfaceFormat::Single, [1; 3], 1, false);
+        gpu.write(float, &f32::INFINITY.to_le_bytes());
+        let (plain, target) = (gpu.solid_texture(WHITE), gpu.bind_float_target(SIDE, SIDE));
+        let mut tiles = Tiles::new();
+        // The texel, the constant and the vertex's colour, each times zero, once through a subroutine.
+        let pixel = "ps_3_0|bind c0, Value|dcl_color v0|dcl_texcoord v1|dcl_2d s0|mov r1, c0.y|call l0|\
+                     mad r0, r1.x, c0.y, c0.z|mad r0, c0.x, c0.y, r0|mad r0, v0.x, c0.y, r0|\
+                     texld r1, v1, s0|mad oC0, r1.x, c0.y, r0|ret|label l0|texldl r1, v1, s0|ret";
+        let effect = gpu.effect(&one_pass("float4 Value;", PASS_THROUGH, &lines(pixel)));
+        for odd in [f32::INFINITY, f32::NAN] {
+            for case in [(plain, 1.0, 1.0), (float, 1.0, 1.0), (plain, odd, 1.0), (plain, 1.0, odd)] {
+                let (texture, constant, color) = case;
+                effect.set("Value", &[constant, 0.0, 2.0, 0.0]);
+                gpu.apply(effect);
+                gpu.set_texture(0, texture, POINT);
+                gpu.draw(quad(tiles.expect([2.0; 4], format!("{case:?}"))).color([color; 4]));
+            }
+        }
+        tiles.check(&gpu.resolved(target));
+    });
 }
 
 #[test]

@@ -58,6 +58,9 @@ public unsafe struct FNAVK_Counters
     public ulong passes;
     public ulong barriers;
     public ulong submissions;
+    /// <summary>
+    /// Those that draws needed. What is compiled in the background after <c>FNA3D_CreateEffect</c> is not counted.
+    /// </summary>
     public ulong pipelinesCompiled;
     public ulong swapchainsCreated;
     public ulong bytesUploaded;

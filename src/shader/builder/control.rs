@@ -1,5 +1,6 @@
 //! Structured control flow. A block is always open, and every block can be reached.
 
+use super::memory::Bounds;
 use super::{Bool, Builder, Id};
 use spirv::Op;
 
@@ -12,6 +13,8 @@ pub struct Branch {
     /// The block for a false condition, until it is begun.
     otherwise: Option<Id>,
     merge: Id,
+    /// Those of the path that is not being written.
+    other_bounds: Bounds,
 }
 
 #[must_use]
@@ -35,24 +38,27 @@ impl Builder {
     pub fn call(&mut self, function: Function) {
         let void = self.intern(Op::TypeVoid, None, &[]);
         self.instruction(Op::FunctionCall, void, &[function.0]);
+        self.bounds.forget();
     }
 
     pub fn begin_if(&mut self, condition: Bool) -> Branch {
         let [then, otherwise, merge] = [self.id(), self.id(), self.id()];
         self.code.push(Op::SelectionMerge, &[merge, 0], &[]);
         self.end_block(Op::BranchConditional, &[condition.id, then, otherwise], then);
-        Branch { otherwise: Some(otherwise), merge }
+        Branch { otherwise: Some(otherwise), merge, other_bounds: self.bounds.clone() }
     }
 
     pub fn begin_else(&mut self, branch: &mut Branch) {
         if let Some(otherwise) = branch.otherwise.take() {
             self.end_block(Op::Branch, &[branch.merge], otherwise);
+            std::mem::swap(&mut self.bounds, &mut branch.other_bounds);
         }
     }
 
     pub fn end_if(&mut self, mut branch: Branch) {
         self.begin_else(&mut branch);
         self.end_block(Op::Branch, &[branch.merge], branch.merge);
+        self.bounds.join(&branch.other_bounds);
     }
 
     /// A loop that only [`Self::break_if`] leaves.
@@ -61,6 +67,7 @@ impl Builder {
         self.end_block(Op::Branch, &[header], header);
         self.code.push(Op::LoopMerge, &[merge, next, 0], &[]);
         self.end_block(Op::Branch, &[body], body);
+        self.bounds.forget();
         Loop { header, next, merge }
     }
 
@@ -71,6 +78,7 @@ impl Builder {
     pub fn end_loop(&mut self, innermost: Loop) {
         self.end_block(Op::Branch, &[innermost.next], innermost.next);
         self.end_block(Op::Branch, &[innermost.header], innermost.merge);
+        self.bounds.forget();
     }
 
     pub fn kill_if(&mut self, condition: Bool) {
@@ -83,6 +91,7 @@ impl Builder {
         self.code.push(Op::Function, &[void, function.0, 0, signature], &[]);
         let entry = self.id();
         self.code.push(Op::Label, &[entry], &[]);
+        self.bounds.forget();
     }
 
     pub(super) fn end_function(&mut self) {

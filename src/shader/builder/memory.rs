@@ -1,12 +1,30 @@
 //! Variables: private ones, the stage's inputs and outputs, and the uniform block.
 
-use super::{Builder, Id, Int, Scalar, Value};
+use super::{Builder, Id, Int, Kind, Scalar, UNBOUNDED, Value};
+use rustc_hash::FxHashMap;
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 use std::marker::PhantomData;
 
 /// A variable that all functions of one invocation share.
 #[derive(Clone, Copy)]
 pub struct Variable<T, const N: usize>(Id, PhantomData<T>);
+
+/// The bounds of what float variables hold at one point of the code. Those that are missing can hold anything.
+#[derive(Clone, Default)]
+pub(super) struct Bounds(FxHashMap<Id, [f32; 4]>);
+
+impl Bounds {
+    /// For the point where this path meets another.
+    pub fn join(&mut self, other: &Self) {
+        self.0.retain(|variable, most| {
+            other.0.get(variable).map(|other| *most = std::array::from_fn(|at| most[at].max(other[at]))).is_some()
+        });
+    }
+
+    pub fn forget(&mut self) {
+        self.0.clear();
+    }
+}
 
 /// A uniform block that is one array of integer vectors. Floats are cast from them, as the reverse could flush small
 /// integers to zero.
@@ -28,11 +46,15 @@ impl Builder {
     }
 
     pub fn load<T: Scalar, const N: usize>(&mut self, variable: Variable<T, N>) -> Value<T, N> {
-        self.value(Op::Load, &[variable.0])
+        let most = self.bounds.0.get(&variable.0).copied().unwrap_or([UNBOUNDED; 4]);
+        self.value(Op::Load, &[variable.0]).bounded(|at| most[at])
     }
 
     pub fn store<T: Scalar, const N: usize>(&mut self, variable: Variable<T, N>, value: Value<T, N>) {
         self.code.push(Op::Store, &[variable.0, value.id], &[]);
+        if T::KIND == Kind::Float {
+            self.bounds.0.insert(variable.0, std::array::from_fn(|at| value.most[at % N]));
+        }
     }
 
     /// Declares an input and reads it.

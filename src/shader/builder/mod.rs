@@ -1,7 +1,8 @@
 //! A small writer of SPIR-V 1.3.
 //!
 //! A [`Value`] carries its scalar type and width in its Rust type, and [`Branch`] and [`Loop`] are consumed by what
-//! closes them, so mismatched operands and half-built constructs do not compile.
+//! closes them, so mismatched operands and half-built constructs do not compile. A float value also carries a bound on
+//! its magnitude, which follows it through variables and branches.
 
 mod control;
 mod image;
@@ -47,6 +48,9 @@ pub struct Builder {
     numeric_types: [[Id; 4]; 4],
     /// All other types and constants, by opcode, type and operands.
     interned: FxHashMap<[u32; 9], Id>,
+    bounds: memory::Bounds,
+    /// Whether a product may take an infinite factor as the largest float, which is cheaper than testing for zero.
+    pub clamps_factors: bool,
 }
 
 impl Builder {

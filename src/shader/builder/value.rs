@@ -43,8 +43,13 @@ pub struct Value<T, const N: usize> {
     pub(super) id: Id,
     /// A bit for each component that is known to be a normal float: finite and not zero.
     normal: u8,
+    /// The largest magnitude that each component can have.
+    pub(super) most: [f32; N],
     scalar: PhantomData<T>,
 }
+
+/// The bound of a component that may be infinite or NaN.
+pub const UNBOUNDED: f32 = f32::INFINITY;
 
 pub type Floats<const N: usize> = Value<f32, N>;
 pub type Float = Floats<1>;
@@ -52,23 +57,51 @@ pub type Float4 = Floats<4>;
 pub type Int = Value<i32, 1>;
 pub type Bool = Value<bool, 1>;
 
-impl<T, const N: usize> Value<T, N> {
+impl<T: Copy, const N: usize> Value<T, N> {
     pub fn is_normal(&self) -> bool {
         self.normal.trailing_ones() as usize >= N
     }
 
+    pub fn is_finite(&self) -> bool {
+        self.most.iter().all(|most| most.is_finite())
+    }
+
     /// Lets the components outside `mask` count as normal, because nothing will use them.
     pub fn used_only_in(self, mask: u8) -> Self {
-        Self { normal: self.normal | !mask, ..self }
+        Self { normal: self.normal | !mask, ..self }.at_most_in(!mask, 0.0)
+    }
+
+    /// Adds what the caller knows.
+    pub fn at_most(self, most: f32) -> Self {
+        self.at_most_in(u8::MAX, most)
+    }
+
+    pub fn at_most_in(self, mask: u8, most: f32) -> Self {
+        self.bounded(|at| if mask >> at & 1 != 0 { self.most[at].min(most) } else { self.most[at] })
+    }
+
+    pub(super) fn bounded(self, most: impl Fn(usize) -> f32) -> Self {
+        Self { most: std::array::from_fn(most).map(|most| if most.is_nan() { UNBOUNDED } else { most }), ..self }
     }
 }
 
+/// Each line may end with the bound of its result, from the bounds of its operands.
 macro_rules! operations {
-    ($($name:ident($($operand:ident),*): $from:ty => $to:ty = $op:expr;)*) => {$(
+    ($($name:ident($($operand:ident),*): $from:ty => $to:ty = $op:expr $(, $most:expr)?;)*) => {$(
         pub fn $name<const N: usize>(&mut self, $($operand: Value<$from, N>),*) -> Value<$to, N> {
-            $op.emit(self, &[$($operand.id),*])
+            #[allow(unused_variables, unused_labels, unreachable_code, reason = "not every line has a bound")]
+            let most = |at: usize| 'most: {
+                $(let $operand = $operand.most[at];)*
+                $(break 'most $most;)?
+                UNBOUNDED
+            };
+            $op.emit(self, &[$($operand.id),*]).bounded(most)
         }
     )*};
+}
+
+fn one_if_finite(most: f32) -> f32 {
+    if most.is_finite() { 1.0 } else { UNBOUNDED }
 }
 
 trait Operation {
@@ -91,24 +124,25 @@ impl Operation for GLOp {
 
 impl Builder {
     operations! {
-        add(a, b): f32 => f32 = Op::FAdd;
-        subtract(a, b): f32 => f32 = Op::FSub;
-        multiply(a, b): f32 => f32 = Op::FMul;
+        add(a, b): f32 => f32 = Op::FAdd, a + b;
+        subtract(a, b): f32 => f32 = Op::FSub, a + b;
+        multiply(a, b): f32 => f32 = Op::FMul, a * b;
         divide(a, b): f32 => f32 = Op::FDiv;
         derivative_x(a): f32 => f32 = Op::DPdx;
         derivative_y(a): f32 => f32 = Op::DPdy;
-        abs(a): f32 => f32 = GLOp::FAbs;
-        sign(a): f32 => f32 = GLOp::FSign;
-        floor(a): f32 => f32 = GLOp::Floor;
-        fract(a): f32 => f32 = GLOp::Fract;
-        sin(a): f32 => f32 = GLOp::Sin;
-        cos(a): f32 => f32 = GLOp::Cos;
-        exp2(a): f32 => f32 = GLOp::Exp2;
+        abs(a): f32 => f32 = GLOp::FAbs, a;
+        sign(a): f32 => f32 = GLOp::FSign, one_if_finite(a);
+        floor(a): f32 => f32 = GLOp::Floor, a + 1.0;
+        fract(a): f32 => f32 = GLOp::Fract, one_if_finite(a);
+        sin(a): f32 => f32 = GLOp::Sin, 2.0 * one_if_finite(a);
+        cos(a): f32 => f32 = GLOp::Cos, 2.0 * one_if_finite(a);
+        exp2(a): f32 => f32 = GLOp::Exp2, 2.0 * a.exp2();
         log2(a): f32 => f32 = GLOp::Log2;
         inverse_sqrt(a): f32 => f32 = GLOp::InverseSqrt;
-        min(a, b): f32 => f32 = GLOp::NMin;
-        max(a, b): f32 => f32 = GLOp::NMax;
-        clamp_between(a, low, high): f32 => f32 = GLOp::NClamp;
+        min(a, b): f32 => f32 = GLOp::NMin, a.max(b);
+        max(a, b): f32 => f32 = GLOp::NMax, a.max(b);
+        // The range includes zero.
+        clamp_between(a, low, high): f32 => f32 = GLOp::NClamp, a.min(low.max(high));
         equal(a, b): f32 => bool = Op::FOrdEqual;
         not_equal(a, b): f32 => bool = Op::FUnordNotEqual;
         less(a, b): f32 => bool = Op::FOrdLessThan;
@@ -135,7 +169,7 @@ impl Builder {
 
     pub(super) fn value<T: Scalar, const N: usize>(&mut self, op: Op, operands: &[u32]) -> Value<T, N> {
         let ty = self.type_of::<T, N>();
-        Value { id: self.instruction(op, ty, operands), normal: 0, scalar: PhantomData }
+        Value { id: self.instruction(op, ty, operands), normal: 0, most: [UNBOUNDED; N], scalar: PhantomData }
     }
 
     pub fn constant<T: Scalar, const N: usize>(&mut self, components: [T; N]) -> Value<T, N> {
@@ -146,8 +180,10 @@ impl Builder {
             (_, bits) => self.intern(Op::Constant, Some(scalar), &[bits]),
         });
         let id = if N == 1 { ids[0] } else { self.intern(Op::ConstantComposite, Some(ty), &ids) };
-        let normal = bits(components.map(|value| T::KIND == Kind::Float && f32::from_bits(value.bits()).is_normal()));
-        Value { id, normal, scalar: PhantomData }
+        let floats =
+            components.map(|value| if T::KIND == Kind::Float { f32::from_bits(value.bits()) } else { UNBOUNDED });
+        Value { id, normal: bits(floats.map(f32::is_normal)), most: floats, scalar: PhantomData }
+            .bounded(|at| floats[at].abs())
     }
 
     /// A constant whose components are all the same.
@@ -157,7 +193,7 @@ impl Builder {
 
     pub fn compose<T: Scalar, const N: usize>(&mut self, components: [Value<T, 1>; N]) -> Value<T, N> {
         let op = if N == 1 { Op::CopyObject } else { Op::CompositeConstruct };
-        self.value(op, &components.map(|component| component.id))
+        self.value(op, &components.map(|component| component.id)).bounded(|at| components[at].most[0])
     }
 
     pub fn splat<T: Scalar, const N: usize>(&mut self, component: Value<T, 1>) -> Value<T, N> {
@@ -173,7 +209,8 @@ impl Builder {
             [index] => self.value::<T, N>(Op::CompositeExtract, &[vector.id, index]).id,
             _ => self.value::<T, N>(Op::VectorShuffle, &words[..2 + N]).id,
         };
-        Value { id, normal: bits(components.map(|component| vector.normal >> component & 1 != 0)), scalar: PhantomData }
+        let normal = bits(components.map(|component| vector.normal >> component & 1 != 0));
+        Value { id, normal, most: components.map(|component| vector.most[component]), scalar: PhantomData }
     }
 
     pub fn component<T: Scalar>(&mut self, vector: Value<T, 4>, component: usize) -> Value<T, 1> {
@@ -192,6 +229,7 @@ impl Builder {
         }
         let [x, y, z, w] = [0, 1, 2, 3].map(|index| if mask >> index & 1 != 0 { index } else { index + 4 });
         self.value(Op::VectorShuffle, &[inside.id, outside.id, x, y, z, w])
+            .bounded(|at| if mask >> at & 1 != 0 { inside } else { outside }.most[at])
     }
 
     /// (x, y, 0, 1).
@@ -207,10 +245,11 @@ impl Builder {
         otherwise: Value<T, N>,
     ) -> Value<T, N> {
         self.value(Op::Select, &[condition.id, then.id, otherwise.id])
+            .bounded(|at| then.most[at].max(otherwise.most[at]))
     }
 
     pub fn negate<const N: usize>(&mut self, a: Floats<N>) -> Floats<N> {
-        Value { normal: a.normal, ..self.value(Op::FNegate, &[a.id]) }
+        Value { id: self.value::<f32, N>(Op::FNegate, &[a.id]).id, ..a }
     }
 
     pub fn scale<const N: usize>(&mut self, a: Floats<N>, factor: f32) -> Floats<N> {
@@ -231,7 +270,7 @@ impl Builder {
 
     pub fn dot<const N: usize>(&mut self, a: Floats<N>, b: Floats<N>) -> Float {
         const { assert!(N > 1) };
-        self.value(Op::Dot, &[a.id, b.id])
+        self.value(Op::Dot, &[a.id, b.id]).bounded(|_| (0..N).map(|at| a.most[at] * b.most[at]).sum())
     }
 
     pub fn any(&mut self, conditions: Value<bool, 4>) -> Bool {

@@ -23,7 +23,7 @@ impl Translator<'_> {
             }
             Op::Lrp => {
                 let span = spirv.subtract(b, c);
-                let part = spirv.product(written(a), span);
+                let part = spirv.product(written(a), written(span));
                 spirv.add(part, c)
             }
             Op::Min => spirv.min(a, b),
@@ -70,12 +70,7 @@ impl Translator<'_> {
                 let parts = [spirv.cos(angle), spirv.sin(angle), spirv.all(0.0), spirv.all(0.0)];
                 spirv.compose(parts)
             }
-            Op::Nrm => {
-                let square = spirv.inner_product::<3>(a, a);
-                let factor = spirv.reciprocal_root(square);
-                let factor = spirv.splat(factor);
-                spirv.product(a, factor)
-            }
+            Op::Nrm => spirv.normalize(a.used_only_in(instruction.destination.mask.0 | 0b0111)),
             Op::Crs => {
                 let [forward, backward] = [(a, b), (b, a)].map(|(first, second)| {
                     let (first, second) = (spirv.swizzle(first, [1, 2, 0, 3]), spirv.swizzle(second, [2, 0, 1, 3]));

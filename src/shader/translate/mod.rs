@@ -16,11 +16,11 @@ mod stages;
 mod texture;
 mod vertex;
 
-pub use pixel::{PixelVariant, translate_pixel};
+pub use pixel::{PixelVariant, has_huge_constants, translate_pixel};
 pub use vertex::{InputKind, VertexVariant, translate_vertex};
 
 use super::Shader;
-use super::builder::{Block, Builder, Float4, Function, Sampler, Variable};
+use super::builder::{Block, Builder, Float4, Function, Sampler, UNBOUNDED, Variable};
 use super::constants::literals;
 use super::instruction::{Instruction, Register};
 use super::opcode::{Op, Target};
@@ -34,6 +34,8 @@ struct Translator<'a> {
     shader: &'a Shader,
     spirv: Builder,
     literals: FxHashMap<Register, [u32; 4]>,
+    largest_constant: f32,
+    largest_texel: f32,
     block: Option<Block>,
     samplers: [Option<Sampler>; PIXEL_SAMPLERS],
     registers: FxHashMap<Register, Variable<f32, 4>>,
@@ -64,6 +66,8 @@ impl<'a> Translator<'a> {
             shader,
             spirv,
             literals: literals(&shader.instructions).collect(),
+            largest_constant: UNBOUNDED,
+            largest_texel: UNBOUNDED,
             block,
             samplers,
             registers: FxHashMap::default(),

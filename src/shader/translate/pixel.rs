@@ -19,11 +19,30 @@ pub struct PixelVariant {
     pub targets: u8,
     /// A bit for each target that keeps alpha in its only channel.
     pub alpha_targets: u8,
+    /// Whether a texel can lie outside -1 to 1.
+    pub float_textures: bool,
+    /// See [`has_huge_constants`].
+    pub huge_constants: bool,
+}
+
+/// Small enough for a product of four to be finite.
+const LARGEST_PLAIN_CONSTANT: f32 = 1e9;
+
+/// Whether a word of a constant block, taken as a float, is very large, infinite or NaN.
+#[inline]
+pub fn has_huge_constants(block: &[u32]) -> bool {
+    block.iter().fold(false, |huge, word| huge | (word << 1 > LARGEST_PLAIN_CONSTANT.to_bits() << 1))
 }
 
 /// Translates `pixel`, which must be a pixel shader.
 pub fn translate_pixel(pixel: &Shader, variant: &PixelVariant) -> Vec<u32> {
     let mut translator = Translator::new(pixel, &variant.sampler_kinds);
+    if !variant.huge_constants {
+        (translator.largest_constant, translator.spirv.clamps_factors) = (LARGEST_PLAIN_CONSTANT, true);
+    }
+    if !variant.float_textures {
+        translator.largest_texel = 1.0;
+    }
     translator.pixel_inputs(variant);
     translator.capture_gradients();
     if pixel.instructions.iter().any(|instruction| instruction.op == Op::TexKill) {

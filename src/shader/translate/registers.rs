@@ -152,7 +152,7 @@ impl Translator<'_> {
             return self.spirv.constant(words.map(f32::from_bits));
         }
         let words = self.constant(RegisterSet::Float, register);
-        self.spirv.float_from_bits(words)
+        self.spirv.float_from_bits(words).at_most(self.largest_constant)
     }
 
     fn index(&mut self, base: Register, relative: Relative) -> Int {

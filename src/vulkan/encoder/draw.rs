@@ -3,22 +3,67 @@
 use ash::vk;
 
 use super::state::*;
-use super::{Backend, Encoder, stand_in};
-use crate::log;
-use crate::recorder::{Draw, ImageId};
-use crate::vulkan::descriptors::{CONSTANTS_SET, TextureBinding, textures_set};
+use super::{Backend, Encoder};
+use crate::recorder::{BufferId, Command, Draw};
+use crate::vulkan::descriptors::{CONSTANTS_SET, textures_set};
 use crate::vulkan::error::Result;
+use crate::vulkan::pipeline::{PipelineKey, TestStates};
 use crate::vulkan::{blend, conv};
-use crate::xna::{PIXEL_SAMPLERS, Stage, TextureKind};
+use crate::xna::{MAX_TARGETS, Stage};
+
+/// What the command buffer has.
+#[derive(Default)]
+pub struct Bound {
+    key: Option<PipelineKey>,
+    tests: Option<TestStates>,
+    stencil_masks: Option<[u8; 2]>,
+    /// With the number of targets.
+    enables: Option<(usize, [vk::Bool32; MAX_TARGETS])>,
+    masks: Option<(usize, [vk::ColorComponentFlags; MAX_TARGETS])>,
+    page: Option<(BufferId, vk::DescriptorSet)>,
+    textures: [vk::DescriptorSet; 2],
+}
 
 impl Encoder<'_> {
+    /// Passes on the state that Vulkan takes directly. The rest waits for a draw.
+    #[inline(always)]
+    pub(super) fn pass_on(&mut self, command: &Command) {
+        let (device, commands, resources) = (&self.context.device, self.commands, &self.backend.resources);
+        let both_faces = vk::StencilFaceFlags::FRONT_AND_BACK;
+        // SAFETY: see the module `encoder`. The device has checked each value against its limits.
+        unsafe {
+            match *command {
+                Command::Vertices { stream, location } => {
+                    let (buffers, offsets) = ([resources[location.buffer].handle], [location.offset.into()]);
+                    device.cmd_bind_vertex_buffers(commands, stream.into(), &buffers, &offsets);
+                }
+                Command::Indices { buffer, size } => {
+                    device.cmd_bind_index_buffer(commands, resources[buffer].handle, 0, conv::index_type(size));
+                }
+                Command::Scissor(scissor) => device.cmd_set_scissor(commands, 0, &[conv::rect(scissor)]),
+                Command::Viewport(viewport) => device.cmd_set_viewport(commands, 0, &[conv::viewport(viewport)]),
+                Command::BlendFactor(factor) => {
+                    device.cmd_set_blend_constants(commands, &factor.map(|byte| f32::from(byte) / 255.0));
+                }
+                Command::StencilReference(value) => {
+                    device.cmd_set_stencil_reference(commands, both_faces, value.into())
+                }
+                Command::DepthStencil(_, stencil) => {
+                    let masks = [stencil.read_mask, stencil.write_mask];
+                    if self.bound.stencil_masks.replace(masks) != Some(masks) {
+                        device.cmd_set_stencil_compare_mask(commands, both_faces, stencil.read_mask.into());
+                        device.cmd_set_stencil_write_mask(commands, both_faces, stencil.write_mask.into());
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
     #[inline]
     pub(super) fn draw(&mut self, draw: Draw) {
-        if !self.in_pass() || self.starved {
+        if !self.in_pass || self.starved {
             return;
-        }
-        if std::mem::replace(&mut self.state.key.primitive, draw.primitive) != draw.primitive {
-            self.state.dirty |= PIPELINE;
         }
         if self.state.dirty != 0
             && let Err(error) = self.apply_state()
@@ -48,14 +93,17 @@ impl Encoder<'_> {
         if self.state.dirty & CONSTANTS != 0 {
             self.bind_constants()?;
         }
-        if self.state.dirty & TESTS != 0 {
-            self.apply_tests();
-        }
-        if self.state.dirty & BLEND != 0 {
-            self.apply_blend();
-        }
-        if self.state.dirty & RASTER != 0 {
-            self.apply_raster();
+        if self.state.dirty & (TESTS | BLEND | RASTER) != 0 {
+            self.state.resolve_states(self.context);
+            if self.state.dirty & TESTS != 0 && self.state.key.tests.is_none() {
+                self.apply_tests();
+            }
+            if self.state.dirty & BLEND != 0 && self.state.key.output.is_none() {
+                self.apply_blend();
+            }
+            if self.state.dirty & RASTER != 0 {
+                self.apply_raster();
+            }
         }
         if self.state.dirty & PIPELINE != 0 {
             self.bind_pipeline()?;
@@ -66,79 +114,39 @@ impl Encoder<'_> {
 
     #[inline]
     fn bind_set(&self, number: u32, set: vk::DescriptorSet, offsets: &[u32]) {
-        let (point, layout) = (vk::PipelineBindPoint::GRAPHICS, *self.backend.descriptors.layout);
+        let (point, layout) = (vk::PipelineBindPoint::GRAPHICS, **self.backend.descriptors.layout);
         // SAFETY: see the module `encoder`. Offsets of constants are aligned, and their pages padded.
         unsafe { self.context.device.cmd_bind_descriptor_sets(self.commands, point, layout, number, &[set], offsets) };
     }
 
-    /// What a register samples: its texture, unless that is missing, of the wrong kind or being drawn to.
-    #[inline(always)]
-    fn texture_binding(&self, stage: Stage, register: usize) -> (TextureBinding, TextureKind) {
-        let (resources, wanted) = (&self.backend.resources, self.state.samplers[stage as usize].kinds[register]);
-        let (id, sampler) = self.state.textures[register + if stage == Stage::Vertex { PIXEL_SAMPLERS } else { 0 }];
-        let is_usable = |&id: &ImageId| {
-            let image = &resources[id];
-            wanted.is_none_or(|kind| kind == image.shape.kind)
-                && (image.target_views.is_empty() || !self.targets.include(id))
-        };
-        let (image, serial) =
-            resources.image_and_serial(id.filter(is_usable).unwrap_or(stand_in(wanted.unwrap_or_default())));
-        let sampler = if image.can_filter { sampler } else { sampler.unfiltered() };
-        (TextureBinding { register: register as u8, serial, view: image.sampled_view, sampler }, image.shape.kind)
-    }
-
     #[inline]
     fn bind_textures(&mut self, stage: Stage) -> Result {
-        let mut registers = self.state.samplers[stage as usize].registers;
-        let mut count = 0;
-        while registers != 0 {
-            let register = registers.trailing_zeros() as usize;
-            registers &= registers - 1;
-            let kind;
-            (self.backend.bindings[count], kind) = self.texture_binding(stage, register);
-            count += 1;
-            if self.state.samplers[stage as usize].kinds[register].is_none() {
-                self.follow_texture_kind(register, kind);
-            }
-        }
-        if count > 0 {
-            let set = self.backend.descriptors.textures(stage, &self.backend.bindings[..count])?;
-            if std::mem::replace(&mut self.state.bound_textures[stage as usize], set) != set {
+        let Backend { resources, descriptors, bindings, .. } = &mut *self.backend;
+        let bindings = self.state.resolve_textures(resources, stage, bindings);
+        if !bindings.is_empty() {
+            let set = descriptors.textures(stage, bindings)?;
+            if std::mem::replace(&mut self.bound.textures[stage as usize], set) != set {
                 self.bind_set(textures_set(stage), set, &[]);
             }
         }
         Ok(())
     }
 
-    /// Shaders before 2.0 sample whatever kind of texture is bound.
-    #[cold]
-    fn follow_texture_kind(&mut self, register: usize, kind: TextureKind) {
-        if let Some(in_key) = self.state.key.sampler_kinds.get_mut(register) {
-            *in_key = kind;
-            self.state.dirty |= PIPELINE;
-        }
-    }
-
     #[inline]
     fn bind_constants(&mut self) -> Result {
         let Some((page, offsets)) = self.state.constants else { return Ok(()) };
-        let set = match self.state.bound_page {
+        let set = match self.bound.page {
             Some((bound, set)) if bound == page => set,
             _ => self.backend.descriptors.constants(&self.backend.resources[page])?,
         };
-        self.state.bound_page = Some((page, set));
+        self.bound.page = Some((page, set));
         self.bind_set(CONSTANTS_SET, set, &offsets);
         Ok(())
     }
 
     fn apply_tests(&mut self) {
         let (tests, commands, dynamic) = (self.state.tests, self.commands, &self.context.dynamic_state);
-        if let Some(in_key) = &mut self.state.key.tests {
-            *in_key = tests;
-            self.state.dirty |= PIPELINE;
-            return;
-        }
-        let bound = self.state.bound_tests.replace(tests);
+        let bound = self.bound.tests.replace(tests);
         // SAFETY: see the module `encoder`. The key leaves these out only where the extension is on.
         unsafe {
             if bound.is_none_or(|bound| bound.cull != tests.cull) {
@@ -161,19 +169,8 @@ impl Encoder<'_> {
         }
     }
 
-    /// Returns false if the output states are dynamic, and so still to be set.
-    fn put_output_in_key(&mut self) -> bool {
-        let Some(in_key) = &mut self.state.key.output else { return false };
-        *in_key = self.state.output;
-        self.state.dirty |= PIPELINE;
-        true
-    }
-
     fn apply_blend(&mut self) {
-        if self.put_output_in_key() {
-            return;
-        }
-        let (state, dynamic) = (&mut self.state, &self.context.dynamic_state3);
+        let (state, dynamic) = (&self.state, &self.context.dynamic_state3);
         let targets = blend::attachments(self.context, &state.output.blend, &state.key.formats, state.color_outputs);
         let count = state.key.formats.color_count();
         let equations = targets.map(|target| vk::ColorBlendEquationEXT {
@@ -188,35 +185,23 @@ impl Encoder<'_> {
         // SAFETY: see the module `encoder`. The key leaves these out only where the extension is on.
         unsafe {
             dynamic.cmd_set_color_blend_equation(self.commands, 0, &equations[..count]);
-            if state.bound_enables.replace((count, enables)) != Some((count, enables)) {
+            if self.bound.enables.replace((count, enables)) != Some((count, enables)) {
                 dynamic.cmd_set_color_blend_enable(self.commands, 0, &enables[..count]);
             }
-            if state.bound_masks.replace((count, masks)) != Some((count, masks)) {
+            if self.bound.masks.replace((count, masks)) != Some((count, masks)) {
                 dynamic.cmd_set_color_write_mask(self.commands, 0, &masks[..count]);
             }
         }
     }
 
     fn apply_raster(&mut self) {
-        let (rasterizer, formats) = (self.state.rasterizer, self.state.key.formats);
-        // In Direct3D 9 the mask does nothing to a target with one sample.
-        self.state.output.sample_mask = if formats.samples > 1 { self.state.sample_mask } else { u32::MAX };
-        let output = self.state.output;
-        let samples = vk::SampleCountFlags::from_raw(formats.samples);
-        let can_center = self.context.adapter.features.centered_sample_counts.contains(samples);
-        let wants_center = !rasterizer.multisample && formats.samples > 1;
-        if wants_center && !can_center {
-            log::warn_once!("this device cannot turn MultiSampleAntiAlias off: edges stay smooth");
-        }
-        self.state.key.centered_samples = wants_center && can_center;
-        self.state.dirty |= PIPELINE;
-
-        let (in_key, dynamic) = (self.put_output_in_key(), &self.context.dynamic_state3);
+        let DrawState { rasterizer, output, key: PipelineKey { formats, .. }, .. } = self.state;
+        let (samples, dynamic) = (vk::SampleCountFlags::from_raw(formats.samples), &self.context.dynamic_state3);
         let bias = rasterizer.depth_bias * conv::depth_bias_scale(formats.depth);
         // SAFETY: see the module `encoder`. The key leaves the output out only where the extension is on.
         unsafe {
             self.context.device.cmd_set_depth_bias(self.commands, bias, 0.0, rasterizer.slope_bias);
-            if !in_key {
+            if self.state.key.output.is_none() {
                 let words = formats.samples.div_ceil(32) as usize;
                 dynamic.cmd_set_sample_mask(self.commands, samples, &[output.sample_mask; 2][..words]);
                 dynamic.cmd_set_polygon_mode(self.commands, conv::polygon_mode(output.fill));
@@ -226,17 +211,17 @@ impl Encoder<'_> {
 
     fn bind_pipeline(&mut self) -> Result {
         let key = self.state.key;
-        if self.state.bound_key == Some(key) {
+        if self.bound.key == Some(key) {
             return Ok(());
         }
-        let Backend { pipelines, resources, descriptors, .. } = &mut *self.backend;
+        let Backend { pipelines, resources, .. } = &mut *self.backend;
         let pipeline = match pipelines.find(&key) {
             Some(pipeline) => pipeline,
-            None => pipelines.build(self.context, resources, key, self.pass, *descriptors.layout)?,
+            None => pipelines.build(resources, key, keys_in(self.recording, self.context, resources))?,
         };
         // SAFETY: see the module `encoder`.
         unsafe { self.context.device.cmd_bind_pipeline(self.commands, vk::PipelineBindPoint::GRAPHICS, pipeline) };
-        self.state.bound_key = Some(key);
+        self.bound.key = Some(key);
         Ok(())
     }
 }

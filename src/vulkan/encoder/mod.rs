@@ -24,7 +24,7 @@ use super::passes::{PassFormats, Passes};
 use super::pipelines::Pipelines;
 use super::resources::Resources;
 use super::submission::SpanQueries;
-use crate::recorder::{Clear, Command, ImageId, Pass, Recording, Targets};
+use crate::recorder::{Clear, Command, ImageId, Pass, Recording};
 use crate::xna::{MAX_TARGETS, PIXEL_SAMPLERS, Rect, SurfaceFormat, TextureKind};
 
 /// What lasts from one recording to the next.
@@ -51,10 +51,11 @@ struct Encoder<'a> {
     backend: &'a mut Backend,
     context: &'a Arc<Context>,
     commands: vk::CommandBuffer,
-    /// Null outside a pass, and in one that could not begin.
-    pass: vk::RenderPass,
-    targets: Targets,
+    recording: &'a Recording,
+    /// False in a pass that could not begin.
+    in_pass: bool,
     state: DrawState,
+    bound: draw::Bound,
     /// A draw has failed for want of memory, so the rest of the recording's are not tried.
     starved: bool,
     draws: u64,
@@ -68,14 +69,15 @@ impl Backend {
             state: DrawState::new(&context),
             context: &context,
             commands,
-            pass: vk::RenderPass::null(),
-            targets: Targets::default(),
+            recording,
+            in_pass: false,
+            bound: Default::default(),
             starved: false,
             draws: 0,
         };
         encoder.hoisted(&recording.hoisted);
         for command in &recording.commands {
-            encoder.command(command, recording, spans);
+            encoder.command(command, spans);
         }
         context.statistics.draws.add(encoder.draws);
         context.statistics.passes.add(recording.passes.len() as u64);
@@ -108,17 +110,14 @@ fn depth_value(clear: &Clear) -> vk::ClearValue {
 }
 
 impl Encoder<'_> {
-    fn in_pass(&self) -> bool {
-        self.pass != vk::RenderPass::null()
-    }
-
     fn flush_barriers(&mut self) {
         self.backend.barriers.flush(self.context, self.commands);
     }
 
     #[inline]
-    fn command(&mut self, command: &Command, recording: &Recording, spans: Option<SpanQueries<'_>>) {
-        let (device, commands) = (&self.context.device, self.commands);
+    fn command(&mut self, command: &Command, spans: Option<SpanQueries<'_>>) {
+        let (device, commands, recording) = (&self.context.device, self.commands, self.recording);
+        self.state.set(command, &self.backend.resources);
         match *command {
             Command::Draw(draw) => self.draw(draw),
             Command::BeginPass(pass) => {
@@ -126,12 +125,12 @@ impl Encoder<'_> {
                     self.context.progress.fail(error);
                 }
             }
-            Command::EndPass if self.in_pass() => {
-                self.pass = vk::RenderPass::null();
+            Command::EndPass if self.in_pass => {
+                self.in_pass = false;
                 // SAFETY: see the module.
                 unsafe { device.cmd_end_render_pass(commands) };
             }
-            Command::Clear(clear) if self.in_pass() => self.clear(&recording.clears[clear as usize]),
+            Command::Clear(clear) if self.in_pass => self.clear(&recording.clears[clear as usize]),
             Command::Transfer(transfer) => self.transfer(&recording.transfers[transfer as usize]),
             Command::BeginSpan(span) => {
                 let precise = self.context.has(Feature::PreciseQueries);
@@ -154,7 +153,7 @@ impl Encoder<'_> {
                     unsafe { debug_utils.cmd_insert_debug_utils_label(commands, &label) };
                 }
             }
-            _ => self.set_state(command),
+            _ => self.pass_on(command),
         }
     }
 
@@ -177,8 +176,8 @@ impl Encoder<'_> {
             .clear_values(&values[..targets.attachments().count()]);
         // SAFETY: see the module; the barriers have put the targets in the pass's layouts.
         unsafe { self.context.device.cmd_begin_render_pass(self.commands, &info, vk::SubpassContents::INLINE) };
-        (self.pass, self.targets) = (pass, *targets);
-        self.state.enter_pass(formats);
+        self.in_pass = true;
+        self.state.enter_pass(targets, formats);
         Ok(())
     }
 
@@ -193,8 +192,11 @@ impl Encoder<'_> {
         let aspect_mask = conv::aspects(formats.depth)
             & (aspect_if(clear.depth.is_some(), Aspect::DEPTH) | aspect_if(clear.stencil.is_some(), Aspect::STENCIL));
         let depth = vk::ClearAttachment { aspect_mask, color_attachment: 0, clear_value: depth_value(clear) };
-        let rect =
-            vk::ClearRect { rect: conv::rect(Rect::of_size(self.targets.size)), base_array_layer: 0, layer_count: 1 };
+        let rect = vk::ClearRect {
+            rect: conv::rect(Rect::of_size(self.state.targets.size)),
+            base_array_layer: 0,
+            layer_count: 1,
+        };
         for attachment in colors.chain((!aspect_mask.is_empty()).then_some(depth)) {
             // SAFETY: see the module; the pass has this attachment and aspect.
             unsafe { self.context.device.cmd_clear_attachments(self.commands, &[attachment], &[rect]) };

@@ -1,16 +1,17 @@
-//! The state that a recording's commands set. What Vulkan takes directly is passed on; the rest waits for a draw.
+//! The state that a recording's commands set, and the pipeline that it calls for. Nothing here calls Vulkan.
 
-use ash::vk;
+use rustc_hash::FxHashSet;
 
-use super::Encoder;
-use crate::recorder::{BufferId, Command, ImageId, SAMPLER_SLOTS};
+use super::stand_in;
+use crate::log;
+use crate::recorder::{BufferId, Command, ImageId, Recording, SAMPLER_SLOTS, Targets};
 use crate::shader::Shader;
 use crate::vulkan::context::Context;
-use crate::vulkan::conv;
-use crate::vulkan::features::Feature;
+use crate::vulkan::descriptors::TextureBinding;
 use crate::vulkan::passes::PassFormats;
 use crate::vulkan::pipeline::{OutputStates, PipelineKey, TestStates};
-use crate::xna::{MAX_TARGETS, PIXEL_SAMPLERS, RasterizerState, Sampler, Stage, TextureKind};
+use crate::vulkan::resources::Resources;
+use crate::xna::{PIXEL_SAMPLERS, RasterizerState, Sampler, Stage, TextureKind};
 
 pub const PIPELINE: u32 = 1;
 pub const TESTS: u32 = 2;
@@ -23,9 +24,9 @@ pub const TEXTURES: [u32; 2] = [32, 64];
 
 /// The samplers that a shader reads.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Samplers {
-    pub registers: u16,
-    pub kinds: [Option<TextureKind>; PIXEL_SAMPLERS],
+struct Samplers {
+    registers: u16,
+    kinds: [Option<TextureKind>; PIXEL_SAMPLERS],
 }
 
 impl Samplers {
@@ -41,141 +42,181 @@ impl Samplers {
 
 pub struct DrawState {
     pub dirty: u32,
-    /// Kept current, except for the parts that `tests`, `output` and `rasterizer` decide.
+    /// Whole after [`Self::resolve_textures`] and [`Self::resolve_states`].
     pub key: PipelineKey,
+    pub targets: Targets,
     pub tests: TestStates,
     pub output: OutputStates,
     pub rasterizer: RasterizerState,
-    pub sample_mask: u32,
-    pub stencil_masks: Option<[u8; 2]>,
     pub color_outputs: u8,
-    pub samplers: [Samplers; 2],
-    pub textures: [(Option<ImageId>, Sampler); SAMPLER_SLOTS],
     pub constants: Option<(BufferId, [u32; 2])>,
-    /// What the command buffer has.
-    pub bound_key: Option<PipelineKey>,
-    pub bound_tests: Option<TestStates>,
-    /// With the number of targets.
-    pub bound_enables: Option<(usize, [vk::Bool32; MAX_TARGETS])>,
-    pub bound_masks: Option<(usize, [vk::ColorComponentFlags; MAX_TARGETS])>,
-    pub bound_page: Option<(BufferId, vk::DescriptorSet)>,
-    pub bound_textures: [vk::DescriptorSet; 2],
+    sample_mask: u32,
+    samplers: [Samplers; 2],
+    textures: [(Option<ImageId>, Sampler); SAMPLER_SLOTS],
+}
+
+/// Changes a part of the key.
+#[inline(always)]
+fn rekey<T: Copy + PartialEq>(part: &mut T, value: T, dirty: &mut u32) {
+    if std::mem::replace(part, value) != value {
+        *dirty |= PIPELINE;
+    }
 }
 
 impl DrawState {
     pub fn new(context: &Context) -> Self {
-        let key = PipelineKey {
-            tests: (!context.has(Feature::DynamicState)).then(Default::default),
-            output: (!context.has(Feature::DynamicState3)).then(Default::default),
-            ..PipelineKey::default()
-        };
         Self {
             dirty: u32::MAX,
-            key,
+            key: PipelineKey::new(context),
+            targets: Default::default(),
             tests: Default::default(),
             output: Default::default(),
             rasterizer: Default::default(),
-            sample_mask: u32::MAX,
-            stencil_masks: None,
             color_outputs: 0,
+            constants: None,
+            sample_mask: u32::MAX,
             samplers: Default::default(),
             textures: Default::default(),
-            constants: None,
-            bound_key: None,
-            bound_tests: None,
-            bound_enables: None,
-            bound_masks: None,
-            bound_page: None,
-            bound_textures: Default::default(),
         }
     }
 
-    pub fn enter_pass(&mut self, formats: PassFormats) {
+    pub fn enter_pass(&mut self, targets: &Targets, formats: PassFormats) {
+        self.targets = *targets;
         // A texture is hidden while it is a target.
         self.dirty |= TEXTURES[0] | TEXTURES[1];
         if std::mem::replace(&mut self.key.formats, formats) != formats {
             self.dirty |= PIPELINE | BLEND | RASTER;
         }
     }
-}
 
-impl Encoder<'_> {
-    #[inline]
-    pub(super) fn set_state(&mut self, command: &Command) {
-        let (device, commands) = (&self.context.device, self.commands);
-        let (state, resources) = (&mut self.state, &self.backend.resources);
-        let both_faces = vk::StencilFaceFlags::FRONT_AND_BACK;
+    #[inline(always)]
+    pub fn set(&mut self, command: &Command, resources: &Resources) {
         match *command {
+            Command::Draw(draw) => rekey(&mut self.key.primitive, draw.primitive, &mut self.dirty),
             Command::Texture { slot, image, sampler } => {
-                state.textures[usize::from(slot)] = (image, sampler);
+                self.textures[usize::from(slot)] = (image, sampler);
                 let stage = if usize::from(slot) < PIXEL_SAMPLERS { Stage::Pixel } else { Stage::Vertex };
-                state.dirty |= TEXTURES[stage as usize];
+                self.dirty |= TEXTURES[stage as usize];
             }
-            Command::Constants { page, offsets } => {
-                state.constants = Some((page, offsets));
-                state.dirty |= CONSTANTS;
+            Command::Constants { page, offsets, huge } => {
+                self.constants = Some((page, offsets));
+                self.dirty |= CONSTANTS;
+                rekey(&mut self.key.huge_constants, huge, &mut self.dirty);
             }
             Command::Program(program) => {
                 let shaders = [program.vertex, program.pixel].map(|shader| &*resources.shaders[&shader]);
                 for (stage, samplers) in shaders.map(Samplers::of).into_iter().enumerate() {
-                    if std::mem::replace(&mut state.samplers[stage], samplers) != samplers {
-                        state.dirty |= TEXTURES[0] | TEXTURES[1];
-                        state.key.sampler_kinds = Default::default();
+                    if std::mem::replace(&mut self.samplers[stage], samplers) != samplers {
+                        self.dirty |= TEXTURES[0] | TEXTURES[1];
+                        self.key.sampler_kinds = Default::default();
                     }
                 }
-                if std::mem::replace(&mut state.color_outputs, shaders[1].color_outputs()) != state.color_outputs {
-                    state.dirty |= BLEND;
+                if std::mem::replace(&mut self.color_outputs, shaders[1].color_outputs()) != self.color_outputs {
+                    self.dirty |= BLEND;
                 }
-                state.key.program = program;
-                state.dirty |= PIPELINE;
+                self.key.program = program;
+                self.dirty |= PIPELINE;
             }
             Command::Blend(blend) => {
-                state.output.blend = blend;
-                state.dirty |= BLEND;
+                self.output.blend = blend;
+                self.dirty |= BLEND;
             }
             Command::SampleMask(mask) => {
-                state.sample_mask = mask;
-                state.dirty |= RASTER;
+                self.sample_mask = mask;
+                self.dirty |= RASTER;
             }
             Command::Rasterizer(rasterizer) => {
-                (state.rasterizer, state.tests.cull, state.output.fill) =
-                    (rasterizer, rasterizer.cull, rasterizer.fill);
-                state.dirty |= RASTER | TESTS;
+                (self.rasterizer, self.tests.cull, self.output.fill) = (rasterizer, rasterizer.cull, rasterizer.fill);
+                self.dirty |= RASTER | TESTS;
             }
             Command::DepthStencil(depth, stencil) => {
                 let stencil_faces = [stencil.clockwise, stencil.counter_clockwise];
-                state.tests = TestStates { depth, stencil_test: stencil.test, stencil_faces, ..state.tests };
-                state.dirty |= TESTS;
-                let masks = Some([stencil.read_mask, stencil.write_mask]);
-                if std::mem::replace(&mut state.stencil_masks, masks) != masks {
-                    // SAFETY: see the module `encoder`.
-                    unsafe {
-                        device.cmd_set_stencil_compare_mask(commands, both_faces, stencil.read_mask.into());
-                        device.cmd_set_stencil_write_mask(commands, both_faces, stencil.write_mask.into());
-                    }
-                }
+                self.tests = TestStates { depth, stencil_test: stencil.test, stencil_faces, ..self.tests };
+                self.dirty |= TESTS;
             }
-            // SAFETY: see the module `encoder`. The device has checked each value against its limits.
-            _ => unsafe {
-                match *command {
-                    Command::Vertices { stream, location } => {
-                        let (buffers, offsets) = ([resources[location.buffer].handle], [location.offset.into()]);
-                        device.cmd_bind_vertex_buffers(commands, stream.into(), &buffers, &offsets);
-                    }
-                    Command::Indices { buffer, size } => {
-                        device.cmd_bind_index_buffer(commands, resources[buffer].handle, 0, conv::index_type(size));
-                    }
-                    Command::Scissor(scissor) => device.cmd_set_scissor(commands, 0, &[conv::rect(scissor)]),
-                    Command::Viewport(viewport) => device.cmd_set_viewport(commands, 0, &[conv::viewport(viewport)]),
-                    Command::BlendFactor(factor) => {
-                        device.cmd_set_blend_constants(commands, &factor.map(|byte| f32::from(byte) / 255.0));
-                    }
-                    Command::StencilReference(value) => {
-                        device.cmd_set_stencil_reference(commands, both_faces, value.into())
-                    }
-                    _ => {}
-                }
-            },
+            _ => {}
         }
     }
+
+    /// Lists what each register samples: its texture, unless that is missing, of the wrong kind or being drawn to.
+    #[inline(always)]
+    pub fn resolve_textures<'a>(
+        &mut self,
+        resources: &Resources,
+        stage: Stage,
+        bindings: &'a mut [TextureBinding; PIXEL_SAMPLERS],
+    ) -> &'a [TextureBinding] {
+        let (samplers, mut count, mut has_floats) = (&self.samplers[stage as usize], 0, false);
+        let mut registers = samplers.registers;
+        while registers != 0 {
+            let register = registers.trailing_zeros() as usize;
+            registers &= registers - 1;
+            let wanted = samplers.kinds[register];
+            let (id, sampler) = self.textures[register + if stage == Stage::Vertex { PIXEL_SAMPLERS } else { 0 }];
+            let is_usable = |&id: &ImageId| {
+                let image = &resources[id];
+                wanted.is_none_or(|kind| kind == image.shape.kind)
+                    && (image.target_views.is_empty() || !self.targets.include(id))
+            };
+            let (image, serial) =
+                resources.image_and_serial(id.filter(is_usable).unwrap_or(stand_in(wanted.unwrap_or_default())));
+            let sampler = if image.can_filter { sampler } else { sampler.unfiltered() };
+            bindings[count] = TextureBinding { register: register as u8, serial, view: image.sampled_view, sampler };
+            count += 1;
+            // A host's image has no known format.
+            has_floats |= image.surface_format.is_float() || image.format == ash::vk::Format::UNDEFINED;
+            // Shaders before 2.0 sample whatever kind of texture is bound.
+            if let (None, Some(kind)) = (wanted, self.key.sampler_kinds.get_mut(register)) {
+                rekey(kind, image.shape.kind, &mut self.dirty);
+            }
+        }
+        if stage == Stage::Pixel {
+            rekey(&mut self.key.float_textures, has_floats, &mut self.dirty);
+        }
+        &bindings[..count]
+    }
+
+    /// Works out what depends on the targets, and puts into the key what the device cannot set dynamically.
+    pub fn resolve_states(&mut self, context: &Context) {
+        let Self { key, dirty, .. } = self;
+        if *dirty & RASTER != 0 {
+            let is_multisampled = key.formats.samples > 1;
+            // In Direct3D 9 the mask does nothing to a target with one sample.
+            self.output.sample_mask = if is_multisampled { self.sample_mask } else { u32::MAX };
+            let can_center = context.adapter.features.centered_sample_counts.as_raw() & key.formats.samples != 0;
+            let wants_center = is_multisampled && !self.rasterizer.multisample;
+            if wants_center && !can_center {
+                log::warn_once!("this device cannot turn MultiSampleAntiAlias off: edges stay smooth");
+            }
+            rekey(&mut key.centered_samples, wants_center && can_center, dirty);
+        }
+        if let Some(tests) = &mut key.tests {
+            rekey(tests, self.tests, dirty);
+        }
+        if let Some(output) = &mut key.output {
+            rekey(output, self.output, dirty);
+        }
+    }
+}
+
+/// The key of every draw.
+#[cold]
+pub fn keys_in(recording: &Recording, context: &Context, resources: &Resources) -> FxHashSet<PipelineKey> {
+    let (mut state, mut keys) = (DrawState::new(context), FxHashSet::default());
+    for command in &recording.commands {
+        state.set(command, resources);
+        match *command {
+            Command::BeginPass(pass) => {
+                let targets = &recording.passes[pass as usize].targets;
+                state.enter_pass(targets, PassFormats::of(resources, targets));
+            }
+            Command::Draw(_) => {
+                state.resolve_textures(resources, Stage::Pixel, &mut Default::default());
+                state.resolve_states(context);
+                keys.extend((std::mem::take(&mut state.dirty) & PIPELINE != 0).then_some(state.key));
+            }
+            _ => {}
+        }
+    }
+    keys
 }

@@ -66,6 +66,13 @@ pub fn one_pass(parameters: &str, vertex: &str, pixel: &str) -> String {
     )
 }
 
+/// Returns once this many passes have been compiled in the background, whose pipelines are not kept.
+pub fn await_warm_up(layer: &Layer, passes: u64) {
+    while layer.calls("vkDestroyPipeline") < passes {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Effect {
     pub raw: *mut FNA3D_Effect,
