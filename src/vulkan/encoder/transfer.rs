@@ -200,7 +200,7 @@ impl Encoder<'_> {
     fn zero_depth(&mut self, id: ImageId, Region { size: [width, height, _], .. }: Region) -> Result {
         let targets = Targets { depth: Some(id), size: [width, height], ..Targets::default() };
         self.begin_pass(&Pass { targets, load: Clear { color: None, depth: Some(1.0), stencil: Some(0) } })?;
-        self.pass = vk::RenderPass::null();
+        self.in_pass = false;
         // SAFETY: see the module `encoder`.
         unsafe { self.context.device.cmd_end_render_pass(self.commands) };
         self.context.statistics.passes.add(1);
