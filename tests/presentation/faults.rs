@@ -4,6 +4,12 @@ use vk::Result as Answer;
 
 use crate::desktop::*;
 
+on_every_platform!(
+    every_answer_to_an_acquire_costs_at_most_its_present,
+    every_answer_to_a_present_costs_at_most_its_present,
+    each_swapchain_image_has_its_own_semaphore_however_many_there_are,
+);
+
 const ACQUIRE: &str = "vkAcquireNextImageKHR";
 const PRESENT: &str = "vkQueuePresentKHR";
 const SURFACE_QUERIES: [&str; 5] = [
@@ -39,45 +45,39 @@ fn survive(desktop: &Desktop, gpu: &Gpu, faults: &[Fault]) -> u64 {
     presented
 }
 
-#[test]
-fn every_answer_to_an_acquire_costs_at_most_its_present() {
-    ANY.run(|desktop| {
-        let (gpu, _) = desktop.game();
-        for (answer, once, always) in [
-            (Answer::SUBOPTIMAL_KHR, 6..=6, 6),
-            (Answer::ERROR_OUT_OF_DATE_KHR, 6..=6, 0),
-            (Answer::TIMEOUT, 6..=6, 0),
-            (Answer::NOT_READY, 6..=6, 0),
-            // Frames that were already on their way go with the surface.
-            (Answer::ERROR_SURFACE_LOST_KHR, 3..=5, 0),
-        ] {
-            let fault = Fault::new(ACQUIRE, answer);
-            assert!(once.contains(&survive(desktop, &gpu, &[fault])), "{answer}");
-            assert_eq!(survive(desktop, &gpu, &[fault.forever()]), always, "{answer}");
-        }
-        assert_eq!(desktop.layer.calls("vkResetFences"), desktop.layer.calls("vkQueueSubmit"));
-        drop(gpu);
-        assert_eq!(desktop.layer.live_objects(), [].into());
-    });
+fn every_answer_to_an_acquire_costs_at_most_its_present(desktop: &Desktop) {
+    let (gpu, _) = desktop.game();
+    for (answer, once, always) in [
+        (Answer::SUBOPTIMAL_KHR, 6..=6, 6),
+        (Answer::ERROR_OUT_OF_DATE_KHR, 6..=6, 0),
+        (Answer::TIMEOUT, 6..=6, 0),
+        (Answer::NOT_READY, 6..=6, 0),
+        // Frames that were already on their way go with the surface.
+        (Answer::ERROR_SURFACE_LOST_KHR, 3..=5, 0),
+    ] {
+        let fault = Fault::new(ACQUIRE, answer);
+        assert!(once.contains(&survive(desktop, &gpu, &[fault])), "{answer}");
+        assert_eq!(survive(desktop, &gpu, &[fault.forever()]), always, "{answer}");
+    }
+    assert_eq!(desktop.layer.calls("vkResetFences"), desktop.layer.calls("vkQueueSubmit"));
+    drop(gpu);
+    assert_eq!(desktop.layer.live_objects(), [].into());
 }
 
-#[test]
-fn every_answer_to_a_present_costs_at_most_its_present() {
-    ANY.run(|desktop| {
-        let (gpu, _) = desktop.game();
-        for (answer, once, always) in [
-            (Answer::SUBOPTIMAL_KHR, 6..=6, 6),
-            (Answer::ERROR_OUT_OF_DATE_KHR, 5..=5, 0),
-            (Answer::TIMEOUT, 5..=5, 0),
-            (Answer::ERROR_SURFACE_LOST_KHR, 3..=5, 0),
-        ] {
-            let fault = Fault::new(PRESENT, answer);
-            assert!(once.contains(&survive(desktop, &gpu, &[fault])), "{answer}");
-            assert_eq!(survive(desktop, &gpu, &[fault.forever()]), always, "{answer}");
-        }
-        drop(gpu);
-        assert_eq!(desktop.layer.live_objects(), [].into());
-    });
+fn every_answer_to_a_present_costs_at_most_its_present(desktop: &Desktop) {
+    let (gpu, _) = desktop.game();
+    for (answer, once, always) in [
+        (Answer::SUBOPTIMAL_KHR, 6..=6, 6),
+        (Answer::ERROR_OUT_OF_DATE_KHR, 5..=5, 0),
+        (Answer::TIMEOUT, 5..=5, 0),
+        (Answer::ERROR_SURFACE_LOST_KHR, 3..=5, 0),
+    ] {
+        let fault = Fault::new(PRESENT, answer);
+        assert!(once.contains(&survive(desktop, &gpu, &[fault])), "{answer}");
+        assert_eq!(survive(desktop, &gpu, &[fault.forever()]), always, "{answer}");
+    }
+    drop(gpu);
+    assert_eq!(desktop.layer.live_objects(), [].into());
 }
 
 #[test]
@@ -129,20 +129,18 @@ fn a_swapchain_that_is_always_suboptimal_is_not_made_again_every_frame() {
     });
 }
 
-#[test]
-fn each_swapchain_image_has_its_own_semaphore_however_many_there_are() {
-    ANY.run(|desktop| {
-        let (gpu, window) = desktop.game();
-        for count in [6, 3, 8, 4] {
-            gpu.finish();
-            desktop.layer.set_surface(Surface { image_count: Some(count), ..Surface::default() });
-            assert_eq!(survive(desktop, &gpu, &[Fault::new(ACQUIRE, Answer::ERROR_OUT_OF_DATE_KHR)]), 6);
-            let (images, live) = (gpu.present_info(window).unwrap().image_count, desktop.layer.live_objects());
-            assert_eq!(desktop.layer.swapchains()[0].min_image_count, count);
-            // Each submission has a fence, and a semaphore for its acquire.
-            assert_eq!(live["Semaphore"] - live["Fence"], i64::from(images));
-        }
-    });
+fn each_swapchain_image_has_its_own_semaphore_however_many_there_are(desktop: &Desktop) {
+    let (gpu, window) = desktop.game();
+    let least = desktop.layer.swapchains()[0].min_image_count;
+    for count in [6, least, 8, least + 1] {
+        gpu.finish();
+        desktop.layer.set_surface(Surface { image_count: Some(count), ..Surface::default() });
+        assert_eq!(survive(desktop, &gpu, &[Fault::new(ACQUIRE, Answer::ERROR_OUT_OF_DATE_KHR)]), 6);
+        let (images, live) = (gpu.present_info(window).unwrap().image_count, desktop.layer.live_objects());
+        assert_eq!(desktop.layer.swapchains()[0].min_image_count, count);
+        // Each submission has a fence, and a semaphore for its acquire.
+        assert_eq!(live["Semaphore"] - live["Fence"], i64::from(images));
+    }
 }
 
 #[test]

@@ -50,14 +50,17 @@ fn each_interval_and_hint_gets_the_best_mode_on_offer() {
     });
 }
 
-on_every_platform!(options_come_from_hints_and_interval_two_presents_twice);
+on_every_platform!(hints_interval_two_and_a_surface_with_only_fifo_each_get_their_presents);
 
-fn options_come_from_hints_and_interval_two_presents_twice(desktop: &Desktop) {
+fn hints_interval_two_and_a_surface_with_only_fifo_each_get_their_presents(desktop: &Desktop) {
     desktop.sdl.set_hint(MAILBOX_HINT, "1");
     desktop.sdl.set_hint("FNA3D_FORCE_DRIVER", "D3D11 %s");
     let (gpu, window) = desktop.game();
     assert!(log::take_infos().iter().any(|info| info.contains("FNA3D_FORCE_DRIVER is D3D11 %s")));
-    for (interval, mode, presents) in [(Two, Mode::FIFO, 8), (One, Mode::MAILBOX, 4)] {
+    for (interval, present_modes, mode, presents) in
+        [(Two, None, Mode::FIFO, 8), (One, None, Mode::MAILBOX, 4), (Immediate, Some(vec![Mode::FIFO]), Mode::FIFO, 4)]
+    {
+        desktop.layer.set_surface(Surface { present_modes, ..Surface::default() });
         set_interval(&gpu, window, interval);
         let picture = fresh_picture(SIZE);
         gpu.paint(&picture);

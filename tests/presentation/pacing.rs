@@ -39,11 +39,44 @@ fn the_game_runs_two_frames_ahead_of_a_stopped_gpu_or_one_if_it_asks() {
 }
 
 #[test]
+fn an_image_is_acquired_only_at_the_swap_from_a_short_swapchain() {
+    ANY.run(|desktop| {
+        let ((gpu, _), layer) = (desktop.game(), &desktop.layer);
+        gpu.finish();
+        layer.reset_calls();
+        gpu.fill(WHOLE, RED);
+        gpu.finish();
+        assert!(layer.calls("vkQueueSubmit") > 0);
+        assert_eq!(layer.calls("vkAcquireNextImageKHR"), 0);
+        gpu.swap();
+        gpu.finish();
+        assert_eq!(layer.calls("vkQueuePresentKHR"), 1);
+        assert_eq!(layer.swapchains()[0].min_image_count, 3);
+    });
+}
+
+fn every_driver_has_present_wait() -> bool {
+    // SAFETY: plain queries of an instance that nothing else uses.
+    unsafe {
+        let entry = ash::Entry::load().expect("Vulkan");
+        let instance = entry.create_instance(&vk::InstanceCreateInfo::default(), None).unwrap();
+        let has_it = instance.enumerate_physical_devices().unwrap().into_iter().all(|device| {
+            let extensions = instance.enumerate_device_extension_properties(device).unwrap();
+            extensions.iter().any(|it| it.extension_name_as_c_str() == Ok(ash::khr::present_wait::NAME))
+        });
+        instance.destroy_instance(None);
+        has_it
+    }
+}
+
+#[test]
 fn only_the_one_frame_option_waits_for_the_display_and_only_with_a_limit() {
     for (frames, masked) in [(1, false), (1, true), (2, false)] {
         let process = with_frames_in_flight(frames);
         ANY.run_in(if masked { process.disable("present-wait") } else { process }, |desktop| {
+            let is_due = frames == 1 && !masked && every_driver_has_present_wait();
             let ((gpu, window), layer) = (desktop.game(), &desktop.layer);
+            assert!(gpu.has("present-wait") || !is_due);
             let waits_in_four_frames = || {
                 gpu.finish();
                 layer.reset_calls();

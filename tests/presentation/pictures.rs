@@ -4,7 +4,11 @@ use std::ptr::null_mut;
 
 use crate::desktop::*;
 
-on_every_platform!(the_screen_has_the_backbuffer_byte_for_byte);
+on_every_platform!(
+    the_screen_has_the_backbuffer_byte_for_byte,
+    the_source_rectangle_is_scaled_into_the_destination_with_black_around_it,
+    nothing_is_encoded_twice_whatever_formats_the_surface_offers,
+);
 
 fn the_screen_has_the_backbuffer_byte_for_byte(desktop: &Desktop) {
     let (gpu, window) = desktop.game();
@@ -39,33 +43,30 @@ fn scaled(backbuffer: &Picture, source: Rect, destination: Rect) -> Picture {
     })
 }
 
-#[test]
-fn the_source_rectangle_is_scaled_into_the_destination_with_black_around_it() {
-    ANY.run(|desktop| {
-        desktop.sdl.set_hint("FNA3D_BACKBUFFER_SCALE_NEAREST", "1");
-        let (gpu, window) = desktop.game();
-        let whole = gpu.backbuffer_area();
-        for (mut source, mut destination) in [
-            (rect(8, 4, 40, 12), whole),
-            (rect(8, 4, 20, 10), rect(30, 9, 20, 10)),
-            (rect(0, 0, 20, 10), rect(100, 8, 60, 40)),
-            (rect(0, 0, 40, 20), rect(-20, 28, 80, 40)),
-            (rect(150, -4, 20, 12), rect(10, 10, 40, 24)),
-        ] {
-            // Each swapchain image is left full of colour, which the black must replace.
-            (0..5).for_each(|_| gpu.swap());
-            let picture = fresh_picture(SIZE);
-            gpu.paint(&picture);
-            call!(gpu, FNA3D_SwapBuffers, &mut source, &mut destination, null_mut());
-            desktop.assert_shows(&scaled(&picture, source, destination));
-        }
-
-        let picture = fresh_picture([40, 16]);
-        gpu.reset(window_parameters(window, [40, 16]));
+fn the_source_rectangle_is_scaled_into_the_destination_with_black_around_it(desktop: &Desktop) {
+    desktop.sdl.set_hint("FNA3D_BACKBUFFER_SCALE_NEAREST", "1");
+    let (gpu, window) = desktop.game();
+    let whole = gpu.backbuffer_area();
+    for (mut source, mut destination) in [
+        (rect(8, 4, 40, 12), whole),
+        (rect(8, 4, 20, 10), rect(30, 9, 20, 10)),
+        (rect(0, 0, 20, 10), rect(100, 8, 60, 40)),
+        (rect(0, 0, 40, 20), rect(-20, 28, 80, 40)),
+        (rect(150, -4, 20, 12), rect(10, 10, 40, 24)),
+    ] {
+        // Each swapchain image is left full of colour, which the black must replace.
+        (0..5).for_each(|_| gpu.swap());
+        let picture = fresh_picture(SIZE);
         gpu.paint(&picture);
-        gpu.swap();
-        desktop.assert_shows(&scaled(&picture, picture.area(), whole));
-    });
+        call!(gpu, FNA3D_SwapBuffers, &mut source, &mut destination, null_mut());
+        desktop.assert_shows(&scaled(&picture, source, destination));
+    }
+
+    let picture = fresh_picture([40, 16]);
+    gpu.reset(window_parameters(window, [40, 16]));
+    gpu.paint(&picture);
+    gpu.swap();
+    desktop.assert_shows(&scaled(&picture, picture.area(), whole));
 }
 
 #[test]
@@ -82,27 +83,24 @@ fn scaling_is_smooth_by_default() {
     });
 }
 
-#[test]
-fn nothing_is_encoded_twice_whatever_formats_the_surface_offers() {
+fn nothing_is_encoded_twice_whatever_formats_the_surface_offers(desktop: &Desktop) {
     use vk::Format;
-    ANY.run(|desktop| {
-        let (gpu, window) = desktop.game();
-        let offers =
-            [[Format::B8G8R8A8_SRGB; 2], [Format::B8G8R8A8_UNORM; 2], [Format::B8G8R8A8_SRGB, Format::B8G8R8A8_UNORM]];
-        for offered in offers {
-            let formats = offered.map(|format| vk::SurfaceFormatKHR::default().format(format));
-            desktop.layer.set_surface(Surface { formats: Some(formats.into()), ..Surface::default() });
-            for (format, best) in [(SurfaceFormat::ColorSrgb, offered[0]), (SurfaceFormat::Color, offered[1])] {
-                let back_buffer_format = format as i32;
-                gpu.reset(FNA3D_PresentationParameters { back_buffer_format, ..window_parameters(window, SIZE) });
-                gpu.paint(&fresh_picture(SIZE));
-                let stored = Picture::decode(SurfaceFormat::Color, SIZE, &gpu.read_backbuffer(gpu.backbuffer_area()));
-                // A blit from sRGB to sRGB decodes and encodes, which Vulkan lets a driver round.
-                desktop.repeat_until(&stored, u8::from(format == SurfaceFormat::ColorSrgb), || gpu.swap());
-                assert_eq!(desktop.layer.swapchains()[0].format, best);
-            }
+    let (gpu, window) = desktop.game();
+    let offers =
+        [[Format::B8G8R8A8_SRGB; 2], [Format::B8G8R8A8_UNORM; 2], [Format::B8G8R8A8_SRGB, Format::B8G8R8A8_UNORM]];
+    for offered in offers {
+        let formats = offered.map(|format| vk::SurfaceFormatKHR::default().format(format));
+        desktop.layer.set_surface(Surface { formats: Some(formats.into()), ..Surface::default() });
+        for (format, best) in [(SurfaceFormat::ColorSrgb, offered[0]), (SurfaceFormat::Color, offered[1])] {
+            let back_buffer_format = format as i32;
+            gpu.reset(FNA3D_PresentationParameters { back_buffer_format, ..window_parameters(window, SIZE) });
+            gpu.paint(&fresh_picture(SIZE));
+            let stored = Picture::decode(SurfaceFormat::Color, SIZE, &gpu.read_backbuffer(gpu.backbuffer_area()));
+            // A blit from sRGB to sRGB decodes and encodes, which Vulkan lets a driver round.
+            desktop.repeat_until(&stored, u8::from(format == SurfaceFormat::ColorSrgb), || gpu.swap());
+            assert_eq!(desktop.layer.swapchains()[0].format, best);
         }
-    });
+    }
 }
 
 #[test]

@@ -10,11 +10,15 @@ on_every_platform!(
     a_window_can_be_destroyed_right_after_a_swap_and_made_again,
     a_storm_of_resizes_ends_with_the_right_picture,
     a_hidden_or_minimised_window_costs_only_its_presents,
+    resources_live_through_a_hundred_and_twenty_swapchains,
+    a_reset_with_no_window_or_a_surface_with_no_area_skips_the_presents,
 );
 
 fn two_windows_take_frames_in_turn(desktop: &Desktop) {
     let (gpu, first) = desktop.game();
     let second = desktop.sdl.window(SIZE);
+    desktop.sdl.place(first, [20, 40]);
+    desktop.sdl.place(second, [220, 160]);
     desktop.assert_presents(&gpu, second);
     let (pictures, made) = ([SIZE; 2].map(fresh_picture), gpu.counters().swapchains_created);
     let frame = || {
@@ -23,13 +27,23 @@ fn two_windows_take_frames_in_turn(desktop: &Desktop) {
             gpu.present_to(window);
         }
     };
+    if desktop.system == System::X11 {
+        eventually("the windows lie side by side", || {
+            desktop.sdl.pump();
+            frame();
+            let screenshot = Screenshot::take();
+            pictures.iter().all(|picture| screenshot.shows(picture, 0))
+        });
+    }
     (0..3).for_each(|_| frame());
     desktop.assert_shows(&pictures[1]);
     assert_eq!((gpu.counters().swapchains_created, desktop.layer.swapchains().len()), (made, 2));
-    // The second may have covered the first.
     desktop.sdl.destroy(second);
-    gpu.paint(&pictures[0]);
-    desktop.repeat_until(&pictures[0], 0, || gpu.swap());
+    if desktop.system == System::Wayland {
+        // Weston may have put the second over the first, but it keeps what is covered.
+        desktop.assert_shows(&pictures[0]);
+    }
+    desktop.assert_presents(&gpu, first);
 }
 
 fn a_window_can_be_destroyed_right_after_a_swap_and_made_again(desktop: &Desktop) {
@@ -118,11 +132,23 @@ fn a_hidden_or_minimised_window_costs_only_its_presents(desktop: &Desktop) {
     } else {
         // Wayland tells a program nothing, just stops asking for frames, and only the user can restore its window.
         eventually("the compositor stops taking frames", || run_unseen(desktop, &gpu, window) == 0);
-        sdl.hide(window);
-        sdl.restore(window);
-        sdl.show(window);
+        weston::switch_windows();
     }
     desktop.assert_presents(&gpu, window);
+}
+
+#[test]
+fn a_frozen_compositor_that_keeps_every_image_does_not_stop_the_game() {
+    Platform { system: System::Wayland, sdl: 2 }.run(|desktop| {
+        let window = desktop.sdl.window(SIZE);
+        let presentation_interval = PresentInterval::Immediate as i32;
+        let gpu = Gpu::with(FNA3D_PresentationParameters { presentation_interval, ..window_parameters(window, SIZE) });
+        desktop.assert_presents(&gpu, window);
+        let images = gpu.present_info(window).unwrap().image_count;
+        // The time-outs of these acquires are the driver's own.
+        assert!(weston::while_frozen(|| run_unseen(desktop, &gpu, window)) <= images.into());
+        desktop.assert_presents(&gpu, window);
+    });
 }
 
 #[test]
@@ -138,48 +164,42 @@ fn a_window_that_was_never_shown_leaves_no_surface_behind() {
     });
 }
 
-#[test]
-fn resources_live_through_a_hundred_and_twenty_swapchains() {
-    ANY.run(|desktop| {
-        let (gpu, window) = desktop.game();
-        let (picture, target) = (fresh_picture(SIZE), gpu.target(SIZE[0], SIZE[1]));
-        let (texture, vertices) = (gpu.texture_of(&picture), gpu.vertices(&gpu.triangles(quad(target.area()))));
-        gpu.set_targets(&[target], None);
-        gpu.show(target.area(), texture);
-        gpu.bind_backbuffer();
-        gpu.set_texture(0, target.texture, POINT);
-        let made = gpu.counters().swapchains_created;
-        for round in 0..120 {
-            let presentation_interval = [PresentInterval::Immediate, PresentInterval::One][round % 2] as i32;
-            let size = [SIZE[0] + (119 - round as i32) % 7, SIZE[1]];
-            gpu.reset(FNA3D_PresentationParameters { presentation_interval, ..window_parameters(window, size) });
-            gpu.draw_stored(vertices, 0, 1);
-            gpu.swap();
-        }
-        desktop.assert_shows(&picture);
-        gpu.finish();
-        assert_eq!(gpu.counters().swapchains_created - made, 120);
-        assert_eq!(desktop.layer.live_objects()["SwapchainKHR"], 1);
-        drop(gpu);
-        assert_eq!(desktop.layer.live_objects(), [].into());
-    });
+fn resources_live_through_a_hundred_and_twenty_swapchains(desktop: &Desktop) {
+    let (gpu, window) = desktop.game();
+    let (picture, target) = (fresh_picture(SIZE), gpu.target(SIZE[0], SIZE[1]));
+    let (texture, vertices) = (gpu.texture_of(&picture), gpu.vertices(&gpu.triangles(quad(target.area()))));
+    gpu.set_targets(&[target], None);
+    gpu.show(target.area(), texture);
+    gpu.bind_backbuffer();
+    gpu.set_texture(0, target.texture, POINT);
+    let made = gpu.counters().swapchains_created;
+    for round in 0..120 {
+        let presentation_interval = [PresentInterval::Immediate, PresentInterval::One][round % 2] as i32;
+        let size = [SIZE[0] + (119 - round as i32) % 7, SIZE[1]];
+        gpu.reset(FNA3D_PresentationParameters { presentation_interval, ..window_parameters(window, size) });
+        gpu.draw_stored(vertices, 0, 1);
+        gpu.swap();
+    }
+    desktop.assert_shows(&picture);
+    gpu.finish();
+    assert_eq!(gpu.counters().swapchains_created - made, 120);
+    assert_eq!(desktop.layer.live_objects()["SwapchainKHR"], 1);
+    drop(gpu);
+    assert_eq!(desktop.layer.live_objects(), [].into());
 }
 
-#[test]
-fn a_reset_with_no_window_or_a_surface_with_no_area_skips_the_presents() {
-    ANY.run(|desktop| {
-        let (gpu, window) = desktop.game();
-        gpu.reset(window_parameters(null_mut(), SIZE));
-        assert_eq!(run_unseen(desktop, &gpu, window), 0);
-        desktop.assert_presents(&gpu, window);
+fn a_reset_with_no_window_or_a_surface_with_no_area_skips_the_presents(desktop: &Desktop) {
+    let (gpu, window) = desktop.game();
+    gpu.reset(window_parameters(null_mut(), SIZE));
+    assert_eq!(run_unseen(desktop, &gpu, window), 0);
+    desktop.assert_presents(&gpu, window);
 
-        // As Windows reports a minimised window.
-        gpu.reset(window_parameters(window, SIZE));
-        gpu.finish();
-        desktop.layer.set_surface(Surface { extent: Some([0, 0]), ..Surface::default() });
-        desktop.layer.inject(Fault::new("vkAcquireNextImageKHR", vk::Result::ERROR_OUT_OF_DATE_KHR));
-        assert_eq!(run_unseen(desktop, &gpu, window), 0);
-        desktop.layer.set_surface(Surface::default());
-        desktop.assert_presents(&gpu, window);
-    });
+    // As Windows reports a minimised window.
+    gpu.reset(window_parameters(window, SIZE));
+    gpu.finish();
+    desktop.layer.set_surface(Surface { extent: Some([0, 0]), ..Surface::default() });
+    desktop.layer.inject(Fault::new("vkAcquireNextImageKHR", vk::Result::ERROR_OUT_OF_DATE_KHR));
+    assert_eq!(run_unseen(desktop, &gpu, window), 0);
+    desktop.layer.set_surface(Surface::default());
+    desktop.assert_presents(&gpu, window);
 }

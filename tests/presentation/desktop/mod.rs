@@ -2,6 +2,7 @@
 
 pub mod sdl;
 mod server;
+pub mod weston;
 
 use std::cell::Cell;
 use std::io::Write;
@@ -64,10 +65,11 @@ fn driver_has_wayland() -> bool {
 impl Platform {
     fn missing(self) -> Option<&'static str> {
         let is_installed = |name| env::split_paths(&env::var_os("PATH").unwrap()).any(|path| path.join(name).exists());
-        let sdl = sdl::file_name(self.sdl);
+        let (sdl, is_wayland) = (sdl::file_name(self.sdl), self.system == System::Wayland);
         (self.system.programs().into_iter().find(|&program| !is_installed(program)))
             .or_else(|| sdl::load(sdl).is_err().then_some(sdl))
-            .or_else(|| (self.system == System::Wayland && !driver_has_wayland()).then_some("a driver for Wayland"))
+            .or_else(|| (is_wayland && weston::COMPILER_FLAGS.is_none()).then_some("pkg-config and Weston's headers"))
+            .or_else(|| (is_wayland && !driver_has_wayland()).then_some("a driver for Wayland"))
     }
 
     /// Runs `test` in its own process, which has a display server but has not loaded SDL.
@@ -76,7 +78,8 @@ impl Platform {
             return process.run(test);
         }
         if let Some(missing) = self.missing() {
-            assert!(env::var_os("CI").is_none(), "CI must have {missing}");
+            let is_forbidden = env::var_os("FNAVK_TEST_NO_SKIPS").is_some_and(|value| !value.is_empty());
+            assert!(!is_forbidden, "FNAVK_TEST_NO_SKIPS is set, and the test needs {missing}");
             // Past the runner's capture, which would hide it.
             let name = thread::current().name().unwrap_or_default().to_owned();
             return std::io::stderr().write_all(format!("SKIPPED {name}: it needs {missing}\n").as_bytes()).unwrap();

@@ -97,6 +97,11 @@ impl Sdl {
         foreign!(self.library, SDL_SetWindowSize(window => Window, w => c_int, h => c_int));
     }
 
+    /// Has no effect on Wayland.
+    pub fn place(&self, window: Window, [x, y]: [i32; 2]) {
+        foreign!(self.library, SDL_SetWindowPosition(window => Window, x => c_int, y => c_int));
+    }
+
     pub fn minimize(&self, window: Window) {
         foreign!(self.library, SDL_MinimizeWindow(window => Window));
     }
