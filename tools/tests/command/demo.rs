@@ -1,3 +1,5 @@
+use std::process::Command;
+
 use crate::support::*;
 
 #[test]
@@ -16,10 +18,15 @@ fn without_a_display_the_demo_is_a_picture() {
 
 #[test]
 fn the_demo_animates_in_a_window() {
-    if std::env::var_os("DISPLAY").is_none() {
-        return eprintln!("skipped: there is no display");
+    if Command::new("xvfb-run").arg("--help").output().is_err() {
+        let is_forbidden = std::env::var_os("FNAVK_TEST_NO_SKIPS").is_some_and(|value| !value.is_empty());
+        assert!(!is_forbidden, "FNAVK_TEST_NO_SKIPS is set, and the test needs xvfb-run");
+        return eprintln!("skipped: it needs xvfb-run");
     }
-    Desk::new().fnavk("demo --frames 3").env("SDL_VIDEODRIVER", "x11").says("Drew 3 frames");
+    let desk = Desk::new();
+    let mut command = desk.program("xvfb-run".as_ref(), "--auto-servernum");
+    command.args([env!("CARGO_BIN_EXE_fnavk"), "demo", "--frames", "3"]);
+    command.env("SDL_VIDEODRIVER", "x11").says("Drew 3 frames");
 }
 
 #[test]
