@@ -44,7 +44,7 @@ impl Window {
             return Ok(Self { key, size: window.size, visible: true, source: Source::Native(window) });
         }
         let sdl = Sdl::attach().ok_or(
-            "the window is not from FNAVK_CreateWindow, and no SDL2 or SDL3 with video initialised is in the process",
+            "the window is not from FNAVK_CreateWindow, and no shared SDL (2.0.6 or later) has its video initialised",
         )?;
         // SAFETY: the caller's promise.
         let (id, size, visible) = unsafe { sdl.describe(handle) }.ok_or("the window is not a live SDL window")?;

@@ -29,6 +29,7 @@ const FILE_NAMES: [&str; 2] = if cfg!(windows) {
 };
 
 type Window = *mut c_void;
+/// SDL3 reads the result as a `bool`, which is the low byte of a 1.
 type EventFilter = unsafe extern "C" fn(*mut c_void, *const u32) -> c_int;
 type Cleanup = unsafe extern "C" fn(*mut c_void, *mut c_void);
 
@@ -51,6 +52,8 @@ enum Version {
     Three {
         window_flags: unsafe extern "C" fn(Window) -> u64,
         create_surface: unsafe extern "C" fn(Window, vk::Instance, *const c_void, *mut vk::SurfaceKHR) -> u8,
+        windows: unsafe extern "C" fn(*mut c_int) -> *mut Window,
+        free: unsafe extern "C" fn(*mut Window),
         properties: unsafe extern "C" fn(Window) -> u32,
         pointer_property: unsafe extern "C" fn(u32, *const c_char, usize) -> usize,
         set_property: unsafe extern "C" fn(u32, *const c_char, *mut c_void, Option<Cleanup>, *mut c_void),
@@ -82,7 +85,7 @@ unsafe fn owned(text: *const c_char) -> Option<String> {
 impl Sdl {
     /// The SDL that has video initialised.
     pub fn attach() -> Option<&'static Self> {
-        // SAFETY: `SDL_WasInit` may be called at any time.
+        // SAFETY: `SDL_WasInit` only reads a count, also before `SDL_Init` and after `SDL_Quit`.
         let has_video = |sdl: &&Self| unsafe { (sdl.was_init)(INIT_VIDEO) } != 0;
         let mut found = lock(&FOUND);
         // Asking for a library that is not loaded searches the disk, so not on every frame.
@@ -108,6 +111,8 @@ impl Sdl {
                 true => Version::Three {
                     window_flags: function!(flags),
                     create_surface: function!(surface),
+                    windows: function!("SDL_GetWindows"),
+                    free: function!("SDL_free"),
                     properties: function!("SDL_GetWindowProperties"),
                     pointer_property: function!("SDL_GetPointerProperty"),
                     set_property: function!("SDL_SetPointerPropertyWithCleanup"),
@@ -135,11 +140,31 @@ impl Sdl {
         unsafe { owned((self.get_hint)(name.as_ptr())) }
     }
 
+    /// SDL3 checks a window's pointer itself, unless a hint has turned that off. Only then is its list walked, since no
+    /// lock guards the list and some hosts swap on another thread.
+    fn is_known_dead(&self, window: Window) -> bool {
+        let Version::Three { windows, free, .. } = self.version else { return false };
+        let mut count = 0;
+        // SAFETY: the list is null or has `count` entries, and is ours to free.
+        unsafe {
+            if (self.get_hint)(c"SDL_INVALID_PARAM_CHECKS".as_ptr()).is_null() {
+                return false;
+            }
+            let list = windows(&mut count);
+            let is_listed = (0..count as usize).any(|index| list.add(index).read() == window);
+            free(list);
+            !is_listed
+        }
+    }
+
     /// The window's id, its size in pixels and whether it can be seen.
     ///
     /// # Safety
-    /// SDL3 checks any pointer. SDL2 reads the first word behind it.
+    /// With SDL3 any pointer will do. SDL2 reads the first word behind it.
     pub unsafe fn describe(&self, window: Window) -> Option<(u32, [u32; 2], bool)> {
+        if self.is_known_dead(window) {
+            return None;
+        }
         let [mut width, mut height] = [0; 2];
         // SAFETY: the caller's promise covers the first call, which then vouches for the others.
         unsafe {

@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_int, c_void};
 use std::panic::catch_unwind;
 use std::ptr::null_mut;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use super::{Cleanup, Sdl, Version, Window};
 use crate::window::WindowKey;
@@ -17,6 +17,8 @@ struct Listener {
     window: u32,
     closing: fn(WindowKey),
     is_listening: AtomicBool,
+    /// The id of an SDL3 window's properties, while they last. Otherwise 0.
+    properties: AtomicU32,
 }
 
 impl Listener {
@@ -28,12 +30,10 @@ impl Listener {
     }
 }
 
-/// SDL2 hides a window before it destroys it. SDL3 sends no event while its video shuts down, but always cleans up the
-/// window's properties.
+/// SDL2 hides a window before it destroys it. SDL3 does not report that hiding, but always cleans up the window's
+/// properties.
 pub struct Watch {
     listener: Box<Listener>,
-    /// Only in SDL3.
-    properties: u32,
 }
 
 impl Watch {
@@ -42,9 +42,10 @@ impl Watch {
     pub(in crate::window) unsafe fn new(sdl: &'static Sdl, window: Window, closing: fn(WindowKey)) -> Self {
         // SAFETY: the caller's promise. The listener lives until `drop` has taken it back from SDL.
         unsafe {
-            let listener = Listener { sdl, window: (sdl.window_id)(window), closing, is_listening: true.into() };
             let properties = if let Version::Three { properties, .. } = sdl.version { properties(window) } else { 0 };
-            let watch = Self { listener: Box::new(listener), properties };
+            let (window, properties) = ((sdl.window_id)(window), properties.into());
+            let listener = Listener { sdl, window, closing, is_listening: true.into(), properties };
+            let watch = Self { listener: Box::new(listener) };
             (sdl.add_watch)(on_event, watch.data());
             watch.set_property(watch.data(), Some(on_cleanup));
             watch
@@ -56,10 +57,12 @@ impl Watch {
     }
 
     fn set_property(&self, value: *mut c_void, cleanup: Option<Cleanup>) {
-        if let Version::Three { set_property, .. } = self.listener.sdl.version {
+        if let Version::Three { set_property, .. } = self.listener.sdl.version
+            && let properties @ 1.. = self.listener.properties.load(Ordering::Relaxed)
+        {
             let name = CString::new(format!("fnavk.watch.{:p}", self.data())).unwrap_or_default();
-            // SAFETY: SDL refuses the id of properties that are gone, and never gives it out again.
-            unsafe { set_property(self.properties, name.as_ptr(), value, cleanup, null_mut()) };
+            // SAFETY: SDL has not cleaned these properties up.
+            unsafe { set_property(properties, name.as_ptr(), value, cleanup, null_mut()) };
         }
     }
 }
@@ -75,15 +78,20 @@ impl Drop for Watch {
 
 unsafe extern "C" fn on_cleanup(_: *mut c_void, listener: *mut c_void) {
     // SAFETY: the property's value is a live listener.
-    unsafe { &*listener.cast::<Listener>() }.tell();
+    let listener = unsafe { &*listener.cast::<Listener>() };
+    listener.properties.store(0, Ordering::Relaxed);
+    listener.tell();
 }
 
 unsafe extern "C" fn on_event(listener: *mut c_void, event: *const u32) -> c_int {
-    // SAFETY: the watch's data is a live listener, and both versions' events are longer than five words.
+    // SAFETY: the watch's data is a live listener, and both versions' events are longer than six words.
     let (listener, words) = unsafe { (&*listener.cast::<Listener>(), |index: usize| event.add(index).read()) };
+    let sdl2_hidden = |at: usize| (words(at + 1).to_ne_bytes()[0] == SDL2_WINDOW_HIDDEN).then(|| words(at));
     let hidden = match (&listener.sdl.version, words(0)) {
         (Version::Three { .. }, SDL3_EVENT_HIDDEN) => Some(words(4)),
-        (Version::Two { .. }, SDL2_WINDOW_EVENT) if words(3).to_ne_bytes()[0] == SDL2_WINDOW_HIDDEN => Some(words(2)),
+        // sdl2-compat filters SDL3's event out, and sends SDL2's behind SDL3's longer header.
+        (Version::Three { .. }, SDL2_WINDOW_EVENT) => sdl2_hidden(4),
+        (Version::Two { .. }, SDL2_WINDOW_EVENT) => sdl2_hidden(2),
         _ => None,
     };
     if hidden == Some(listener.window) {

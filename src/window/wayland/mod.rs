@@ -3,7 +3,11 @@
 //! A compositor asks for no frames of a window that it does not show, and tells nobody why. A driver's FIFO present
 //! waits for that request without a limit, so we wait for it first, with one.
 
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
+
 use std::ffi::{c_int, c_void};
+use std::io::{Error, ErrorKind};
 use std::ptr::{null, with_exposed_provenance_mut};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -132,8 +136,10 @@ impl FrameCallbacks {
                     return false;
                 }
                 if (client.wl_display_prepare_read_queue)(self.display, self.queue) == 0 {
-                    (client.wl_display_flush)(self.display);
-                    match is_readable((client.wl_display_get_fd)(self.display), limit.saturating_sub(start.elapsed())) {
+                    let is_full = (client.wl_display_flush)(self.display) < 0
+                        && Error::last_os_error().kind() == ErrorKind::WouldBlock;
+                    let socket = (client.wl_display_get_fd)(self.display);
+                    match is_readable(socket, is_full, limit.saturating_sub(start.elapsed())) {
                         true => _ = (client.wl_display_read_events)(self.display),
                         false => (client.wl_display_cancel_read)(self.display),
                     }
@@ -160,14 +166,16 @@ impl Drop for FrameCallbacks {
     }
 }
 
+/// If the socket was too full for our requests, the wait also ends when it has room: no answer can come before they go.
 #[cfg(unix)]
-fn is_readable(fd: c_int, limit: Duration) -> bool {
-    let mut socket = libc::pollfd { fd, events: libc::POLLIN, revents: 0 };
+fn is_readable(fd: c_int, is_full: bool, limit: Duration) -> bool {
+    let mut socket = libc::pollfd { fd, events: libc::POLLIN | if is_full { libc::POLLOUT } else { 0 }, revents: 0 };
     // SAFETY: one valid entry.
-    unsafe { libc::poll(&mut socket, 1, limit.as_micros().div_ceil(1000) as c_int) > 0 }
+    unsafe { libc::poll(&mut socket, 1, limit.as_micros().div_ceil(1000) as c_int) };
+    socket.revents & !libc::POLLOUT != 0
 }
 
 #[cfg(not(unix))]
-fn is_readable(_: c_int, _: Duration) -> bool {
+fn is_readable(_: c_int, _: bool, _: Duration) -> bool {
     unreachable!("libwayland exists only on Unix")
 }
