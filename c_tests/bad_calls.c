@@ -84,16 +84,23 @@ static void make_fixtures(void) {
     CHECK(heard.warnings + heard.errors == 0);
 }
 
+static void excuse(const char *start_of_warning) {
+    if (heard.warnings == 1 && heard.errors == 0 && strstr(heard.text, start_of_warning) == heard.text) {
+        forget_log();
+    }
+}
+
 /* What is wrong with the trial that has just been run, or null. */
 static const char *judge(const Row *row) {
     if (trial.verdict == ACCEPTED) {
         /* A draw takes the odd state to the driver. */
         begin_frame(&the.scene);
         FNA3D_SwapBuffers(the.scene.device, NULL, NULL, NULL);
-        if (strstr(heard.text, "FNA3D_DrawPrimitives: primitiveCount") == heard.text && heard.warnings == 1) {
-            /* An odd binding may leave that draw no vertices. */
-            forget_log();
-        }
+        /* An odd binding may leave that draw no vertices, and an odd reset that swap no window. */
+        excuse("FNA3D_DrawPrimitives: primitiveCount");
+        excuse("FNA3D_SwapBuffers: the window");
+        /* Validation need not be installed. */
+        excuse("debug mode is on, but");
         FNA3D_HookLogFunctions(hear_info, hear_warning, hear_error);
         FNA3D_ResetBackbuffer(the.scene.device, &the.scene.presentation);
         fill_scene(&the.scene);
@@ -117,6 +124,7 @@ static const char *judge(const Row *row) {
 static int trials, failures;
 
 static void run_row(const Row *row) {
+    const int earlier_trials = trials;
     make_fixtures();
     for (long turn = 0;; turn++) {
         forget_log();
@@ -133,6 +141,10 @@ static void run_row(const Row *row) {
             printf("%s, turn %ld, value %jd: %s\n%s", row->function, turn, (intmax_t)trial.value, fault, heard.text);
         }
     }
+    if (trials == earlier_trials) {
+        failures++;
+        printf("%s: its row varies nothing\n", row->function);
+    }
     /* Otherwise the refusals could have had another cause than the one bad value. */
     if (heard.warnings + heard.errors) {
         failures++;
@@ -146,6 +158,9 @@ static void run_row(const Row *row) {
 int main(int argc, char **argv) {
     setvbuf(stdout, NULL, _IONBF, 0);
     the.effect_code = read_file("sprite.fxb");
+    the.foreign.scene = open_scene(NULL);
+    the.foreign.renderbuffer = FNA3D_GenDepthStencilRenderbuffer(the.foreign.scene.device, 4, 4, FNA3D_DEPTHFORMAT_D16, 0);
+    the.foreign.query = FNA3D_CreateQuery(the.foreign.scene.device);
     /* The first row's stale device. */
     the.scene = open_scene(NULL);
     close_scene(&the.scene);
@@ -162,6 +177,8 @@ int main(int argc, char **argv) {
         }
         run_row(row);
     }
+    CHECK(frame_is_right(&the.foreign.scene));
+    close_scene(&the.foreign.scene);
     printf("%d functions, %d calls, %d wrong\n", argc - 1, trials, failures);
     return failures || trials == 0;
 }

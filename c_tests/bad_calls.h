@@ -48,6 +48,8 @@ void result(intptr_t value);
 /* A handle that has been disposed, one of another kind, and one that never was. */
 #define OPTIONAL_HANDLE(good, stale, other) ((void *)BAD(good, (intptr_t)(stale), (intptr_t)(other), -2))
 #define HANDLE(good, stale, other) POINTER(OPTIONAL_HANDLE(good, stale, other))
+/* A live resource of another device. */
+#define OWN(good, foreign) BAD(good, (intptr_t)(foreign))
 
 /* What the rows use. Each row has a new device. */
 typedef struct Fixtures {
@@ -67,6 +69,11 @@ typedef struct Fixtures {
         FNA3D_Query *query;
         void *window;
     } stale;
+    struct {
+        Scene scene;
+        FNA3D_Renderbuffer *renderbuffer;
+        FNA3D_Query *query;
+    } foreign;
 } Fixtures;
 
 extern Fixtures the;

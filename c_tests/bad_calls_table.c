@@ -1,14 +1,14 @@
-/* Every function, with every argument null, stale, negative, huge or out of its enum. */
+/* Every function, with every argument null, stale, foreign, negative, huge or out of its enum. */
 
 #include "bad_calls.h"
 
 #define DEVICE HANDLE(the.scene.device, the.stale.device, the.scene.texture)
-#define TEXTURE(good) HANDLE(good, the.stale.texture, the.scene.vertices)
-#define VERTICES HANDLE(the.scene.vertices, the.stale.vertices, the.scene.indices)
-#define INDICES HANDLE(the.scene.indices, the.stale.indices, the.scene.vertices)
-#define RENDERBUFFER(good) OPTIONAL_HANDLE(good, the.stale.renderbuffer, the.target)
-#define EFFECT HANDLE(the.scene.effect, the.stale.effect, the.query)
-#define QUERY HANDLE(the.query, the.stale.query, the.scene.effect)
+#define TEXTURE(good) HANDLE(OWN(good, the.foreign.scene.texture), the.stale.texture, the.scene.vertices)
+#define VERTICES HANDLE(OWN(the.scene.vertices, the.foreign.scene.vertices), the.stale.vertices, the.scene.indices)
+#define INDICES HANDLE(OWN(the.scene.indices, the.foreign.scene.indices), the.stale.indices, the.scene.vertices)
+#define RENDERBUFFER(good) OPTIONAL_HANDLE(OWN(good, the.foreign.renderbuffer), the.stale.renderbuffer, the.target)
+#define EFFECT HANDLE(OWN(the.scene.effect, the.foreign.scene.effect), the.stale.effect, the.query)
+#define QUERY HANDLE(OWN(the.query, the.foreign.query), the.stale.query, the.scene.effect)
 #define WINDOW HANDLE(the.window, the.stale.window, the.query)
 #define FORMAT RANGE(FNA3D_SURFACEFORMAT_COLOR, 27)
 #define DEPTH_FORMAT RANGE(FNA3D_DEPTHFORMAT_D16, 4)
@@ -39,7 +39,8 @@ static uint8_t zeros[4096], room[4096];
 
 #define PRESENTATION(window) \
     POINTER(&(FNA3D_PresentationParameters){ \
-        NATURAL(8), NATURAL(8), FORMAT, NATURAL(0), window, FLAG(0), DEPTH_FORMAT, RANGE(0, 4), ANY(0), ANY(0)})
+        ODD(NATURAL(8), 0), ODD(NATURAL(8), 0), FORMAT, NATURAL(0), window, FLAG(0), DEPTH_FORMAT, RANGE(0, 4), \
+        ANY(0), ANY(0)})
 #define EQUATION RANGE(FNA3D_BLEND_ZERO, 13), RANGE(FNA3D_BLEND_ZERO, 13), RANGE(FNA3D_BLENDFUNCTION_ADD, 5)
 #define CHANNELS RANGE(FNA3D_COLORWRITECHANNELS_NONE, 16)
 #define BLEND \
@@ -52,7 +53,7 @@ static uint8_t zeros[4096], room[4096];
 #define ADDRESS RANGE(FNA3D_TEXTUREADDRESSMODE_WRAP, 3)
 /* A stale texture binds as null, so the slot is one that the scene does not use. */
 #define SAMPLING(slots) \
-    RANGE(1, slots), OPTIONAL_HANDLE(ODD(the.cube, 0), the.stale.texture, the.query), \
+    RANGE(1, slots), OPTIONAL_HANDLE(OWN(ODD(the.cube, 0), the.foreign.scene.texture), the.stale.texture, the.query), \
         POINTER(&(FNA3D_SamplerState){RANGE(2, 9), ADDRESS, ADDRESS, ADDRESS, FINITE(0), ANY(4), ANY(0)})
 #define RECT &(FNA3D_Rect){ANY(0), ANY(0), NATURAL(1), NATURAL(1)}
 #define TARGET \
@@ -115,13 +116,14 @@ static void bind_one_instance(void) {
     } while (0)
 
 #define ROWS(VOID, VALUE, CODE) \
-    VOID(FNA3D_LinkedVersion, ) \
-    VOID(FNA3D_PrepareWindowAttributes, ) \
+    /* With no argument to vary, a call is still made in mid-frame once. */ \
+    CODE(FNA3D_LinkedVersion, ODD(0, 0); CHECK(FNA3D_LinkedVersion() == FNA3D_COMPILED_VERSION)) \
+    CODE(FNA3D_PrepareWindowAttributes, ODD(0, 0); CHECK(FNA3D_PrepareWindowAttributes() != 0)) \
     VOID(FNA3D_HookLogFunctions, ODD(1, 0) ? hear_info : NULL, ODD(1, 0) ? hear_warning : NULL, \
          ODD(1, 0) ? hear_error : NULL) \
     VOID(FNA3D_GetDrawableSize, WINDOW, OUT(int32_t), OUT(int32_t)) \
     CODE(FNA3D_CreateDevice, RESULT(destroyed( \
-        FNA3D_CreateDevice(PRESENTATION((void *)VARY(FATAL, NULL, (intptr_t)the.stale.window, -2)), 0)))) \
+        FNA3D_CreateDevice(PRESENTATION((void *)VARY(FATAL, NULL, (intptr_t)the.stale.window, -2)), FLAG(0))))) \
     VOID(FNA3D_DestroyDevice, DEVICE) \
     VALUE(FNA3D_SupportsDXT1, DEVICE) \
     VALUE(FNA3D_SupportsS3TC, DEVICE) \
@@ -133,7 +135,8 @@ static void bind_one_instance(void) {
     VALUE(FNA3D_GetMaxMultiSampleCount, DEVICE, FORMAT, NATURAL(4)) \
     \
     VOID(FNA3D_SwapBuffers, DEVICE, RECT, RECT, OPTIONAL_HANDLE(NULL, the.stale.window, the.query)) \
-    VOID(FNA3D_ResetBackbuffer, DEVICE, PRESENTATION(NULL)) \
+    /* The window is not looked at until a swap. */ \
+    VOID(FNA3D_ResetBackbuffer, DEVICE, PRESENTATION((void *)ODD(NULL, (intptr_t)the.stale.window, -2))) \
     VOID(FNA3D_ReadBackbuffer, DEVICE, ANY(0), ANY(0), EXTENT, EXTENT, POINTER(room), DATA_LENGTH(64)) \
     VOID(FNA3D_GetBackbufferSize, DEVICE, OUT(int32_t), OUT(int32_t)) \
     VALUE(FNA3D_GetBackbufferSurfaceFormat, DEVICE) \
@@ -233,14 +236,14 @@ static void bind_one_instance(void) {
              ODD(1, 0) ? output(4, NULL) : NULL, ODD(1, 0) ? output(4, NULL) : NULL, ODD(1, 0) ? output(4, NULL) : NULL, \
              BAD(2, 0, -2, INT_MIN, INT_MAX), BAD(2, 0, -2, INT_MIN, INT_MAX), FLAG(1)); \
          RESULT(pixels); FNA3D_Image_Free(pixels)) \
-    VOID(FNA3D_Image_Free, NULL) \
+    VOID(FNA3D_Image_Free, (uint8_t *)ODD(NULL, 0)) \
     VOID(FNA3D_Image_SavePNG, SAVING) \
     VOID(FNA3D_Image_SaveJPG, SAVING, ANY(90)) \
     \
     VOID(FNAVK_GetCapabilities, DEVICE, MASKED_OUT(FNAVK_Capabilities, &capabilities_mask)) \
     VOID(FNAVK_GetCounters, DEVICE, OUT(FNAVK_Counters)) \
     VALUE(FNAVK_GetPresentInfo, DEVICE, WINDOW, MASKED_OUT(FNAVK_PresentInfo, &info_mask)) \
-    VALUE(FNAVK_DescribeDevices, POINTER(room), ODD(sizeof room, 0, 1)) \
+    VALUE(FNAVK_DescribeDevices, POINTER(room), ODD(sizeof room, 0, 1, -1)) \
     VALUE(FNAVK_CreateWindow, \
           POINTER(&(FNAVK_NativeWindow){RANGE(FNAVK_WINDOW_XLIB, 5), POINTER(room), BAD(1, 0), NATURAL(8), NATURAL(8)})) \
     VOID(FNAVK_SetWindowSize, WINDOW, NATURAL(8), NATURAL(8)) \
