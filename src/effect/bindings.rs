@@ -98,7 +98,11 @@ impl<'a> Scope<'a> {
             set => return Err(Fault::Missing("register set", set).at(offset)),
         };
         let of = &self.parameters[parameter].value.of;
-        if if to == Bound::Samplers { !of.kind.is_sampler() } else { of.class == Class::Object } {
+        let fits = match to {
+            Bound::Samplers => of.kind.is_sampler() || of.class == Class::Struct,
+            Bound::Constants(_) => of.class != Class::Object,
+        };
+        if !fits {
             return Err(Fault::ParameterUse(printable(name)).at(offset));
         }
         let count = count & 0xFFFF;

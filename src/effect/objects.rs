@@ -8,7 +8,9 @@ use super::bindings::{Scope, printable};
 use super::error::{Budget, Fault, Result};
 use super::reader::Reader;
 use super::values::text;
-use super::{Computation, ComputedState, Effect, Kind, Parameter, Preshader, Program, ShaderChoice, Source, State};
+use super::{
+    Class, Computation, ComputedState, Effect, Kind, Parameter, Preshader, Program, ShaderChoice, Source, State,
+};
 use crate::shader::Shader;
 use crate::xna::Stage;
 
@@ -52,6 +54,10 @@ pub fn attach(mut effect: Effect, mut tables: Reader, budget: Budget) -> Result<
         if technique == NONE {
             let element = if element == NONE { 0 } else { element };
             let parameter = parameters.get(owner as usize).ok_or_else(missing("parameter", owner))?;
+            if parameter.value.of.class == Class::Struct {
+                // Its samplers' states are not kept.
+                continue;
+            }
             let sampler = parameter.value.samplers.get(element as usize).ok_or_else(missing("sampler", element))?;
             let target = sampler.states.get(state as usize).ok_or_else(missing("state", state))?;
             let (source, action) = loader.state(target, usage, contents)?;

@@ -8,6 +8,7 @@ use super::{Class, Kind, Name, Object, Sampler, Source, State, Type, Value};
 
 /// About what a decoded type and its value take.
 const RECORD_BYTES: usize = 128;
+const STATE_BYTES: usize = 16;
 const TEXTURE_STATE: u32 = 164;
 
 pub struct Heap<'a> {
@@ -21,6 +22,12 @@ pub struct Heap<'a> {
 /// The text in a blob. An empty blob is no text at all.
 pub fn text(blob: Reader) -> Name {
     if blob.rest().is_empty() { None } else { CString::new(blob.text()).ok() }
+}
+
+/// The reflection has no place for the states of a sampler inside a struct.
+fn skip_states(data: &mut Reader) -> Result<()> {
+    let count = data.word()? as usize;
+    data.take(count.saturating_mul(STATE_BYTES)).map(drop)
 }
 
 impl Heap<'_> {
@@ -73,7 +80,11 @@ impl Heap<'_> {
         for row in of.layout().filter(|row| row.in_array || !as_fna3d) {
             let mut words = [0; 4];
             for word in &mut words[..row.columns] {
-                *word = if row.kind.is_object() { self.object(row.kind, &mut data)? } else { data.word()? };
+                *word = match row.kind {
+                    kind if kind.is_sampler() => skip_states(&mut data).map(|()| 0)?,
+                    kind if kind.is_object() => self.object(kind, &mut data)?,
+                    _ => data.word()?,
+                };
             }
             self.words.extend(words);
         }
@@ -114,7 +125,7 @@ impl Heap<'_> {
             Class::Struct if depth == MAX_STRUCT_DEPTH => return Err(Fault::StructDepth.at(offset)),
             Class::Struct if kind == Kind::default() => {
                 let count = record.word()?;
-                members = record.list(count, |record| self.read_type(record, depth + 1, false))?;
+                members = record.list(count, |record| self.read_type(record, depth + 1, may_be_sampler))?;
                 let words = members.iter().fold(0, |sum, member| member.words().saturating_add(sum));
                 if words == 0 {
                     return Err(wrong_type());

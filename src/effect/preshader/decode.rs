@@ -1,6 +1,6 @@
 //! Reads a preshader: a version, then comment blocks with its constant table, literals and code.
 
-use super::operation::{NOISE, Operation};
+use super::operation::Operation;
 use super::{Instruction, Load, Operand, Place, Preshader, TABLES, Table};
 use crate::effect::Parameter;
 use crate::effect::bindings::{self, Bound, Scope};
@@ -92,15 +92,12 @@ fn instruction(code: &mut Reader, sources: &mut Vec<Operand>) -> Result<Instruct
     let [token, source_count] = code.words()?;
     let (opcode, width) = (token >> 20 & 0x7FF, token as usize & 0xFFFF);
     let wrong = || Fault::PreshaderInstruction(token).at(offset);
-    if opcode == NOISE {
-        return Err(Fault::Preshader("calls noise(), which is not supported; pass the value as a parameter").at(offset));
-    }
     let operation = Operation::decode(opcode, source_count).filter(|_| (1..=4).contains(&width)).ok_or_else(wrong)?;
     let first = sources.len();
     for source in 0..source_count {
         sources.push(operand(code, if source == 0 && token & SCALAR_FIRST_SOURCE != 0 { 1 } else { width })?);
     }
-    let destination = operand(code, if operation == Operation::Dot { 1 } else { width })?;
+    let destination = operand(code, if operation.reduction().is_some() { 1 } else { width })?;
     if destination.index.is_some() || matches!(destination.place.table, Table::Literal | Table::Input) {
         return Err(wrong());
     }

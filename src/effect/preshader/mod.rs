@@ -167,8 +167,8 @@ impl Preshader {
         for (lane, result) in results[..instruction.width].iter_mut().enumerate() {
             *result = instruction.operation.apply(sources.len(), |source| self.read(&sources[source], lane, registers));
         }
-        if instruction.operation == Operation::Dot {
-            results[0] = results.iter().sum();
+        if let Some(reduce) = instruction.operation.reduction() {
+            results[0] = reduce(results);
         }
         let Operand { place, width, .. } = instruction.destination;
         registers[self.locate(place)..].iter_mut().zip(&results[..width]).for_each(|(to, result)| *to = *result);

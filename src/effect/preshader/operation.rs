@@ -28,9 +28,9 @@ pub enum Operation {
     Dot,
     /// A dot product of operands that are not consecutive: the first half of the sources with the second.
     DotSwiz,
+    /// Takes its lanes as a point, and gives one component.
+    Noise,
 }
-
-pub const NOISE: u32 = 0x502;
 
 impl Operation {
     pub fn decode(code: u32, sources: u32) -> Option<Self> {
@@ -58,9 +58,20 @@ impl Operation {
             (0x300, 3) => Self::Cmp,
             (0x301, 3) => Self::Movc,
             (0x500, 2) => Self::Dot,
+            (0x502, 1) => Self::Noise,
             (0x70E, 4 | 6 | 8) => Self::DotSwiz,
             _ => return None,
         })
+    }
+
+    /// What makes one component of the lanes' results, if the operation has only one. Unused lanes are zero.
+    #[inline]
+    pub fn reduction(self) -> Option<fn([f64; 4]) -> f64> {
+        match self {
+            Self::Dot => Some(|lanes| lanes.iter().sum()),
+            Self::Noise => Some(noise),
+            _ => None,
+        }
     }
 
     /// One lane's result. The code comes out of shaders, so it keeps their arithmetic.
@@ -68,7 +79,7 @@ impl Operation {
     pub fn apply(self, sources: usize, source: impl Fn(usize) -> f64) -> f64 {
         let first = source(0);
         match self {
-            Self::Mov => first,
+            Self::Mov | Self::Noise => first,
             Self::Neg => -first,
             Self::Rcp => first.recip(),
             Self::Frc => first - first.floor(),
@@ -105,4 +116,22 @@ impl Operation {
 /// Zero times anything is zero, infinity included.
 fn multiply(left: f64, right: f64) -> f64 {
     if left == 0.0 || right == 0.0 { 0.0 } else { left * right }
+}
+
+/// Perlin noise, from -1 to 1: a smooth blend of random slopes through the whole-numbered points around `point`.
+fn noise(point: [f64; 4]) -> f64 {
+    let mix = |hash: u32| (hash ^ hash >> 15).wrapping_mul(0x9E37_79B1).wrapping_add(1).rotate_left(13);
+    let from_corner = |corner: usize| {
+        let place: [f64; 4] = std::array::from_fn(|axis| point[axis].floor() + (corner >> axis & 1) as f64);
+        let slopes = place.iter().fold(1, |hash, &along| mix(mix(hash ^ along as i64 as u32))).to_le_bytes();
+        let (mut height, mut weight) = (0.0, 1.0);
+        for axis in 0..4 {
+            let distance = point[axis] - place[axis];
+            let nearness = 1.0 - distance.abs();
+            height += distance * (f64::from(slopes[axis]) / 127.5 - 1.0);
+            weight *= nearness * nearness * (3.0 - 2.0 * nearness);
+        }
+        height * weight
+    };
+    (0..16).map(from_corner).sum::<f64>().clamp(-1.0, 1.0)
 }

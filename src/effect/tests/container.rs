@@ -52,3 +52,17 @@ fn an_effect_can_be_shared_between_threads() {
     let effect = Arc::new(load(EVERYTHING));
     assert_eq!(std::thread::spawn(move || effect.techniques().len()).join().unwrap(), 2);
 }
+
+#[test]
+fn a_sampler_inside_a_struct_leaves_its_register_to_the_host() {
+    let mut host = Host::new(load(
+        "texture T; sampler Plain; struct S { float2 A; sampler M[2]; float B; };
+        S X = { 1, 2, sampler_state { Texture = <T>; MinFilter = Linear; }, sampler_state { AddressU = Clamp; }, 3 };
+        technique { pass { PixelShader = asm { ps_2_0
+            bind c0, X, 2\n bind s0, X, 2\n bind s2, Plain\n add r0, c0, c1\n mov oC0, r0 }; } }",
+    ));
+    host.apply(0, 0);
+    assert_eq!(host.register(Stage::Pixel, RegisterSet::Float, 0), floats([1.0, 2.0, 0.0, 0.0]));
+    assert_eq!(host.register(Stage::Pixel, RegisterSet::Float, 1), floats([3.0, 0.0, 0.0, 0.0]));
+    assert_eq!(Vec::from_iter(host.effect.programs()[0].samplers.iter().map(|sampler| sampler.register)), [2]);
+}

@@ -56,6 +56,23 @@ fn every_operation_gives_its_value() {
 }
 
 #[test]
+fn noise_is_one_smooth_component_that_is_zero_at_whole_numbers() {
+    let mut host = Host::new(load(&with_preshader("mov oc0, c1\n noise oc0.xy, c0.xy")));
+    let mut noise = |x: f32, y: f32| {
+        host.set("A", &floats([x, y, 0.5, 0.5]));
+        host.apply(0, 0);
+        let register = host.register(Stage::Vertex, RegisterSet::Float, 0);
+        assert_eq!(register[1..], floats([-4.0, -1.0, 8.0]));
+        f32::from_bits(register[0])
+    };
+    assert_eq!([noise(0.0, 0.0), noise(-3.0, 7.0), noise(1e30, 2.0)], [0.0; 3]);
+    assert_ne!(noise(0.5, 0.25), noise(0.5, 1.25));
+    let line = Vec::from_iter((-2000..2000).map(|step| noise(step as f32 / 100.0, 0.3)));
+    assert!(line.windows(2).all(|pair| pair[0].abs() <= 1.0 && (pair[0] - pair[1]).abs() < 0.03));
+    assert!(line.iter().any(|&value| value > 0.3) && line.iter().any(|&value| value < -0.3));
+}
+
+#[test]
 fn results_reach_float_int_and_bool_registers_and_follow_the_inputs() {
     let mut host = Host::new(load(EVERYTHING));
     for (mode, green, on) in [(2, 0.5, 1), (2, 0.5, 1), (2, 0.25, 0), (5, 0.25, 0)] {

@@ -76,7 +76,6 @@ fn wrong_uses_of_parameters_are_named() {
 #[test]
 fn wrong_preshaders_are_refused() {
     let fault_of = |code| fault(&assemble(&with_preshader(code)));
-    assert!(fault_of("noise oc0.x, c0.x").to_string().contains("noise()"));
     assert_eq!(fault_of("mov c0, c1"), Fault::PreshaderInstruction(0x1000_0004));
     assert_eq!(fault_of("mov r0[c0.x], c1"), Fault::PreshaderInstruction(0x1000_0004));
     assert_eq!(fault_of("mov r4096, c1"), Fault::PreshaderRegisters);
@@ -122,20 +121,40 @@ fn a_dense_honest_effect_is_within_the_limits() {
 
 #[test]
 fn damaged_effects_are_refused_or_apply() {
-    let (code, mut random) = (assemble(EVERYTHING), fastrand::Rng::with_seed(1));
-    let mut loaded = 0;
+    let code = assemble(EVERYTHING);
+    refused_or_applied_when_damaged(&code, 0..code.len() / 4);
+}
+
+#[test]
+fn damaged_preshaders_are_refused_or_run() {
+    let code = assemble(&with_preshader(
+        "mul r0, c0.x, c1\n dot oc0.y, r0.xyz, c1.xyz\n cmp oc0.zw, c0.zw, r0.xy, (1, 2)\n mov oi1.x, c0[c2.x].x
+        ge ob2.x, c1.y, 1\n noise oc0.x, r0.y\n dotswiz oc1.x, c0.x, c1.x, c0.z, c1.y",
+    ));
+    let comment = find(&code, b"PRES") - 4;
+    let words = usize::from(u16::from_le_bytes([code[comment + 2], code[comment + 3]]));
+    refused_or_applied_when_damaged(&code, comment / 4 + 2..comment / 4 + 1 + words);
+}
+
+/// Each of many copies has up to three of `words` replaced.
+fn refused_or_applied_when_damaged(code: &[u8], words: Range<usize>) {
+    let (mut random, mut loaded) = (fastrand::Rng::with_seed(1), 0);
     for _ in 0..5000 {
-        let mut code = code.clone();
+        let mut code = code.to_vec();
         for _ in 0..random.usize(1..4) {
-            let word =
-                [random.u32(..20), random.u32(..code.len() as u32) & !3, random.u32(..), u32::MAX][random.usize(..4)];
-            let at = random.usize(..code.len() / 4) * 4;
+            let at = random.usize(words.clone()) * 4;
+            let flipped = u32::from_le_bytes(*code[at..].first_chunk().unwrap()) ^ 1 << random.u32(..32);
+            let offset = random.u32(..code.len() as u32) & !3;
+            let word = [random.u32(..20), offset, flipped, random.u32(..), u32::MAX][random.usize(..5)];
             code[at..at + 4].copy_from_slice(&word.to_le_bytes());
         }
         match Effect::parse(&code) {
             Err(error) => assert!(error.offset <= code.len(), "{error}"),
             Ok(effect) => {
                 loaded += 1;
+                for preshader in effect.programs().iter().filter_map(|program| program.preshader.as_ref()) {
+                    std::hint::black_box(preshader.to_string());
+                }
                 let mut host = Host::new(effect);
                 host.values.fill_with(|| random.u32(..) >> random.u32(..32));
                 for technique in 0..host.effect.techniques().len() {
