@@ -136,6 +136,32 @@ fn damage_is_named_with_its_offset() {
 }
 
 #[test]
+fn damaged_traces_are_refused_within_the_file_or_read() {
+    let (original, mut random, mut read) = (varied_trace(), fastrand::Rng::with_seed(1), 0);
+    for _ in 0..5000 {
+        let mut trace = original.clone();
+        for _ in 0..random.usize(1..4) {
+            let at = random.usize(..trace.len());
+            match random.u32(..4) {
+                0 => _ = trace.remove(at),
+                1 => trace.insert(at, random.u8(..64)),
+                _ => trace[at] = random.u8(..) >> random.u32(..8),
+            }
+        }
+        match survey_of(&trace) {
+            Ok(summary) => read += u32::from(summary.calls > 0),
+            Err(Error::NotATrace(_)) => assert_ne!(trace[..HEADER_BYTES], original[..HEADER_BYTES]),
+            Err(Error::Cut { offset } | Error::Damaged { offset, .. }) => {
+                // All before the fault is sound.
+                assert!(survey_of(&[&trace[..offset as usize], &[1]].concat()).is_ok());
+            }
+            Err(error) => panic!("{error}"),
+        }
+    }
+    assert!((500..4500).contains(&read), "{read} were read");
+}
+
+#[test]
 fn other_files_are_refused_with_the_way_out() {
     for (file, cause) in
         [(&b""[..], "empty"), (b"hello", "creating a device"), (&[0; 99], "device"), (b"PK\x03\x04", "archive")]
