@@ -10,7 +10,8 @@ use FNA3D::effect::Effect;
 use FNA3D::trace::{self, Binding, Call, Texture, VertexBuffer, VertexSpan, Writer};
 
 const PRESHADERS: [&str; 2] = [
-    "bind c0, A\n bind c1, M\n mul r0, c0.x, c1\n dot oc1.y, r0.xyz, c2.xyz\n cmp oc2.xy, c0.zw, r0.xy, (1, 2)",
+    "bind c0, A\n bind c1, M\n mul r0, c0.x, c1\n dot oc1.y, r0.xyz, c2.xyz\n cmp oc2.xy, c0.zw, r0.xy, (1, 2)\n \
+     noise oc0.x, r0.y",
     "bind c0, N\n bind c4, S\n bind c12, B\n mov oi1.x, c0[c4.x].x\n ge ob2, c12.y, 1\n \
      dotswiz oc0.x, c0.x, c1.x, c4.z, c5.y",
 ];

@@ -1,6 +1,7 @@
-//! What the fuzz targets do with an input. Those that translate return the SPIR-V, for `examples/validate.rs`.
+//! What the fuzz targets do with an input. Whatever one translates to must be valid SPIR-V.
 
 pub mod calls;
+mod validator;
 
 use std::hint::black_box;
 use std::sync::LazyLock;
@@ -9,8 +10,6 @@ use FNA3D::abi::reflection::{LoadedEffect, refused};
 use FNA3D::effect::Effect;
 use FNA3D::shader::{InputKind, PixelVariant, Shader, VertexVariant, translate_pixel, translate_vertex};
 use FNA3D::xna::{Enumerated, Stage, TextureKind};
-
-pub type Modules = Vec<Vec<u32>>;
 
 /// The effect into which `preshader` puts its input, and which the seeds' preshaders are written for.
 pub fn preshader_host(preshader: &str) -> String {
@@ -24,9 +23,9 @@ pub fn preshader_host(preshader: &str) -> String {
     )
 }
 
-pub fn effect(input: &[u8]) -> Modules {
-    let Some(loaded) = load_and_apply(input) else { return Vec::new() };
-    loaded.effect().shaders().iter().map(|shader| translate(shader, input.len())).collect()
+pub fn effect(input: &[u8]) {
+    let Some(loaded) = load_and_apply(input) else { return };
+    loaded.effect().shaders().iter().for_each(|shader| validator::assert_valid(&translate(shader, input.len())));
 }
 
 /// The input is the contents of a `PRES` comment.
@@ -46,11 +45,12 @@ pub fn preshader(input: &[u8]) {
 }
 
 /// The byte after the end token, if there is one, chooses the variant.
-pub fn shader(input: &[u8]) -> Modules {
-    let Ok(shader) = Shader::parse(input) else { return Vec::new() };
+pub fn shader(input: &[u8]) {
+    let Ok(shader) = Shader::parse(input) else { return };
     black_box(shader.to_string());
     assert_eq!(shader.constants().initial_words().len(), shader.constants().words());
-    vec![translate(&shader, input.get(shader.tokens().len() * 4).copied().unwrap_or(1).into())]
+    let variant = input.get(shader.tokens().len() * 4).copied().unwrap_or(1);
+    validator::assert_valid(&translate(&shader, variant.into()));
 }
 
 pub fn trace(input: &[u8]) {

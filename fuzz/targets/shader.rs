@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(fnavk_fuzz::shader(input)));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| fnavk_fuzz::shader(input));

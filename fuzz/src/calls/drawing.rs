@@ -42,7 +42,7 @@ impl Game {
         call!(self, FNA3D_SetDepthStencilState, &mut Default::default());
         call!(self, FNA3D_ApplyRasterizerState, &mut Default::default());
         call!(self, FNA3D_Clear, 1, &mut Default::default(), 0.0, 0);
-        let effect = self.load_effect(0);
+        let effect = self.clone_effect(self.green);
         call!(self, FNA3D_ApplyEffect, effect, 0, &mut Default::default());
 
         let (vertices, indices) =

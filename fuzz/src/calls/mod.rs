@@ -83,6 +83,8 @@ struct Made {
 pub struct Game {
     device: *mut FNA3D_Device,
     effect_code: Vec<Vec<u8>>,
+    /// Sequences get only its clones, so that the known frame's pipeline is compiled once.
+    green: *mut FNA3D_Effect,
     written: Vec<f32>,
     read: Vec<u8>,
     made: Made,
@@ -102,7 +104,10 @@ impl Game {
         };
         assert_no_trouble();
         let written = Vec::from_iter((0..DATA_BYTES / 4).map(|index| (index * 7 % 11) as f32 / 5.0 - 1.0));
-        Self { device, effect_code: resources::effects(), written, read: vec![0; DATA_BYTES], made: Made::default() }
+        let (effect_code, read) = (resources::effects(), vec![0; DATA_BYTES]);
+        let mut game = Self { device, effect_code, green: null_mut(), written, read, made: Made::default() };
+        game.green = game.load_effect(0);
+        game
     }
 
     /// Returns the draws that reached Vulkan since the start.

@@ -68,17 +68,23 @@ impl Game {
     pub(super) fn load_effect(&mut self, index: usize) -> *mut FNA3D_Effect {
         let (code, mut effect) = (&mut self.effect_code[index], null_mut());
         call!(self, FNA3D_CreateEffect, code.as_mut_ptr(), code.len() as u32, &mut effect, &mut null_mut());
-        self.made.effects.push(effect);
         effect
     }
 
+    pub(super) fn clone_effect(&mut self, source: *mut FNA3D_Effect) -> *mut FNA3D_Effect {
+        let mut clone = null_mut();
+        call!(self, FNA3D_CloneEffect, source, &mut clone, &mut null_mut());
+        self.made.effects.push(clone);
+        clone
+    }
+
     pub(super) fn create_effect(&mut self, input: &mut Input) {
-        if input.below(4) > 0 {
-            self.load_effect(input.below(self.effect_code.len()));
-        } else {
-            let mut clone = null_mut();
-            call!(self, FNA3D_CloneEffect, input.recent(&self.made.effects), &mut clone, &mut null_mut());
-            self.made.effects.push(clone);
+        match input.below(4) {
+            0 => _ = self.clone_effect(input.recent(&self.made.effects)),
+            _ => {
+                let effect = self.load_effect(input.below(self.effect_code.len()));
+                self.made.effects.push(effect);
+            }
         }
     }
 
@@ -134,6 +140,8 @@ impl Game {
         let start = start.saturating_mul(if size > 100_000 && input.flag() == 1 { 512 } else { 1 });
         let (element, stride) = input.one_of(&[(1, 1), (4, 0), (16, 16), (4, 12), (3, 7)]);
         let (count, element, stride) = (length / stride.max(element), input.mostly(element), input.mostly(stride));
+        // Elements with gaps are copied one by one, and validation compares every pair: 28,000 take it over a minute.
+        let count = if stride > element && (200..=size).contains(&count) { 200 } else { count };
         // A call is refused before it reads more than its buffer holds.
         let (written, read, options) = (self.written(input), self.read.as_mut_ptr().cast(), input.up_to(2));
         match (input.below(8), kind) {
