@@ -65,7 +65,7 @@ pub const HOOKS: &[Hook] = forward! {
         vkResetCommandPool | vkResetDescriptorPool: (P H u32)
         vkResetFences | vkFlushMappedMemoryRanges | vkInvalidateMappedMemoryRanges: (P u32 P)
         vkFreeDescriptorSets: (P H u32 P)
-        vkBindBufferMemory | vkBindImageMemory | vkWaitForPresentKHR: (P H H H)
+        vkBindBufferMemory | vkBindImageMemory: (P H H H)
         vkGetPipelineCacheData | vkGetSwapchainImagesKHR: (P H P P)
         vkGetQueryPoolResults: (P H u32 u32 usize P H u32)
         vkGetPhysicalDeviceSurfaceSupportKHR: (P u32 H P)

@@ -13,6 +13,7 @@ mod forward;
 mod loader;
 mod memory;
 mod pace;
+mod present_wait;
 mod profile;
 mod state;
 mod surface;
@@ -67,7 +68,9 @@ impl Layer {
             r#"{{"file_format_version": "1.1.2", "layer": {{"name": "{NAME}", "type": "GLOBAL",
             "library_path": {path:?}, "api_version": "1.4.0", "implementation_version": "1",
             "description": "fnavk's fault injection",
-            "device_extensions": [{{"name": "VK_KHR_portability_subset", "spec_version": "1"}}]}}}}"#
+            "device_extensions": [{{"name": "VK_KHR_portability_subset", "spec_version": "1"}},
+            {{"name": "VK_KHR_present_id", "spec_version": "1"}},
+            {{"name": "VK_KHR_present_wait", "spec_version": "1"}}]}}}}"#
         );
         std::fs::write(folder.path().join("layer.json"), manifest).expect("the manifest is written");
 

@@ -6,7 +6,7 @@ use ash::vk::{self, Handle};
 
 use crate::faults::{creation, destruction};
 use crate::state::{Function, SHARED, next};
-use crate::{barriers, forward, memory, pace, profile, surface};
+use crate::{barriers, forward, memory, pace, present_wait, profile, surface};
 
 pub struct Hook {
     pub name: &'static str,
@@ -49,7 +49,7 @@ const HOOKS: &[Hook] = &hooks! {
 };
 
 pub fn hooks() -> impl Iterator<Item = &'static Hook> {
-    let amending = [barriers::HOOKS, memory::HOOKS, pace::HOOKS, profile::HOOKS, surface::HOOKS];
+    let amending = [barriers::HOOKS, memory::HOOKS, pace::HOOKS, present_wait::HOOKS, profile::HOOKS, surface::HOOKS];
     [HOOKS, forward::HOOKS, forward::TYPED_HOOKS].into_iter().chain(amending).flatten()
 }
 
@@ -148,7 +148,8 @@ unsafe extern "system" fn create_device(
         };
         instance_function(instance, c"vkCreateDevice".as_ptr());
         memory::learn_types(physical_device);
-        next!(PFN_vkCreateDevice)(physical_device, info, allocator, device)
+        let extensions = present_wait::withhold(&*info);
+        next!(PFN_vkCreateDevice)(physical_device, &(*info).enabled_extension_names(&extensions), allocator, device)
     })
 }
 
@@ -199,6 +200,9 @@ fn is_of_device(name: &str) -> bool {
 }
 
 fn interpose(hook: Option<&Hook>, below: Option<Function>) -> Option<Function> {
+    if let Some(own) = hook.filter(|hook| present_wait::HOOKS.iter().any(|own| own.name == hook.name)) {
+        return Some(callable(own));
+    }
     let (Some(hook), Some(function)) = (hook, below) else { return below };
     if !hook.name.ends_with("ProcAddr") {
         SHARED.lock().next.insert(hook.name, function);

@@ -7,6 +7,7 @@ use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Usage};
 
 use crate::faults::fallible;
 use crate::loader::{Hook, amended, typed_hooks};
+use crate::present_wait;
 use crate::state::{SHARED, next};
 use crate::surface::offer;
 
@@ -72,6 +73,8 @@ amended! {
         };
     features2: PFN_vkGetPhysicalDeviceFeatures2(device: vk::PhysicalDevice)
         -> out: vk::PhysicalDeviceFeatures2 => {
+            amend_link(out.p_next, |it: &mut vk::PhysicalDevicePresentIdFeaturesKHR| it.present_id = vk::TRUE);
+            amend_link(out.p_next, |it: &mut vk::PhysicalDevicePresentWaitFeaturesKHR| it.present_wait = vk::TRUE);
             amend_link(out.p_next, |subset: &mut vk::PhysicalDevicePortabilitySubsetFeaturesKHR| {
                 let (p_next, features) = (subset.p_next, profile().subset.unwrap_or_default());
                 *subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR { p_next, ..features };
@@ -131,7 +134,7 @@ unsafe extern "system" fn extensions(
     // SAFETY: the caller's arguments, passed on, and an array that is as long as its count.
     fallible("vkEnumerateDeviceExtensionProperties", || unsafe {
         let enumerate = next!(PFN_vkEnumerateDeviceExtensionProperties);
-        if profile().subset.is_none() || !layer.is_null() {
+        if !layer.is_null() {
             return enumerate(device, layer, count, out);
         }
         let mut length = 0;
@@ -139,7 +142,8 @@ unsafe extern "system" fn extensions(
         let mut all = vec![vk::ExtensionProperties::default(); length as usize];
         let _ = enumerate(device, layer, &mut length, all.as_mut_ptr());
         all.truncate(length as usize);
-        all.extend(vk::ExtensionProperties::default().spec_version(1).extension_name(portability_subset::NAME));
+        let added = present_wait::EXTENSIONS.into_iter().chain(profile().subset.map(|_| portability_subset::NAME));
+        all.extend(added.flat_map(|name| vk::ExtensionProperties::default().spec_version(1).extension_name(name)));
         offer(&all, count, out)
     })
 }

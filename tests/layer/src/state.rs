@@ -27,6 +27,8 @@ pub struct State {
     pub is_on_driver: bool,
     pub surface: Surface,
     pub swapchains: Vec<Swapchain>,
+    /// With its id.
+    pub last_present: (vk::SwapchainKHR, u64),
 }
 
 /// `state` is never held across a call down. `queue` is, and is taken first.

@@ -5,8 +5,8 @@ use ash::vk::{self, Handle};
 use crate::faults::{creation, destruction, fallible};
 use crate::forward::copied;
 use crate::loader::{Hook, typed_hooks};
-use crate::pace;
 use crate::state::{SHARED, next};
+use crate::{pace, present_wait};
 
 /// What surfaces report in place of the truth. A format or present mode that the driver lacks may be offered:
 /// the swapchain is recorded as it was asked for, and made with eight-bit colour or FIFO.
@@ -177,6 +177,7 @@ unsafe extern "system" fn present(queue: vk::Queue, info: *const vk::PresentInfo
         for swapchain in &mut SHARED.lock().swapchains {
             swapchain.presents += u64::from(presented.contains(&swapchain.handle));
         }
-        pace::in_turn(|| next!(PFN_vkQueuePresentKHR)(queue, info))
+        let info = present_wait::take_id(&*info);
+        pace::in_turn(|| next!(PFN_vkQueuePresentKHR)(queue, &info))
     })
 }
