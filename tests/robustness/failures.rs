@@ -163,7 +163,7 @@ fn a_loss_is_still_reported_after_a_warning_hook_has_thrown() {
     }
     on_layered_gpu(|gpu, layer| {
         // The read then has both a warning and the loss to deliver.
-        layer.inject(Fault::new("vkCreateGraphicsPipelines", Answer::ERROR_UNKNOWN));
+        layer.inject(Fault::new("vkCreateGraphicsPipelines", Answer::ERROR_UNKNOWN).forever());
         layer.inject(Fault::new("vkQueueSubmit", Answer::ERROR_DEVICE_LOST));
         gpu.fill(WHOLE, RED);
         // SAFETY: the hooks are functions of this program.
@@ -182,11 +182,12 @@ fn a_failure_that_is_neither_a_lack_of_memory_nor_a_loss_is_a_warning() {
         assert!(gpu.texture(1, 1).raw.is_null());
         log::expect_warning("FNA3D_CreateTexture2D: vkCreateImage gave VK_ERROR_UNKNOWN");
 
-        layer.inject(Fault::new("vkCreateGraphicsPipelines", Answer::ERROR_UNKNOWN));
+        layer.inject(Fault::new("vkCreateGraphicsPipelines", Answer::ERROR_UNKNOWN).forever());
         gpu.clear(BLUE);
         gpu.fill(WHOLE, RED);
         gpu.backbuffer().assert_all(BLUE);
         log::expect_warning("vkCreateGraphicsPipelines gave VK_ERROR_UNKNOWN");
+        layer.clear_faults();
         assert!(draw_scene(gpu));
     });
 }
