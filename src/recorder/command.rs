@@ -116,6 +116,10 @@ impl Clear {
         self.color.is_none() && self.depth.is_none() && self.stencil.is_none()
     }
 
+    pub fn take_depth_and_stencil(&mut self) -> Self {
+        Self { color: None, depth: self.depth.take(), stencil: self.stencil.take() }
+    }
+
     pub fn then(self, later: Self) -> Self {
         Self {
             color: later.color.or(self.color),

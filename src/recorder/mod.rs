@@ -1,7 +1,8 @@
 //! Turns calls into a [`Recording`] with as few passes and draws as their order allows.
 //!
 //! A pass begins at its first draw, so earlier clears fold into its load. A write to something that the recording has
-//! not used yet is hoisted ahead of it; only a real conflict ends the pass. Adjacent list draws merge.
+//! not used yet is hoisted ahead of it; only a real conflict ends the pass. Adjacent list draws merge. A depth buffer is
+//! cleared only when a draw tests against it.
 
 mod command;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod tests;
 use std::ffi::CString;
 
 pub use command::*;
+use rustc_hash::FxHashMap;
 
 use crate::xna::{Region, TextureShape};
 
@@ -39,6 +41,11 @@ pub struct Recorder {
     load: Clear,
     /// Clears of targets that were left without a draw. Games clear the backbuffer, draw elsewhere and clear it again.
     parked: Option<Pass>,
+    /// The clears that each depth buffer is still to get. In a 2D game, each frame's replace the last's.
+    unneeded: FxHashMap<ImageId, Pass>,
+    /// Whether the state, and whether any draw of the open pass, tests depth or stencil.
+    tests_depth: bool,
+    pass_tests_depth: bool,
     in_pass: bool,
     passes: u64,
     /// Spares a look at a command that has only just been written, which would stall.
@@ -59,6 +66,9 @@ impl Default for Recorder {
             targets: Targets::default(),
             load: Clear::default(),
             parked: None,
+            unneeded: FxHashMap::default(),
+            tests_depth: false,
+            pass_tests_depth: false,
             in_pass: false,
             passes: 0,
             after_last_draw: 0,
@@ -120,6 +130,7 @@ impl Recorder {
         let levels = (1u128 << shape.levels) - 1;
         let blank = (0..shape.kind.layers()).fold(0, |bits, layer| bits | levels << (layer * LEVEL_BITS));
         *entry(&mut self.images, image.0) = ImageUse { used: 0, blank };
+        self.unneeded.remove(&image);
     }
 
     /// For an image that needs no zeroing.
@@ -166,6 +177,10 @@ impl Recorder {
     /// Adds a command that sets state.
     #[inline(always)]
     pub fn set(&mut self, command: Command) {
+        if let Command::DepthStencil(depth, stencil) = command {
+            self.tests_depth = depth.test || stencil.test;
+            self.pass_tests_depth |= self.tests_depth;
+        }
         self.recording.commands.push(command);
     }
 
@@ -194,13 +209,16 @@ impl Recorder {
     /// Makes the parked clears, outside a pass.
     fn unpark(&mut self) {
         if let Some(pass) = self.parked.take() {
-            self.push_pass(pass);
-            self.set(Command::EndPass);
+            self.open_pass(pass);
+            self.close_pass();
         }
     }
 
-    pub fn clear(&mut self, clear: Clear) {
+    pub fn clear(&mut self, mut clear: Clear) {
         if self.in_pass {
+            if let Some(pass) = self.recording.passes.last_mut().filter(|_| !self.pass_tests_depth) {
+                pass.load = pass.load.then(clear.take_depth_and_stencil());
+            }
             // Some drivers count a clear's samples.
             self.end_span();
             let clear = append(&mut self.recording.clears, clear);
@@ -323,8 +341,32 @@ impl Recorder {
     fn begin_pass(&mut self) {
         self.use_targets();
         let load = std::mem::take(&mut self.load);
-        self.push_pass(Pass { targets: self.targets, load });
+        self.open_pass(Pass { targets: self.targets, load });
         self.in_pass = true;
+    }
+
+    fn open_pass(&mut self, mut pass: Pass) {
+        match pass.targets.depth.and_then(|depth| self.unneeded.remove(&depth)) {
+            Some(earlier) if earlier.targets.size == pass.targets.size => pass.load = earlier.load.then(pass.load),
+            Some(earlier) => {
+                self.push_pass(earlier);
+                self.set(Command::EndPass);
+            }
+            None => {}
+        }
+        self.push_pass(pass);
+        self.pass_tests_depth = self.tests_depth;
+    }
+
+    fn close_pass(&mut self) {
+        if let Some(Pass { targets, load }) = self.recording.passes.last_mut().filter(|_| !self.pass_tests_depth)
+            && let Some(depth) = targets.depth
+        {
+            let targets = Targets { colors: Default::default(), ..*targets };
+            let load = load.take_depth_and_stencil();
+            self.unneeded.extend((!load.is_empty()).then_some((depth, Pass { targets, load })));
+        }
+        self.set(Command::EndPass);
     }
 
     fn push_pass(&mut self, pass: Pass) {
@@ -340,7 +382,7 @@ impl Recorder {
         }
         if std::mem::take(&mut self.in_pass) {
             self.end_span();
-            self.set(Command::EndPass);
+            self.close_pass();
         }
     }
 

@@ -1,5 +1,5 @@
 use super::*;
-use crate::xna::PrimitiveType;
+use crate::xna::{DepthState, PrimitiveType};
 
 const TARGET: ImageId = ImageId(0);
 const TEXTURE: ImageId = ImageId(1);
@@ -125,4 +125,24 @@ fn parked_clears_join_their_targets_next_pass_or_come_before_a_read() {
 
     let (mut recorder, home) = leave_cleared();
     assert_eq!(finish(&mut recorder).passes[1].targets, home);
+}
+
+#[test]
+fn a_depth_clear_waits_for_a_draw_that_tests_depth() {
+    let mut recorder = recorder();
+    let colors = recorder.targets().colors;
+    let mut frame = |size, clears: [Option<f32>; 2], test| {
+        recorder.set_targets(Targets { colors, depth: Some(TEXTURE), size });
+        for (depth, test) in clears.into_iter().zip([false, test]) {
+            recorder.clear(Clear { depth, ..Clear::default() });
+            recorder.set(Command::DepthStencil(DepthState { test, ..Default::default() }, Default::default()));
+            recorder.draw(triangles(0));
+        }
+        Vec::from_iter(finish(&mut recorder).passes.iter().map(|pass| (pass.targets.size, pass.load.depth)))
+    };
+    assert_eq!(frame([4, 4], [Some(0.1), Some(0.2)], false), [([4, 4], None)]);
+    assert_eq!(frame([4, 4], [None, None], true), [([4, 4], Some(0.2))]);
+    assert_eq!(frame([4, 4], [Some(0.3), None], false), [([4, 4], None)]);
+    // A smaller pass cannot make the whole clear.
+    assert_eq!(frame([2, 2], [None, None], true), [([4, 4], Some(0.3)), ([2, 2], None)]);
 }

@@ -120,6 +120,25 @@ fn a_shared_depth_buffer_is_cleared_without_a_draw() {
 }
 
 #[test]
+fn a_depth_clear_that_no_draw_needed_reaches_later_frames_and_smaller_targets() {
+    on_gpu(|gpu| {
+        let (large, small) = (gpu.target(8, 8), gpu.target(4, 4));
+        let depth = Some(gpu.depth_for(large, DepthFormat::D24S8));
+        gpu.set_targets(&[large], depth);
+        gpu.clear_some(CLEAR_ALL, BLUE, 0.25, 0);
+        gpu.fill(large.area(), BLUE);
+        gpu.swap();
+        gpu.set_targets(&[small], depth);
+        gpu.clear_some(CLEAR_ALL, RED, 0.75, 0);
+        gpu.swap();
+        gpu.set_targets(&[large], depth);
+        gpu.set_depth_stencil(DEPTH);
+        gpu.fill_at(large.area(), GREEN, 0.5);
+        gpu.resolved(large).assert_only(small.area(), GREEN, BLUE);
+    });
+}
+
+#[test]
 fn a_missing_aspect_is_skipped() {
     on_gpu(|gpu| {
         let targets = [None, Some(DepthFormat::D16), Some(DepthFormat::D24)].map(|format| {
