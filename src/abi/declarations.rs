@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::arguments::{array, choice, within};
 use super::{FNA3D_VertexBufferBinding, FNA3D_VertexElement};
 use crate::device::Device;
-use crate::fault::Result;
+use crate::fault::{Result, refuse};
 use crate::recorder::LayoutId;
-use crate::xna::{MAX_ATTRIBUTES, Semantic, StreamLayout, Usage, VertexElement, VertexLayout};
+use crate::xna::{MAX_ATTRIBUTES, Semantic, StreamLayout, Usage, VertexElement, VertexFormat, VertexLayout};
 
 /// What every Vulkan device allows.
 const LONGEST_STRIDE: u32 = 2048;
@@ -45,15 +45,21 @@ fn parse(mut words: &[[i32; 4]]) -> Result<VertexLayout> {
     let mut layout = VertexLayout::default();
     while let Some((&[stride, count, frequency, _], rest)) = words.split_first() {
         let stream = layout.streams.len() as u8;
-        layout.streams.push(StreamLayout {
-            stride: within(stride, "vertexStride", 0..=LONGEST_STRIDE)?,
-            frequency: within(frequency, "instanceFrequency", 0..=i32::MAX as u32)?,
-        });
+        let stride = within(stride, "vertexStride", 0..=LONGEST_STRIDE)?;
+        layout
+            .streams
+            .push(StreamLayout { stride, frequency: within(frequency, "instanceFrequency", 0..=i32::MAX as u32)? });
         let elements;
         (elements, words) = rest.split_at(count as usize);
         for &[offset, format, usage, index] in elements {
             let offset = within(offset, "an element's offset", 0..=LONGEST_STRIDE - 1)?;
-            let format = choice(format, "vertexElementFormat")?;
+            let format: VertexFormat = choice(format, "vertexElementFormat")?;
+            let alignment = format.component_bytes();
+            if !(offset | stride).is_multiple_of(alignment) {
+                refuse!(
+                    "a {format:?} element's offset is {offset} and vertexStride is {stride}; both must be multiples of {alignment}"
+                );
+            }
             within(usage, "vertexElementUsage", 0..=Usage::TessellateFactor as u32)?;
             let usage = choice(usage, "vertexElementUsage")?;
             let index = within(index, "usageIndex", 0..=MAX_ATTRIBUTES as u32 - 1)? as u8;

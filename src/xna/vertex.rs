@@ -60,6 +60,15 @@ impl VertexFormat {
             Vector4 => 16,
         }
     }
+
+    pub fn component_bytes(self) -> u32 {
+        use VertexFormat::*;
+        match self {
+            Color | Byte4 => 1,
+            Short2 | Short4 | NormalizedShort2 | NormalizedShort4 | HalfVector2 | HalfVector4 => 2,
+            Single | Vector2 | Vector3 | Vector4 => 4,
+        }
+    }
 }
 
 impl IndexSize {

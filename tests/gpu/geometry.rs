@@ -159,6 +159,26 @@ fn every_vertex_format_reaches_the_shader() {
 }
 
 #[test]
+fn an_element_need_only_be_aligned_to_its_components() {
+    on_gpu(|gpu| {
+        gpu.use_shader(Shader::Colored);
+        let positions = gpu.vertices(&gpu.triangles(quad(WHOLE)));
+        let bind = |format, offset, vertex: &[u8]| {
+            let (colors, elements) = (gpu.vertices(&vertex.repeat(6)), [element(offset, format, Usage::Color, 0)]);
+            let streams = [positions.binding(size_of::<Vertex>(), &POSITIONS), colors.binding(vertex.len(), &elements)];
+            gpu.bind_vertices(&streams, 0);
+        };
+        for (format, offset, stride) in [(VertexFormat::Vector3, 0, 17), (VertexFormat::Short2, 1, 8)] {
+            bind(format, offset, &vec![0; stride]);
+            log::expect_warning(&format!("offset is {offset} and vertexStride is {stride}; both must be multiples"));
+        }
+        bind(VertexFormat::Color, 1, &[9, 0, 255, 0, 255]);
+        gpu.draw_primitives(PrimitiveType::TriangleList, 0, 2);
+        gpu.backbuffer().assert_all(GREEN);
+    });
+}
+
+#[test]
 fn every_usage_links_by_name_across_sixteen_streams() {
     const NAMES: [&str; 13] = [
         "position",
