@@ -23,7 +23,8 @@ impl Options {
     pub fn read(lookup: impl Fn(&str) -> Option<String>) -> Self {
         let text = |name| lookup(name).filter(|value| !value.is_empty());
         // SDL's reading of a boolean hint.
-        let flag = |name| text(name).is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"));
+        let flag =
+            |name| text(name).is_some_and(|value| !value.starts_with('0') && !value.eq_ignore_ascii_case("false"));
         let disabled = text("FNAVK_DISABLE").unwrap_or_default();
         Self {
             pipeline_cache: match lookup("FNA3D_VULKAN_PIPELINE_CACHE_FILE_NAME") {

@@ -23,7 +23,7 @@ const LOADER: &str = if cfg!(windows) {
 };
 
 /// Enabled where present. A device may be given any window later, so every window system is among them.
-const EXTENSIONS: [&CStr; 11] = [
+const EXTENSIONS: [&CStr; 12] = [
     khr::surface::NAME,
     khr::xlib_surface::NAME,
     khr::xcb_surface::NAME,
@@ -31,6 +31,7 @@ const EXTENSIONS: [&CStr; 11] = [
     khr::win32_surface::NAME,
     khr::display::NAME,
     ext::metal_surface::NAME,
+    ash::mvk::macos_surface::NAME,
     ext::headless_surface::NAME,
     ext::swapchain_colorspace::NAME,
     ext::debug_utils::NAME,

@@ -14,9 +14,10 @@ const OPERATIONS: [(&str, u32); 25] = [
     ("mov", 0x100), ("neg", 0x101), ("rcp", 0x103), ("frc", 0x104), ("exp", 0x105), ("log", 0x106), ("rsq", 0x107),
     ("sin", 0x108), ("cos", 0x109), ("asin", 0x10A), ("acos", 0x10B), ("atan", 0x10C), ("min", 0x200), ("max", 0x201),
     ("lt", 0x202), ("ge", 0x203), ("add", 0x204), ("mul", 0x205), ("atan2", 0x206), ("div", 0x208), ("cmp", 0x300),
-    ("movc", 0x301), ("dot", DOT), ("noise", 0x502), ("dotswiz", DOT_SWIZZLED),
+    ("movc", 0x301), ("dot", DOT), ("noise", NOISE), ("dotswiz", DOT_SWIZZLED),
 ];
 const DOT: u32 = 0x500;
+const NOISE: u32 = 0x502;
 const DOT_SWIZZLED: u32 = 0x70E;
 const SCALAR_FIRST_SOURCE: u32 = 1 << 31;
 
@@ -76,7 +77,7 @@ impl Program {
         let wanted = match code {
             DOT => 2,
             DOT_SWIZZLED => operands.len().clamp(5, 9) / 2 * 2,
-            0x502 => 1,
+            NOISE => 1,
             _ => code as usize >> 8,
         };
         if operands.len() != wanted + 1 {
@@ -85,7 +86,7 @@ impl Program {
         let mut operands = operands.iter().map(|text| self.operand(text)).collect::<Result<Vec<_>, _>>()?;
         operands.rotate_left(1);
         let (sources, destination) = (&operands[..wanted], &operands[wanted]);
-        let width = if code == DOT { sources[1].width } else { destination.width };
+        let width = if matches!(code, DOT | NOISE) { sources[wanted - 1].width } else { destination.width };
         let scalar = wanted > 1 && sources[0].width == 1 && width > 1;
         if sources.iter().skip(scalar.into()).any(|source| source.width != width) {
             return Err(format!("the sources need {width} components each; only the first of several may have one"));
