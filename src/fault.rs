@@ -66,13 +66,6 @@ impl Fault {
     }
 }
 
-#[cfg(test)]
-impl PartialEq for Fault {
-    fn eq(&self, other: &Self) -> bool {
-        self.kind() == other.kind()
-    }
-}
-
 pub type Result<T = ()> = std::result::Result<T, Fault>;
 
 /// Builds a refusal away from the hot path.

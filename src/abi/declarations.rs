@@ -114,6 +114,7 @@ impl Declarations {
             Some(&layout) => layout,
             None => {
                 let layout = parse(&self.scratch)?;
+                device.check_layout(&layout)?;
                 if self.known.len() == MOST_KNOWN {
                     self.known.drain().for_each(|(_, layout)| device.free_layout(layout));
                 }

@@ -73,7 +73,8 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateDevice(
             // Without this thread the lock is only slower.
             let _ = std::thread::Builder::new().spawn_scoped(scope, super::biased_lock::all_cores::prepare);
             Device::new(options, presentation, debug_mode != 0, window.as_ref(), devices::release_window)
-        })?;
+        });
+        let device = device.map_err(|fault| Fault::fatal(fault.into_reason().unwrap_or_default()))?;
         devices::add(device, handle.expose_provenance()).inspect(|&device| tracing::start(device, raw, debug_mode))
     })
 }

@@ -5,9 +5,9 @@
 
 use super::buffers::BufferKind;
 use super::{Device, Handle};
-use crate::fault::Result;
+use crate::fault::{Result, refuse};
 use crate::recorder::{BufferId, Command, LayoutId, Location};
-use crate::xna::{IndexSize, MAX_STREAMS, PrimitiveType, StreamLayout, VertexLayout};
+use crate::xna::{IndexSize, MAX_STREAMS, PrimitiveType, StreamLayout, VertexElement, VertexLayout};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct StreamBinding {
@@ -91,6 +91,21 @@ impl Geometry {
 }
 
 impl Device {
+    /// Refuses what a device of the portability subset cannot read. XNA refuses all of it too, but FNA does not look.
+    pub fn check_layout(&self, layout: &VertexLayout) -> Result {
+        let subset = self.gpu.context.adapter.subset;
+        for &VertexElement { stream, offset, format, .. } in &layout.elements {
+            let stride = layout.streams[usize::from(stream)].stride;
+            if let Some(step) = subset.stride_step.filter(|&step| stride < step || !stride.is_multiple_of(step)) {
+                refuse!("vertexStride is {stride}, and this device needs a positive multiple of {step}");
+            }
+            if !subset.reads_past_stride && offset + format.bytes() > stride {
+                refuse!("an element reaches past vertexStride, {stride}, which this device does not allow");
+            }
+        }
+        Ok(())
+    }
+
     pub fn add_layout(&mut self, mut layout: VertexLayout) -> LayoutId {
         let most = self.gpu.context.adapter.features.max_divisor;
         layout.streams.iter_mut().filter(|stream| stream.frequency > most).for_each(|stream| stream.frequency = 1);

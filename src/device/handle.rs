@@ -93,7 +93,7 @@ mod tests {
     fn a_handle_is_good_for_one_value_of_one_table() {
         let (mut table, mut other) = (Table::new("number"), Table::new("number"));
         let (stale, foreign) = (table.insert(1), other.insert(2));
-        assert_eq!(table.remove(stale, "number"), Ok(1));
+        assert_eq!(table.remove(stale, "number").ok(), Some(1));
         let live = table.insert(3);
         assert_eq!(live.index(), stale.index());
         assert_eq!([live, stale, foreign, Handle::NULL].map(|it| table.find(it)), [Some(&3), None, None, None]);

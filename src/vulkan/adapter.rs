@@ -27,6 +27,9 @@ pub struct Subset {
     pub has_multisampled_layers: bool,
     /// As a factor for colour.
     pub has_constant_alpha: bool,
+    pub reads_past_stride: bool,
+    /// What a stride must be a multiple of, and no less than.
+    pub stride_step: Option<u32>,
 }
 
 impl Subset {
@@ -36,16 +39,23 @@ impl Subset {
         let is_whole =
             !has_extension(&attempt("vkEnumerateDeviceExtensionProperties", query)?, khr::portability_subset::NAME);
         let mut features = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
+        let mut limits = vk::PhysicalDevicePortabilitySubsetPropertiesKHR::default();
         if !is_whole {
+            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut limits);
             let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut features);
-            // SAFETY: as above, with a structure of an extension that the device offers.
-            unsafe { instance.get_physical_device_features2(physical, &mut chain) };
+            // SAFETY: as above, with structures of an extension that the device offers.
+            unsafe {
+                instance.get_physical_device_features2(physical, &mut chain);
+                instance.get_physical_device_properties2(physical, &mut properties);
+            }
         }
         let has = |feature| is_whole || feature != vk::FALSE;
         Ok(Self {
             has_swizzles: has(features.image_view_format_swizzle),
             has_multisampled_layers: has(features.multisample_array_image),
             has_constant_alpha: has(features.constant_alpha_color_blend_factors),
+            reads_past_stride: has(features.vertex_attribute_access_beyond_stride),
+            stride_step: (!is_whole).then_some(limits.min_vertex_input_binding_stride_alignment),
         })
     }
 }

@@ -15,14 +15,17 @@ use super::error::{Result, attempt};
 use super::features::Feature;
 use super::pages::CONSTANTS_RANGE;
 use super::resources::{BufferEntry, Serial};
+use crate::log;
 use crate::xna::{PIXEL_SAMPLERS, Sampler, SamplerState, Stage, TextureFilter, VERTEX_SAMPLERS};
 
 pub const CONSTANTS_SET: u32 = 0;
 const SETS_IN_POOL: u32 = 256;
 /// Sets that may be cached, beyond a few for each live image.
 const SPARE_SETS: usize = 4096;
-/// Devices allow 4,000 samplers, and one recording can add some two thousand.
+/// Kept from one recording to the next, if the device allows three times as many.
 const MOST_SAMPLERS: usize = 1024;
+/// Every filter with every choice of three address modes.
+const PLAIN_SAMPLERS: usize = 9 * 27;
 
 pub fn textures_set(stage: Stage) -> u32 {
     match stage {
@@ -150,6 +153,11 @@ impl Descriptors {
         let state = packed.unpack();
         let (context, (min, mag, mip)) = (&self.layout.context, conv::filters(state.filter));
         let ([u, v, w], limits) = (state.address.map(conv::address_mode), context.limits());
+        let plain = SamplerState { max_anisotropy: 0, max_mip_level: 0, lod_bias: 0, ..state };
+        if state != plain && self.samplers.len() + PLAIN_SAMPLERS >= limits.max_sampler_allocation_count as usize {
+            log::warn_once!("a frame has more sampler states than this device allows: some lose their mip settings");
+            return self.sampler(plain.pack());
+        }
         let most_bias = limits.max_sampler_lod_bias;
         let info = vk::SamplerCreateInfo::default()
             .min_filter(min)
@@ -205,7 +213,8 @@ impl Descriptors {
     /// Starts afresh, between recordings, if the caches have outgrown what is alive.
     pub fn trim(&mut self, live_images: usize, garbage: &mut Garbage) {
         let context = &self.layout.context;
-        let too_many_samplers = self.samplers.len() > MOST_SAMPLERS;
+        let too_many_samplers =
+            self.samplers.len() > MOST_SAMPLERS.min(context.limits().max_sampler_allocation_count as usize / 3);
         if too_many_samplers {
             // Their number is limited, so they cannot wait in the garbage.
             context.wait_idle();

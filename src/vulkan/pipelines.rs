@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::batch::Garbage;
 use super::compiler::Compiler;
 use super::context::Owned;
-use super::error::Result;
+use super::error::{Error, Result};
 use super::pipeline::{PipelineKey, Recipe};
 use super::resources::Resources;
 
@@ -23,6 +23,8 @@ impl Drop for SaveOnDrop {
 
 pub struct Pipelines {
     built: FxHashMap<PipelineKey, Owned<vk::Pipeline>>,
+    /// What the driver cannot build, whatever memory it has.
+    rejected: FxHashMap<PipelineKey, Error>,
     compiler: Arc<Compiler>,
 }
 
@@ -37,7 +39,7 @@ fn recipe(resources: &Resources, key: PipelineKey) -> Recipe<'_> {
 
 impl Pipelines {
     pub fn new(compiler: Arc<Compiler>) -> Self {
-        Self { built: FxHashMap::default(), compiler }
+        Self { built: FxHashMap::default(), rejected: FxHashMap::default(), compiler }
     }
 
     #[inline]
@@ -51,15 +53,22 @@ impl Pipelines {
         &mut self,
         resources: &Resources,
         key: PipelineKey,
-        upcoming: FxHashSet<PipelineKey>,
+        upcoming: impl FnOnce() -> FxHashSet<PipelineKey>,
     ) -> Result<vk::Pipeline> {
-        let others = upcoming.into_iter().filter(|other| *other != key && !self.built.contains_key(other));
+        if let Some(&error) = self.rejected.get(&key) {
+            return Err(error);
+        }
+        let is_new = |other: &PipelineKey| !self.built.contains_key(other) && !self.rejected.contains_key(other);
+        let others = upcoming().into_iter().filter(|other| *other != key && is_new(other));
         let recipes = Vec::from_iter([key].into_iter().chain(others).map(|key| recipe(resources, key)));
         for (key, pipeline) in self.compiler.build_all(&recipes) {
             self.keep(key, pipeline);
         }
         // A second try has the memory to itself, and tells why it fails.
-        self.find(&key).map_or_else(|| Ok(self.keep(key, self.compiler.build(&recipes[0])?)), Ok)
+        let pipeline = self.find(&key).map_or_else(|| Ok(self.keep(key, self.compiler.build(&recipes[0])?)), Ok);
+        self.rejected
+            .extend(pipeline.err().filter(|error: &Error| !error.is_out_of_memory()).map(|error| (key, error)));
+        pipeline
     }
 
     fn keep(&mut self, key: PipelineKey, pipeline: Owned<vk::Pipeline>) -> vk::Pipeline {
@@ -74,11 +83,14 @@ impl Pipelines {
     }
 
     pub fn forget_departed(&mut self, resources: &Resources, garbage: &mut Garbage) {
-        let is_orphan = |PipelineKey { program, .. }: &PipelineKey, _: &mut _| {
+        let is_orphan = |PipelineKey { program, .. }: &PipelineKey| {
             !(resources.shaders.contains_key(&program.vertex)
                 && resources.shaders.contains_key(&program.pixel)
                 && resources.layouts.contains_key(&program.layout))
         };
-        garbage.extend(self.built.extract_if(is_orphan).map(|(_, pipeline)| Box::new(pipeline) as Box<dyn Send>));
+        self.rejected.retain(|key, _| !is_orphan(key));
+        garbage.extend(
+            self.built.extract_if(|key, _| is_orphan(key)).map(|(_, pipeline)| Box::new(pipeline) as Box<dyn Send>),
+        );
     }
 }

@@ -185,3 +185,32 @@ fn memory_can_run_out_at_each_creation_that_a_present_needs() {
         }
     });
 }
+
+#[test]
+fn a_surfaces_format_that_takes_no_blit_is_passed_over() {
+    ANY.run(|desktop| {
+        const FIRST: vk::Format = vk::Format::A2R10G10B10_UNORM_PACK32;
+        let formats = [FIRST, vk::Format::R5G6B5_UNORM_PACK16].map(|it| vk::SurfaceFormatKHR::default().format(it));
+        let lacks = |format| if format == FIRST { vk::FormatFeatureFlags::BLIT_DST } else { Default::default() };
+        desktop.layer.set_profile(fnavk_test_layer::Profile { lacks, ..Default::default() });
+        desktop.layer.set_surface(Surface { formats: Some(formats.into()), ..Surface::default() });
+        let _game = desktop.game();
+        assert_eq!(desktop.layer.swapchains()[0].format, formats[1].format);
+    });
+}
+
+#[test]
+fn a_device_lost_while_waiting_for_a_present_is_reported() {
+    ANY.run_in(Process::new().env("FNAVK_FRAMES_IN_FLIGHT", "1"), |desktop| {
+        let (gpu, _) = desktop.game();
+        gpu.finish();
+        desktop.layer.inject(Fault::new("vkWaitForPresentKHR", Answer::ERROR_DEVICE_LOST));
+        gpu.swap();
+        gpu.finish();
+        let errors = log::take_errors();
+        assert_eq!(errors.len(), usize::from(gpu.has("present-wait")));
+        assert!(errors.iter().all(|error| error.contains("VK_ERROR_DEVICE_LOST")), "{errors:?}");
+        // The layer repeats the news at the next submit, which a driver need not.
+        assert_eq!(desktop.layer.calls("vkQueueSubmit"), gpu.counters().submissions);
+    });
+}

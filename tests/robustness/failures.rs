@@ -182,13 +182,33 @@ fn a_failure_that_is_neither_a_lack_of_memory_nor_a_loss_is_a_warning() {
         assert!(gpu.texture(1, 1).raw.is_null());
         log::expect_warning("FNA3D_CreateTexture2D: vkCreateImage gave VK_ERROR_UNKNOWN");
 
+        let texture = gpu.solid_texture(GREEN);
+        gpu.show(WHOLE, texture);
+        gpu.finish();
         layer.inject(Fault::new("vkCreateGraphicsPipelines", Answer::ERROR_UNKNOWN).forever());
+        layer.reset_calls();
+        for _ in 0..8 {
+            gpu.fill(WHOLE, RED);
+            gpu.swap();
+        }
         gpu.clear(BLUE);
         gpu.fill(WHOLE, RED);
-        gpu.backbuffer().assert_all(BLUE);
+        gpu.show(rect(0, 0, 4, 4), texture);
+        gpu.backbuffer().assert_only(rect(0, 0, 4, 4), GREEN, BLUE);
+        assert!(layer.calls("vkCreateGraphicsPipelines") < 8, "the pipeline is tried in every frame");
         log::expect_warning("vkCreateGraphicsPipelines gave VK_ERROR_UNKNOWN");
         layer.clear_faults();
         assert!(draw_scene(gpu));
+    });
+}
+
+#[test]
+fn any_failure_to_make_a_device_is_an_error() {
+    isolated(|| {
+        let layer = install_layer();
+        layer.inject(Fault::new("vkCreateImage", Answer::ERROR_UNKNOWN));
+        assert!(create().is_none());
+        assert_eq!(log::take_errors(), ["FNA3D_CreateDevice: vkCreateImage gave VK_ERROR_UNKNOWN"]);
     });
 }
 

@@ -198,3 +198,39 @@ fn a_portability_subset_keeps_what_it_has() {
         });
     }
 }
+
+#[test]
+fn a_declaration_that_the_device_cannot_read_is_refused() {
+    let subset = Subset::default();
+    for subset in [None, Some(subset.vertex_attribute_access_beyond_stride(true)), Some(subset)] {
+        on_device(Profile { subset, ..least() }, |gpu, _| {
+            let vertices = gpu.vertices(&gpu.triangles(quad(WHOLE)));
+            let is_refused = |stride, offset, format, warning| {
+                gpu.bind_vertices(&[vertices.binding(stride, &[element(offset, format, Usage::Position, 0)])], 0);
+                log::allow_warnings(warning) == 1
+            };
+            assert_eq!(is_refused(6, 2, VertexFormat::Short2, "vertexStride is 6"), subset.is_some());
+            assert_eq!(is_refused(0, 0, VertexFormat::Color, "vertexStride is 0"), subset.is_some());
+            let stops_at_stride = subset.is_some_and(|it| it.vertex_attribute_access_beyond_stride == vk::FALSE);
+            assert_eq!(is_refused(8, 4, VertexFormat::Vector2, "past vertexStride, 8"), stops_at_stride);
+            assert!(draw_scene(gpu));
+        });
+    }
+}
+
+#[test]
+fn one_frame_cannot_exceed_the_count_of_samplers() {
+    let limits = |limits: &mut vk::PhysicalDeviceLimits| limits.max_sampler_allocation_count = 400;
+    on_device(Profile { limits, ..Profile::default() }, |gpu, layer| {
+        let texture = gpu.solid_texture(RED);
+        gpu.clear(BLUE);
+        for (step, (x, y)) in pixels_of(rect(0, 0, SIDE, 8)).enumerate() {
+            let mip_map_level_of_detail_bias = step as f32 / 256.0;
+            gpu.set_texture(0, texture, FNA3D_SamplerState { mip_map_level_of_detail_bias, ..POINT });
+            gpu.draw_with(Shader::Textured, quad(rect(x, y, 1, 1)));
+        }
+        gpu.backbuffer().assert_only(rect(0, 0, SIDE, 8), RED, BLUE);
+        log::expect_warning("more sampler states than");
+        assert!((100..=400).contains(&layer.calls("vkCreateSampler")));
+    });
+}

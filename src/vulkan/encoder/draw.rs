@@ -68,7 +68,7 @@ impl Encoder<'_> {
         if self.state.dirty != 0
             && let Err(error) = self.apply_state()
         {
-            self.starved = true;
+            self.starved = error.is_out_of_memory();
             return self.context.progress.fail(error);
         }
         let (device, Draw { first, count, base_vertex, instances, .. }) = (&self.context.device, draw);
@@ -217,7 +217,7 @@ impl Encoder<'_> {
         let Backend { pipelines, resources, .. } = &mut *self.backend;
         let pipeline = match pipelines.find(&key) {
             Some(pipeline) => pipeline,
-            None => pipelines.build(resources, key, keys_in(self.recording, self.context, resources))?,
+            None => pipelines.build(resources, key, || keys_in(self.recording, self.context, resources))?,
         };
         // SAFETY: see the module `encoder`.
         unsafe { self.context.device.cmd_bind_pipeline(self.commands, vk::PipelineBindPoint::GRAPHICS, pipeline) };
