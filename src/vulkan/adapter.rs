@@ -24,6 +24,7 @@ pub struct Adapter {
 #[derive(Clone, Copy)]
 pub struct Subset {
     pub has_swizzles: bool,
+    has_lod_bias: bool,
     pub has_multisampled_layers: bool,
     /// As a factor for colour.
     pub has_constant_alpha: bool,
@@ -52,6 +53,7 @@ impl Subset {
         let has = |feature| is_whole || feature != vk::FALSE;
         Ok(Self {
             has_swizzles: has(features.image_view_format_swizzle),
+            has_lod_bias: has(features.sampler_mip_lod_bias),
             has_multisampled_layers: has(features.multisample_array_image),
             has_constant_alpha: has(features.constant_alpha_color_blend_factors),
             reads_past_stride: has(features.vertex_attribute_access_beyond_stride),
@@ -137,8 +139,9 @@ fn examine(
         if !features.has_swapchain {
             features.forgo_presenting();
         }
+        let subset = Subset::find(&instance.raw, physical).map_err(|error| error.to_string())?;
         let mut properties = properties;
-        if !features.has_lod_bias {
+        if !subset.has_lod_bias {
             properties.limits.max_sampler_lod_bias = 0.0;
         }
         // SAFETY: a plain query of a device of this instance.
@@ -147,7 +150,6 @@ fn examine(
             (0..).zip(families).filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS));
         let presents = |family| surface.is_none_or(|surface| features.has_swapchain && surface.suits(physical, family));
         let (queue_family, _) = drawing.find(|(family, _)| presents(*family)).ok_or("it cannot draw to the window")?;
-        let subset = Subset::find(&instance.raw, physical).map_err(|error| error.to_string())?;
         Ok(Adapter { physical, name, properties, queue_family, features, subset })
     };
     Candidate { title, adapter: adapter() }

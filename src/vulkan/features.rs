@@ -52,8 +52,6 @@ pub struct Features {
     /// The sample counts whose samples can all be moved to the pixel's centre.
     pub centered_sample_counts: vk::SampleCountFlags,
     pub has_swapchain: bool,
-    /// False only in the portability subset.
-    pub has_lod_bias: bool,
     is_portability_subset: bool,
 }
 
@@ -177,7 +175,6 @@ impl Features {
                 PresentWait => switches.present_id.present_id & switches.present_wait.present_wait,
             }
         });
-        features.has_lod_bias = !features.is_portability_subset || switches.portability.sampler_mip_lod_bias != 0;
         features.max_divisor = if features.has(VertexDivisor) { divisor.max_vertex_attrib_divisor.max(1) } else { 1 };
         if features.has(SampleLocations) {
             features.centered_sample_counts = locations.sample_location_sample_counts;
