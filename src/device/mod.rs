@@ -127,7 +127,7 @@ impl Device {
 
     /// Waits, for at most twice `limit`, until none of our threads is inside the driver.
     pub fn quieten(&self, limit: Duration) {
-        self.gpu.warm_up.abandon(limit);
+        self.gpu.warm_up.queue.abandon(limit);
         self.gpu.context.progress.wait_at_most(self.recorder.stamp() - 1, limit);
     }
 

@@ -131,7 +131,7 @@ impl Device {
     pub fn warm_up(&self, vertex: Option<&DeviceShader>, pixel: &DeviceShader) {
         let was_cold = |shader: &DeviceShader| !shader.is_warm.swap(true, Ordering::Relaxed);
         if vertex.is_some_and(was_cold) | was_cold(pixel) {
-            self.gpu.warm_up.add(vertex.map(|vertex| &vertex.shader), &pixel.shader);
+            self.gpu.warm_up.queue.add(vertex.map(|vertex| &vertex.shader), &pixel.shader);
         }
     }
 

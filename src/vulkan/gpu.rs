@@ -31,14 +31,13 @@ pub struct Gpu {
     pub context: Arc<Context>,
     pub storage: Storage,
     pub surfaces: Arc<Surfaces>,
-    pub warm_up: Arc<WarmUp>,
+    pub warm_up: WarmUpThread,
     returns: Arc<Returns>,
     #[allow(clippy::vec_box, reason = "batches travel in their boxes")]
     spare_batches: Vec<Box<Batch>>,
     /// The last stamp whose batch has come back through [`Gpu::collect`].
     collected: Stamp,
-    _warm_up_thread: Joined,
-    // Dropping the sender ends these threads, which are then joined.
+    // Dropping the sender ends the other two threads, which are then joined.
     batches: SyncSender<Box<Batch>>,
     _threads: [Joined; 2],
 }
@@ -57,9 +56,22 @@ impl Drop for Joined {
     }
 }
 
-impl Drop for Gpu {
+pub struct WarmUpThread {
+    pub queue: Arc<WarmUp>,
+    _thread: Joined,
+}
+
+impl WarmUpThread {
+    fn spawn(context: Arc<Context>, compiler: Arc<Compiler>) -> Result<Self, String> {
+        let queue = Arc::<WarmUp>::default();
+        let own = queue.clone();
+        Ok(Self { queue, _thread: Joined::spawn(compiling_thread("warm-up"), move || own.work(&context, &compiler))? })
+    }
+}
+
+impl Drop for WarmUpThread {
     fn drop(&mut self) {
-        self.warm_up.close();
+        self.queue.close();
     }
 }
 
@@ -80,12 +92,13 @@ impl Gpu {
         let descriptors = Descriptors::new(&context).map_err(failed)?;
         let cache = PipelineCache::open(&context, options.pipeline_cache.clone()).map_err(failed)?;
         let compiler = Arc::new(Compiler::new(descriptors.layout.clone(), cache));
+        let warm_up = WarmUpThread::spawn(context.clone(), compiler.clone())?;
         let backend = Backend {
             context: context.clone(),
             resources: Default::default(),
             barriers: Default::default(),
             passes: Default::default(),
-            pipelines: Pipelines::new(compiler.clone()),
+            pipelines: Pipelines::new(compiler),
             descriptors,
             zeros: None,
             copies: Vec::new(),
@@ -106,22 +119,18 @@ impl Gpu {
         let presenter = Presenter::new(context.clone(), options.clone());
         let worker = Worker { backend, presenter, flights, returns: returns.clone() };
         let _threads = [Joined::spawn(compiling_thread("worker"), move || worker.work(batch_queue))?, retirer];
-        let mut gpu = Self {
-            storage: Storage::new(context.clone()),
-            context: context.clone(),
+        let storage = Storage::new(context.clone());
+        Ok(Self {
+            context,
+            storage,
             surfaces,
-            warm_up: Arc::default(),
+            warm_up,
             returns,
             spare_batches: Vec::new(),
             collected: 0,
-            _warm_up_thread: Joined(None),
             batches,
             _threads,
-        };
-        // Only now, so that a failure drops the sender before it joins the other two.
-        let warm_up = gpu.warm_up.clone();
-        gpu._warm_up_thread = Joined::spawn(compiling_thread("warm-up"), move || warm_up.work(&context, &compiler))?;
-        Ok(gpu)
+        })
     }
 
     /// Sends the recorder's recording on its way, and returns its stamp.
