@@ -9,7 +9,6 @@ mod draw;
 mod frame;
 mod geometry;
 mod handle;
-mod patches;
 mod programs;
 mod queries;
 mod state;
@@ -67,7 +66,6 @@ pub struct Device {
     programs: programs::Programs,
     geometry: geometry::Geometry,
     textures: Table<textures::Texture>,
-    sheets: Vec<patches::Sheet>,
     renderbuffers: Table<targets::Renderbuffer>,
     buffers: buffers::Buffers,
     queries: Table<queries::Query>,
@@ -100,7 +98,6 @@ impl Device {
             programs: Default::default(),
             geometry: Default::default(),
             textures: Table::new("texture"),
-            sheets: Vec::new(),
             renderbuffers: Table::new("renderbuffer"),
             buffers: Default::default(),
             queries: Table::new("query"),

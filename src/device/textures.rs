@@ -139,10 +139,7 @@ impl Device {
         let (region, length) = texture.checked(kind, region, data_length)?;
         if length > 0 {
             let staged = self.gpu.storage.stage(bytes(length)?)?;
-            let (image, format, shape) = (texture.image, texture.format, texture.shape);
-            if kind == TextureKind::Volume || !self.write_patch(staged, image, format, region)? {
-                self.recorder.write_image(staged, image, region, &shape);
-            }
+            self.recorder.write_image(staged, texture.image, region, &texture.shape);
             self.totals.bytes_uploaded += length as u64;
             self.submit_if_full();
         }

@@ -161,7 +161,6 @@ pub enum Transfer {
     ReadBuffer { from: Location, to: BufferId, bytes: u32 },
     ZeroImage { image: ImageId, layer: u32, level: u32 },
     WriteImage { from: Location, to: ImageId, region: Region },
-    CopyPatch { sheet: ImageId, corner: [u32; 2], to: ImageId, region: Region },
     ReadImage { from: ImageId, to: BufferId, region: Region },
     Resolve { from: ImageId, to: ImageId, layer: u32 },
     BuildMips { image: ImageId, layer: u32 },

@@ -138,11 +138,6 @@ impl Recorder {
         *entry(&mut self.images, image.0) = ImageUse::default();
     }
 
-    /// Whether a write to the image would have to wait its turn.
-    pub fn has_used(&self, image: ImageId) -> bool {
-        self.images.get(image.0 as usize).is_some_and(|usage| usage.used == self.stamp)
-    }
-
     /// Notes that a command depends on the image, so that later writes stay behind it.
     #[inline(always)]
     pub fn use_image(&mut self, image: ImageId) {
@@ -235,11 +230,6 @@ impl Recorder {
         usage.blank &= !bit;
         let write = Transfer::WriteImage { from, to, region };
         if usage.used == self.stamp { self.in_order(write) } else { self.recording.hoisted.push(write) }
-    }
-
-    /// The caller writes to no part of the sheet twice in a recording, so its later writes can still be hoisted.
-    pub fn copy_patch(&mut self, sheet: ImageId, corner: [u32; 2], to: ImageId, region: Region) {
-        self.in_order(Transfer::CopyPatch { sheet, corner, to, region });
     }
 
     /// Only for a buffer that has just been made.

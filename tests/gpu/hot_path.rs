@@ -201,7 +201,7 @@ fn a_target_switch_costs_one_pass_and_one_barrier() {
 
 #[test]
 fn a_glyph_upload_splits_the_pass_once() {
-    guard(Budget { commands: SETUP + 6 * 20, passes: 20, barriers: 2 * 20 + 2 }, |gpu| {
+    guard(Budget { commands: SETUP + 6 * 20, passes: 20, barriers: 2 * 20 }, |gpu| {
         let (atlas, glyph) = (gpu.texture_of(&Picture::filled(128, 128, GREEN)), Picture::filled(4, 4, GREEN).bytes());
         move |game, frame| {
             for index in 0..20 {

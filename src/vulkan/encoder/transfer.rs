@@ -61,7 +61,6 @@ impl Encoder<'_> {
                 }
             }
             Transfer::WriteImage { from, to, .. } => self.write_image(from.buffer, to, &[*transfer]),
-            Transfer::CopyPatch { sheet, corner, to, region } => self.copy_patch(sheet, corner, to, region),
             Transfer::ReadImage { from, to, region } => self.read_image(from, to, region),
             Transfer::Resolve { from, to, layer } => self.resolve(from, to, layer),
             Transfer::BuildMips { image, layer } => self.build_mips(image, layer),
@@ -137,22 +136,6 @@ impl Encoder<'_> {
             };
             copies.clear();
         }
-    }
-
-    fn copy_patch(&mut self, sheet: ImageId, [x, y]: [u32; 2], to: ImageId, region: Region) {
-        self.declare(sheet, Access::Source);
-        self.declare_write(to, region);
-        let [from, to] = [sheet, to].map(|image| self.backend.resources[image].handle);
-        let copy = vk::ImageCopy {
-            src_subresource: conv::color_layer(0, 0),
-            src_offset: conv::offset([x, y, 0]),
-            dst_subresource: conv::color_layer(region.layer, region.level),
-            dst_offset: conv::offset(region.origin),
-            extent: conv::extent(region.size),
-        };
-        let (source, destination) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
-        // SAFETY: see the module `encoder`. A sheet has its texture's format.
-        unsafe { self.context.device.cmd_copy_image(self.commands, from, source, to, destination, &[copy]) };
     }
 
     fn read_image(&mut self, from: ImageId, to: BufferId, region: Region) {
