@@ -84,10 +84,9 @@ fn throughput(player: &mut Player, mut next_frame: impl NextFrame) -> Result<Opt
         player.call(present)?;
         times.push(since(std::mem::replace(&mut frame_start, Instant::now())));
     }
-    // A game's last calls dispose its content, which is no part of a frame.
-    let drain_start = Instant::now();
+    // The calls after the last present count too: the GPU works through its queue while they are made.
     player.finish()?;
-    let mean = (times.iter().sum::<f64>() + since(drain_start)) / times.len() as f64;
+    let mean = (times.iter().sum::<f64>() + since(frame_start)) / times.len() as f64;
     Ok((!times.is_empty()).then(|| [mean, percentile(&times, 0.5), percentile(&times, 1.0)]))
 }
 
