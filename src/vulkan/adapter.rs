@@ -6,6 +6,7 @@ use super::error::{Error, attempt};
 use super::features::Features;
 use super::instance::{API_VERSION, Instance, has_extension};
 use super::surface::Surface;
+use crate::log;
 use crate::options::Options;
 
 const WAY_OUT: &str = "Install or update your GPU's Vulkan driver; without a GPU, install Mesa's lavapipe \
@@ -170,11 +171,26 @@ fn candidates(instance: &Instance, surface: Option<&Surface>, options: &Options)
     Ok(devices.into_iter().map(|(physical, about)| examine(instance, physical, about, surface, options)).collect())
 }
 
-pub fn choose(instance: &Instance, surface: Option<&Surface>, options: &Options) -> Result<Adapter, String> {
-    let mut refusals = Vec::new();
+/// Starts the first device that is usable and whose driver lets it start.
+pub fn choose<T>(
+    instance: &Instance,
+    surface: Option<&Surface>,
+    options: &Options,
+    mut start: impl FnMut(Adapter) -> Result<T, Error>,
+) -> Result<T, String> {
+    let (mut refusals, mut has_failed) = (Vec::new(), false);
     for Candidate { title, adapter } in candidates(instance, surface, options)? {
-        match adapter {
-            Ok(adapter) => return Ok(adapter),
+        match adapter.map(&mut start) {
+            Ok(Ok(started)) => {
+                if has_failed {
+                    log::warn!("using {title}, since a better GPU did not start: {}", refusals.join("; "));
+                }
+                return Ok(started);
+            }
+            Ok(Err(error)) => {
+                has_failed = true;
+                refusals.push(format!("{title}: {error}"));
+            }
             Err(reason) => refusals.push(format!("{title}: {reason}")),
         }
     }

@@ -85,10 +85,9 @@ impl Gpu {
     ) -> Result<Self, String> {
         let instance = Arc::new(Instance::new(debug).map_err(|cause| adapter::no_device(&cause))?);
         let surface = window.map(|window| Surface::new(&instance, window)).transpose()?;
-        let adapter = adapter::choose(&instance, surface.as_ref(), options)?;
-        let name = adapter.name.clone();
-        let failed = |error: super::error::Error| format!("cannot start {name}: {error}");
-        let context = Context::new(instance, adapter).map_err(failed)?;
+        let start = |adapter| Context::new(instance.clone(), adapter);
+        let context = adapter::choose(&instance, surface.as_ref(), options, start)?;
+        let failed = |error: super::error::Error| format!("cannot start {}: {error}", context.adapter.name);
         let descriptors = Descriptors::new(&context).map_err(failed)?;
         let cache = PipelineCache::open(&context, options.pipeline_cache.clone()).map_err(failed)?;
         let compiler = Arc::new(Compiler::new(descriptors.layout.clone(), cache));

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use fnavk_test_layer::SUBMITS_AND_WAITS;
+use fnavk_test_layer::{Profile, SUBMITS_AND_WAITS};
 use vk::Result as Answer;
 
 use crate::harness::*;
@@ -209,6 +209,24 @@ fn any_failure_to_make_a_device_is_an_error() {
         layer.inject(Fault::new("vkCreateImage", Answer::ERROR_UNKNOWN));
         assert!(create().is_none());
         assert_eq!(log::take_errors(), ["FNA3D_CreateDevice: vkCreateImage gave VK_ERROR_UNKNOWN"]);
+    });
+}
+
+#[test]
+fn a_gpu_that_does_not_start_gives_way_to_the_next() {
+    isolated(|| {
+        const CAUSE: &str = "vkCreateDevice gave VK_ERROR_INITIALIZATION_FAILED";
+        let (layer, fault) = (install_layer(), Fault::new("vkCreateDevice", Answer::ERROR_INITIALIZATION_FAILED));
+        layer.set_profile(Profile { has_twin: true, ..Profile::default() });
+        layer.inject(fault);
+        assert!(draw_scene(&create().unwrap()));
+        log::expect_warning(CAUSE);
+
+        layer.inject(fault.forever());
+        assert!(create().is_none());
+        let errors = log::take_errors();
+        assert!(errors.len() == 1 && errors[0].matches(CAUSE).count() >= 2, "{errors:?}");
+        assert_nothing_is_left(&layer, fault);
     });
 }
 

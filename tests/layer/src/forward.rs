@@ -61,7 +61,7 @@ pub const HOOKS: &[Hook] = forward! {
         vkEndCommandBuffer: (P)
         vkBeginCommandBuffer: (P P)
         vkResetCommandBuffer: (P u32)
-        vkEnumeratePhysicalDevices | vkAllocateCommandBuffers | vkAllocateDescriptorSets: (P P P)
+        vkAllocateCommandBuffers | vkAllocateDescriptorSets: (P P P)
         vkResetCommandPool | vkResetDescriptorPool: (P H u32)
         vkResetFences | vkFlushMappedMemoryRanges | vkInvalidateMappedMemoryRanges: (P u32 P)
         vkFreeDescriptorSets: (P H u32 P)

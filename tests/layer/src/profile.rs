@@ -18,6 +18,8 @@ pub struct Profile {
     /// What images of a format cannot do.
     pub lacks: fn(vk::Format) -> Can,
     pub heap_bytes: u64,
+    /// Lists each device twice, as if the machine had a second GPU.
+    pub has_twin: bool,
     /// Makes it a device of the portability subset, with these features and [`Profile::STRIDE_ALIGNMENT`].
     pub subset: Option<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>>,
 }
@@ -31,11 +33,12 @@ impl Profile {
 
 impl Default for Profile {
     fn default() -> Self {
-        Self { limits: |_| {}, lacks: |_| Can::empty(), heap_bytes: u64::MAX, subset: None }
+        Self { limits: |_| {}, lacks: |_| Can::empty(), heap_bytes: u64::MAX, has_twin: false, subset: None }
     }
 }
 
 pub const HOOKS: &[Hook] = &typed_hooks! {
+    PFN_vkEnumeratePhysicalDevices => devices,
     PFN_vkEnumerateDeviceExtensionProperties => extensions,
     PFN_vkGetPhysicalDeviceProperties => properties,
     PFN_vkGetPhysicalDeviceProperties2 => properties2,
@@ -122,6 +125,15 @@ unsafe extern "system" fn image_format_properties(
             (*out).sample_counts &= about.limits.framebuffer_stencil_sample_counts;
         }
         result
+    })
+}
+
+unsafe extern "system" fn devices(instance: vk::Instance, count: *mut u32, out: *mut vk::PhysicalDevice) -> vk::Result {
+    // SAFETY: the caller's arguments, passed on, and an array that is as long as its count.
+    fallible("vkEnumeratePhysicalDevices", || unsafe {
+        let (mut all, mut length) = ([vk::PhysicalDevice::null(); 16], 16);
+        let _ = next!(PFN_vkEnumeratePhysicalDevices)(instance, &mut length, all.as_mut_ptr());
+        offer(&all[..length as usize].repeat(1 + usize::from(profile().has_twin)), count, out)
     })
 }
 
