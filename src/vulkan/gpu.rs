@@ -105,7 +105,8 @@ impl Gpu {
         };
         let surfaces = Arc::new(Surfaces::new(context.clone(), closing));
         if let Some((window, surface)) = window.zip(surface) {
-            surfaces.add(window, surface);
+            // If this fails, the first swap tries again and says why.
+            let _ = surfaces.add(window, surface);
         }
 
         let returns = Arc::<Returns>::default();

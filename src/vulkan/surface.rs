@@ -84,20 +84,20 @@ impl Surfaces {
         Self { context, known: Mutex::default(), watches: Mutex::default(), closing }
     }
 
-    pub fn add(&self, window: &Window, surface: Surface) -> Arc<Surface> {
+    pub fn add(&self, window: &Window, surface: Surface) -> Result<Arc<Surface>, String> {
         let surface = Arc::new(surface);
         // SDL2 tells nobody when it destroys a window that it has not shown.
         if !window.visible {
-            return surface;
+            return Ok(surface);
         }
         let has_ended = |key: &WindowKey, _: &mut Watch| *key == window.key || self.find(*key).is_none();
         let ended = Vec::from_iter(lock(&self.watches).extract_if(has_ended));
         drop(ended);
-        if let Some(watch) = window.watch(self.closing) {
+        if let Some(watch) = window.watch(self.closing).transpose()? {
             lock(&self.watches).insert(window.key, watch);
         }
         lock(&self.known).insert(window.key, surface.clone());
-        surface
+        Ok(surface)
     }
 
     pub fn find(&self, window: WindowKey) -> Option<Arc<Surface>> {
@@ -112,7 +112,7 @@ impl Surfaces {
         if !adapter.features.has_swapchain || !surface.suits(adapter.physical, adapter.queue_family) {
             return Err(format!("{} cannot present to the window", adapter.name));
         }
-        Ok(self.add(window, surface))
+        self.add(window, surface)
     }
 
     /// Returns whether the window had a surface.

@@ -71,7 +71,7 @@ impl Window {
     }
 
     /// Calls `closing` whenever SDL hides the window or is about to destroy it, until the watch is dropped.
-    pub fn watch(&self, closing: fn(WindowKey)) -> Option<Watch> {
+    pub fn watch(&self, closing: fn(WindowKey)) -> Option<Result<Watch, String>> {
         match self.source {
             // SAFETY: `find` saw the window alive during this call.
             Source::Sdl(sdl, window) => Some(unsafe { Watch::new(sdl, window, closing) }),

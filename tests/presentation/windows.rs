@@ -2,7 +2,7 @@
 
 use std::ptr::null_mut;
 
-use crate::desktop::sdl::{HIDDEN, MINIMIZED};
+use crate::desktop::sdl::{HIDDEN, MINIMIZED, Sdl};
 use crate::desktop::*;
 
 on_every_platform!(
@@ -161,6 +161,29 @@ fn a_window_that_was_never_shown_leaves_no_surface_behind() {
         assert!(!desktop.layer.live_objects().contains_key("SurfaceKHR"));
         desktop.sdl.start();
         desktop.assert_presents(&gpu, desktop.sdl.window(SIZE));
+    });
+}
+
+#[test]
+fn no_window_goes_unwatched_when_sdl_runs_out_of_memory() {
+    Platform { system: System::X11, sdl: 3 }.run(|desktop| {
+        let ((gpu, first), sdl) = (desktop.game(), &desktop.sdl);
+        sdl.destroy(first);
+        let mut refusals = 0;
+        for end in [Sdl::hide, Sdl::destroy] {
+            for spared in 0.. {
+                let window = sdl.window(SIZE);
+                let was_starved = sdl.starve(spared, || gpu.present_to(window));
+                refusals += log::allow_warnings("no memory to watch the window");
+                desktop.assert_presents(&gpu, window);
+                end(sdl, window);
+                assert!(!desktop.layer.live_objects().contains_key("SurfaceKHR"), "allocation {spared}");
+                if !was_starved {
+                    break;
+                }
+            }
+        }
+        assert!(refusals >= 4, "the event watch and the property must each have failed");
     });
 }
 

@@ -48,6 +48,7 @@ enum Version {
         window_flags: unsafe extern "C" fn(Window) -> u32,
         create_surface: unsafe extern "C" fn(Window, vk::Instance, *mut vk::SurfaceKHR) -> c_int,
         system_info: unsafe extern "C" fn(Window, *mut SystemInfo) -> c_int,
+        add_watch: unsafe extern "C" fn(EventFilter, *mut c_void),
     },
     Three {
         window_flags: unsafe extern "C" fn(Window) -> u64,
@@ -57,6 +58,7 @@ enum Version {
         properties: unsafe extern "C" fn(Window) -> u32,
         pointer_property: unsafe extern "C" fn(u32, *const c_char, usize) -> usize,
         set_property: unsafe extern "C" fn(u32, *const c_char, *mut c_void, Option<Cleanup>, *mut c_void),
+        add_watch: unsafe extern "C" fn(EventFilter, *mut c_void) -> u8,
     },
 }
 
@@ -67,7 +69,6 @@ pub struct Sdl {
     get_error: unsafe extern "C" fn() -> *const c_char,
     window_id: unsafe extern "C" fn(Window) -> u32,
     pixel_size: unsafe extern "C" fn(Window, *mut c_int, *mut c_int),
-    add_watch: unsafe extern "C" fn(EventFilter, *mut c_void),
     remove_watch: unsafe extern "C" fn(EventFilter, *mut c_void),
     _library: Library,
 }
@@ -105,7 +106,7 @@ impl Sdl {
                 *unsafe { library.get($name.as_bytes()) }.ok()?
             };
         }
-        let (flags, surface) = ("SDL_GetWindowFlags", "SDL_Vulkan_CreateSurface");
+        let (flags, surface, watch) = ("SDL_GetWindowFlags", "SDL_Vulkan_CreateSurface", "SDL_AddEventWatch");
         Some(Self {
             version: match three {
                 true => Version::Three {
@@ -116,11 +117,13 @@ impl Sdl {
                     properties: function!("SDL_GetWindowProperties"),
                     pointer_property: function!("SDL_GetPointerProperty"),
                     set_property: function!("SDL_SetPointerPropertyWithCleanup"),
+                    add_watch: function!(watch),
                 },
                 false => Version::Two {
                     window_flags: function!(flags),
                     create_surface: function!(surface),
                     system_info: function!("SDL_GetWindowWMInfo"),
+                    add_watch: function!(watch),
                 },
             },
             was_init: function!("SDL_WasInit"),
@@ -128,7 +131,6 @@ impl Sdl {
             get_error: function!("SDL_GetError"),
             window_id: function!("SDL_GetWindowID"),
             pixel_size: function!(if three { "SDL_GetWindowSizeInPixels" } else { "SDL_Vulkan_GetDrawableSize" }),
-            add_watch: function!("SDL_AddEventWatch"),
             remove_watch: function!(if three { "SDL_RemoveEventWatch" } else { "SDL_DelEventWatch" }),
             _library: library,
         })

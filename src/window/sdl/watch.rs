@@ -37,18 +37,34 @@ pub struct Watch {
 }
 
 impl Watch {
+    /// Fails if SDL3 runs out of memory. SDL2 does not say.
+    ///
     /// # Safety
     /// The window is alive.
-    pub(in crate::window) unsafe fn new(sdl: &'static Sdl, window: Window, closing: fn(WindowKey)) -> Self {
+    pub(in crate::window) unsafe fn new(
+        sdl: &'static Sdl,
+        window: Window,
+        closing: fn(WindowKey),
+    ) -> Result<Self, String> {
         // SAFETY: the caller's promise. The listener lives until `drop` has taken it back from SDL.
         unsafe {
             let properties = if let Version::Three { properties, .. } = sdl.version { properties(window) } else { 0 };
             let (window, properties) = ((sdl.window_id)(window), properties.into());
-            let listener = Listener { sdl, window, closing, is_listening: true.into(), properties };
+            let listener = Listener { sdl, window, closing, is_listening: false.into(), properties };
             let watch = Self { listener: Box::new(listener) };
-            (sdl.add_watch)(on_event, watch.data());
-            watch.set_property(watch.data(), Some(on_cleanup));
-            watch
+            match sdl.version {
+                Version::Two { add_watch, .. } => add_watch(on_event, watch.data()),
+                Version::Three { add_watch, .. } => {
+                    // A property that cannot be set is cleaned up at once.
+                    watch.set_property(watch.data(), Some(on_cleanup));
+                    if watch.listener.properties.load(Ordering::Relaxed) == 0 || add_watch(on_event, watch.data()) == 0
+                    {
+                        return Err("SDL has no memory to watch the window".into());
+                    }
+                }
+            }
+            watch.listener.is_listening.store(true, Ordering::Relaxed);
+            Ok(watch)
         }
     }
 

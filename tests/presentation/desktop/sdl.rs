@@ -1,5 +1,6 @@
 //! SDL2 or SDL3, loaded with local symbols as .NET and Mono load it.
 
+use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 
 use libloading::Library;
@@ -63,6 +64,32 @@ impl Sdl {
     pub fn set_hint(&self, name: &str, value: &str) {
         let [name, value] = [name, value].map(|text| CString::new(text).unwrap());
         foreign!(self.library, SDL_SetHint(name.as_ptr() => *const c_char, value.as_ptr() => *const c_char));
+    }
+
+    /// Fails one of SDL's allocations during `work`, after sparing some. Returns whether there were that many.
+    pub fn starve(&self, spared: i64, work: impl FnOnce()) -> bool {
+        thread_local!(static SPARED: Cell<i64> = const { Cell::new(-1) });
+        macro_rules! failing {
+            ($name:ident($($argument:ident: $type:ty),*)) => {{
+                unsafe extern "C" fn $name($($argument: $type),*) -> *mut c_void {
+                    match SPARED.replace(SPARED.get() - 1) {
+                        0 => std::ptr::null_mut(),
+                        // SAFETY: SDL's arguments, for the allocator that it uses anyway.
+                        _ => unsafe { libc::$name($($argument),*) },
+                    }
+                }
+                $name as *const ()
+            }};
+        }
+        let (malloc, calloc) = (failing!(malloc(size: usize)), failing!(calloc(count: usize, size: usize)));
+        let (realloc, free) = (failing!(realloc(old: *mut c_void, size: usize)), libc::free as *const ());
+        foreign!(
+            self.library,
+            SDL_SetMemoryFunctions(malloc => *const (), calloc => *const (), realloc => *const (), free => *const ())
+        );
+        SPARED.set(spared);
+        work();
+        SPARED.replace(-1) < 0
     }
 
     pub fn window(&self, size: [i32; 2]) -> Window {
