@@ -187,6 +187,18 @@ fn memory_can_run_out_at_each_creation_that_a_present_needs() {
 }
 
 #[test]
+fn a_frame_goes_without_the_hud_when_there_is_no_memory_for_it() {
+    ANY.run_in(Process::new().env("FNAVK_HUD", "1"), |desktop| {
+        let size = FNA3D::hud::SIZE.map(|side| side as i32);
+        let gpu = Gpu::with(window_parameters(desktop.sdl.window(size), size));
+        desktop.layer.inject(Fault::new("vkCreateBuffer", Answer::ERROR_OUT_OF_HOST_MEMORY).forever());
+        gpu.clear(RED);
+        desktop.repeat_until(&Picture::filled(size[0], size[1], RED), 0, || gpu.swap());
+        assert!(!desktop.layer.injected().is_empty());
+    });
+}
+
+#[test]
 fn a_surfaces_format_that_takes_no_blit_is_passed_over() {
     ANY.run(|desktop| {
         const FIRST: vk::Format = vk::Format::A2R10G10B10_UNORM_PACK32;
