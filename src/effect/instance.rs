@@ -1,6 +1,6 @@
 //! Applies passes. Once a shader has been applied, applying it again allocates nothing.
 
-use super::preshader::Inputs;
+use super::preshader::{Inputs, Registers};
 use super::{Computation, ComputedState, Effect, Pass, Scalar, ShaderChoice};
 use crate::xna::Stage;
 
@@ -19,7 +19,7 @@ pub struct Instance {
     blocks: Vec<Option<Block>>,
     expressions: Vec<Evaluated>,
     /// For whichever preshader is running.
-    registers: Vec<f64>,
+    registers: Registers,
 }
 
 struct Block {
@@ -39,7 +39,7 @@ impl Instance {
         Self {
             blocks: effect.shaders.iter().map(|_| None).collect(),
             expressions: effect.expressions.iter().map(|_| Evaluated::default()).collect(),
-            registers: Vec::new(),
+            registers: Registers::default(),
         }
     }
 
@@ -111,7 +111,7 @@ impl Instance {
         if let Some(preshader) = &program.preshader
             && preshader.run_if_changed(values, &mut block.inputs, &mut self.registers)
         {
-            program.store_results(&self.registers, &mut block.words);
+            program.store_results(&self.registers.components, &mut block.words);
         }
         &mut block.words
     }

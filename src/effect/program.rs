@@ -140,12 +140,13 @@ impl Program {
         block
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn copy_parameters(&self, values: &[u32], block: &mut [u32]) {
         for &Run { from, to, length } in &self.runs {
-            // Most runs are one register, which a call to `memcpy` would dwarf.
+            // Most runs are one register or one matrix, which a call to `memcpy` would dwarf.
             match length {
                 4 => block[to..to + 4].copy_from_slice(&values[from..from + 4]),
+                16 => block[to..to + 16].copy_from_slice(&values[from..from + 16]),
                 _ => block[to..to + length].copy_from_slice(&values[from..from + length]),
             }
         }

@@ -49,7 +49,6 @@ impl Preshader {
             }
             for (register, row) in (binding.first as usize..).zip(binding.rows(parameters)) {
                 let load = Load { words: row.word..row.word + 4, scalar: row.scalar, component: register * 4 };
-                self.rows.push(row.word);
                 let next = |last: &Load| (last.words.end, last.scalar, last.component + last.words.len());
                 match self.loads.last_mut() {
                     Some(last) if next(last) == (row.word, load.scalar, load.component) => last.words.end += 4,

@@ -62,8 +62,6 @@ struct Load {
 pub struct Preshader {
     bindings: Vec<Binding>,
     loads: Vec<Load>,
-    /// Where the loads' rows of four words start.
-    rows: Vec<usize>,
     literals: Vec<f64>,
     instructions: Vec<Instruction>,
     sources: Vec<Operand>,
@@ -80,9 +78,24 @@ pub(super) struct Output {
     pub index: usize,
 }
 
-/// The rows that a preshader read when it last ran.
+/// The rows of four words that a preshader read when it last ran, and where they start. Of an indexed array, such as
+/// the stock effects' table of shaders, that is one row in dozens.
 #[derive(Default)]
-pub(super) struct Inputs(Option<Vec<[u32; 4]>>);
+pub(super) struct Inputs(Option<Vec<(usize, [u32; 4])>>);
+
+/// Room for a run, which leaves its results here.
+#[derive(Default)]
+pub(super) struct Registers {
+    pub components: Vec<f64>,
+    was_read: Vec<bool>,
+}
+
+impl Registers {
+    fn read(&mut self, component: usize) -> f64 {
+        self.was_read[component] = true;
+        self.components[component]
+    }
+}
 
 #[inline(always)]
 fn row(values: &[u32], start: usize) -> [u32; 4] {
@@ -126,14 +139,15 @@ impl Preshader {
     }
 
     /// The value of an expression, after its run.
-    pub(super) fn result(&self, registers: &[f64]) -> f64 {
-        registers.get(self.starts[Table::FloatOutput as usize]).copied().unwrap_or_default()
+    pub(super) fn result(&self, registers: &Registers) -> f64 {
+        registers.components.get(self.starts[Table::FloatOutput as usize]).copied().unwrap_or_default()
     }
 
-    /// Returns whether it ran, leaving its results in `registers`.
+    /// Returns whether it ran.
     #[inline(always)]
-    pub(super) fn run_if_changed(&self, values: &[u32], last: &mut Inputs, registers: &mut Vec<f64>) -> bool {
-        let changed = !last.0.as_deref().is_some_and(|last| self.reads_the_same(values, last));
+    pub(super) fn run_if_changed(&self, values: &[u32], last: &mut Inputs, registers: &mut Registers) -> bool {
+        let is_same = |&(start, words): &(usize, [u32; 4])| row(values, start) == words;
+        let changed = !last.0.as_deref().is_some_and(|rows| rows.iter().all(is_same));
         if changed {
             self.run(values, last, registers);
         }
@@ -141,27 +155,30 @@ impl Preshader {
     }
 
     #[inline(never)]
-    fn run(&self, values: &[u32], last: &mut Inputs, registers: &mut Vec<f64>) {
-        let last = last.0.get_or_insert_default();
-        last.clear();
-        last.extend(self.rows.iter().map(|&start| row(values, start)));
-        registers.clear();
-        registers.extend(&self.literals);
-        registers.resize(self.starts[TABLES], 0.0);
+    fn run(&self, values: &[u32], last: &mut Inputs, registers: &mut Registers) {
+        let (Registers { components, was_read }, inputs) = (&mut *registers, self.starts[Table::Input as usize]);
+        components.clear();
+        components.extend(&self.literals);
+        components.resize(self.starts[TABLES], 0.0);
+        was_read.clear();
+        was_read.resize(components.len(), false);
         for load in &self.loads {
-            let words = &values[load.words.clone()];
-            let inputs = &mut registers[self.starts[Table::Input as usize] + load.component..];
-            inputs.iter_mut().zip(words).for_each(|(input, &word)| *input = load.scalar.decode(word));
+            let loaded = components[inputs + load.component..].iter_mut().zip(&values[load.words.clone()]);
+            loaded.for_each(|(input, &word)| *input = load.scalar.decode(word));
         }
         self.instructions.iter().for_each(|instruction| self.execute(instruction, registers));
+
+        // Room for all, so that a run which reads more than the last allocates nothing.
+        let rows = self.loads.iter().map(|load| load.words.len() / 4);
+        let last = last.0.get_or_insert_with(|| Vec::with_capacity(rows.sum()));
+        last.clear();
+        for load in &self.loads {
+            let rows = load.words.clone().step_by(4).zip(registers.was_read[inputs + load.component..].chunks(4));
+            last.extend(rows.filter(|(_, read)| read.contains(&true)).map(|(start, _)| (start, row(values, start))));
+        }
     }
 
-    #[inline(always)]
-    fn reads_the_same(&self, values: &[u32], last: &[[u32; 4]]) -> bool {
-        std::iter::zip(&self.rows, last).fold(true, |same, (&start, last)| same & (row(values, start) == *last))
-    }
-
-    fn execute(&self, instruction: &Instruction, registers: &mut [f64]) {
+    fn execute(&self, instruction: &Instruction, registers: &mut Registers) {
         let sources = &self.sources[instruction.sources.clone()];
         let mut results = [0.0; 4];
         for (lane, result) in results[..instruction.width].iter_mut().enumerate() {
@@ -171,16 +188,16 @@ impl Preshader {
             results[0] = reduce(results);
         }
         let Operand { place, width, .. } = instruction.destination;
-        registers[self.locate(place)..].iter_mut().zip(&results[..width]).for_each(|(to, result)| *to = *result);
+        registers.components[self.locate(place)..][..width].copy_from_slice(&results[..width]);
     }
 
-    fn read(&self, operand: &Operand, lane: usize, registers: &[f64]) -> f64 {
-        let lane = lane.min(operand.width - 1);
-        let Some(index) = operand.index else { return registers[self.locate(operand.place) + lane] };
+    fn read(&self, operand: &Operand, lane: usize, registers: &mut Registers) -> f64 {
+        let direct = self.locate(operand.place) + lane.min(operand.width - 1);
+        let Some(index) = operand.index else { return registers.read(direct) };
         let table = operand.place.table as usize;
-        let distance = (registers[self.locate(index)].round() as isize).saturating_mul(4);
-        let component = (operand.place.component + lane).checked_add_signed(distance);
+        let distance = (registers.read(self.locate(index)).round() as isize).saturating_mul(4);
+        let is_in_table = |component: &usize| (self.starts[table]..self.starts[table + 1]).contains(component);
         // Outside its table it reads zero, as a shader's relative address does.
-        component.and_then(|at| registers[self.starts[table]..self.starts[table + 1]].get(at)).copied().unwrap_or(0.0)
+        direct.checked_add_signed(distance).filter(is_in_table).map_or(0.0, |component| registers.read(component))
     }
 }

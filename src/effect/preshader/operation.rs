@@ -76,7 +76,7 @@ impl Operation {
 
     /// One lane's result. The code comes out of shaders, so it keeps their arithmetic.
     #[inline]
-    pub fn apply(self, sources: usize, source: impl Fn(usize) -> f64) -> f64 {
+    pub fn apply(self, sources: usize, mut source: impl FnMut(usize) -> f64) -> f64 {
         let first = source(0);
         match self {
             Self::Mov | Self::Noise => first,

@@ -1,7 +1,7 @@
 use std::f32::consts::{E, FRAC_PI_2, FRAC_PI_4, LN_2, PI};
 
 use super::*;
-use crate::effect::preshader::Inputs;
+use crate::effect::preshader::{Inputs, Registers};
 
 const PARAMETERS: &str = "float4 A = { 0.25, -4, 0, 1 }; float4 B = { 2, -4, -1, 8 }; int N = 1;";
 
@@ -89,18 +89,30 @@ fn results_reach_float_int_and_bool_registers_and_follow_the_inputs() {
 }
 
 #[test]
-fn a_preshader_runs_only_when_an_input_has_changed() {
-    let effect = load(&(with_preshader("mov oc0, c0") + "float Other;"));
+fn a_preshader_runs_only_when_something_that_it_read_has_changed() {
+    let effect = load(&(with_preshader("mov oc0, c0[c2.x]") + "float Other;"));
     let preshader = effect.programs()[0].preshader.as_ref().unwrap();
-    let (mut values, mut inputs) = (effect.defaults().to_vec(), Inputs::default());
-    let mut runs_after = |name, word| {
+    let (mut values, mut inputs, mut registers) = (effect.defaults().to_vec(), Inputs::default(), Registers::default());
+    let [three, five, nan] = [3.0, 5.0, f32::NAN].map(f32::to_bits);
+    // N chooses between A and B. Each step has the result, if it runs.
+    let steps = [
+        ("N", 1, Some(2.0f32.to_bits())),
+        ("N", 1, None),
+        ("Other", five, None),
+        ("A", three, None),
+        ("B", five, Some(five)),
+        ("N", 0, Some(three)),
+        ("B", three, None),
+        ("A", nan, Some(nan)),
+        ("A", nan, None),
+        ("N", 7, Some(0)),
+        ("N", 1, Some(three)),
+    ];
+    for (step, (name, word, expected)) in steps.into_iter().enumerate() {
         values[value(&effect, name).words.start] = word;
-        preshader.run_if_changed(&values, &mut inputs, &mut Vec::new())
-    };
-    let nan = f32::NAN.to_bits();
-    let runs =
-        [("N", 1), ("N", 1), ("Other", 5), ("N", 2), ("B", nan), ("B", nan)].map(|(name, word)| runs_after(name, word));
-    assert_eq!(runs, [true, false, false, true, true, false]);
+        let ran = preshader.run_if_changed(&values, &mut inputs, &mut registers);
+        assert_eq!(ran.then(|| (preshader.result(&registers) as f32).to_bits()), expected, "step {step}");
+    }
 }
 
 #[test]
