@@ -10,6 +10,8 @@ pub struct Query {
     run: u32,
     count: u64,
     whole_after: Stamp,
+    /// The stamp and length of the recording when it was last polled.
+    polled_at: (Stamp, usize),
 }
 
 impl Device {
@@ -42,7 +44,7 @@ impl Device {
         if self.recorder.open_query().is_some() {
             refuse!("a query has begun and not ended, and only one can be open");
         }
-        *query = Query { run: query.run.wrapping_add(1), count: 0, whole_after: 0 };
+        *query = Query { run: query.run.wrapping_add(1), ..Query::default() };
         self.recorder.begin_query(QueryRun { query: handle.0, run: query.run });
         Ok(())
     }
@@ -63,25 +65,37 @@ impl Device {
         Ok(self.queries.get(handle, "query")?.whole_after)
     }
 
-    /// Never leaves a debt. It starts the query's recording on its way, so that polling alone completes it.
-    pub fn is_query_complete(&mut self, handle: Handle) -> Result<bool> {
-        let whole_after = self.whole_after(handle)?;
+    fn is_counted(&mut self, whole_after: Stamp) -> bool {
         if whole_after > self.gpu.collected() {
             self.collect();
         }
-        if whole_after == self.recorder.stamp() && whole_after - self.gpu.collected() <= 2 * MOST_UNFINISHED {
+        whole_after <= self.gpu.collected() || self.gpu.context.progress.is_lost()
+    }
+
+    /// Never leaves a debt. It starts the query's recording on its way, so that polling alone completes it.
+    ///
+    /// A game that polls again with nothing drawn in between is waiting. What it has drawn since the query then goes
+    /// too, so that the GPU has work while the answer comes back. One poll a frame splits no pass.
+    pub fn is_query_complete(&mut self, handle: Handle) -> Result<bool> {
+        let whole_after = self.whole_after(handle)?;
+        if self.is_counted(whole_after) {
+            return Ok(true);
+        }
+        let now @ (stamp, length) = (self.recorder.stamp(), self.recorder.length());
+        let is_waiting = std::mem::replace(&mut self.queries.get(handle, "query")?.polled_at, now) == now;
+        if (whole_after == stamp || is_waiting && length > 0) && stamp - self.gpu.collected() <= 2 * MOST_UNFINISHED {
             self.submit_without_debt(None);
         }
-        Ok(whole_after <= self.gpu.collected() || self.gpu.context.progress.is_lost())
+        Ok(false)
     }
 
     /// `None` until the debt is paid.
     pub fn query_count(&mut self, handle: Handle) -> Result<Option<u64>> {
-        if self.is_query_complete(handle)? {
+        let whole_after = self.whole_after(handle)?;
+        if self.is_counted(whole_after) {
             return Ok(Some(self.queries.get(handle, "query")?.count));
         }
-        let whole_after = self.whole_after(handle)?;
-        if whole_after == self.recorder.stamp() {
+        if self.recorder.length() > 0 {
             self.submit(None);
         }
         self.owe(whole_after);

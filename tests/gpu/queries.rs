@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use crate::harness::*;
 
+const TICK: Duration = Duration::from_millis(1);
+
 /// A device without precise queries promises only whether any pixel passed.
 #[track_caller]
 pub fn assert_count(gpu: &Gpu, query: Query, pixels: i32) {
@@ -97,7 +99,7 @@ fn polling_never_waits_for_the_gpu_and_needs_no_present() {
         assert_eq!(call!(gpu, FNA3D_QueryPixelCount, empty.raw), 0);
         while layer.held_submissions() == 0 {
             assert!(!gpu.is_complete(query));
-            std::thread::sleep(Duration::from_millis(1));
+            std::thread::sleep(TICK);
         }
         // A game that draws between its polls must not be throttled into a wait either.
         let later = Vec::from_iter((0..50).map(|_| {
@@ -108,6 +110,39 @@ fn polling_never_waits_for_the_gpu_and_needs_no_present() {
         layer.release();
         assert_count(gpu, query, 9);
         later.into_iter().for_each(|later| assert_count(gpu, later, 2));
+    });
+}
+
+#[test]
+fn only_a_game_that_waits_for_a_query_has_its_later_draws_submitted() {
+    type Poll = fn(&Gpu, Query);
+    let polls: [(Poll, u64); 3] = [
+        (|gpu, query| assert!(!gpu.is_complete(query)), 1),
+        (|gpu, query| assert!(!gpu.is_complete(query) && !gpu.is_complete(query)), 2),
+        (|gpu, query| assert_count(gpu, query, 9), 2),
+    ];
+    on_layered_gpu(|gpu, layer| {
+        for (case, (poll, passes)) in polls.into_iter().enumerate() {
+            gpu.clear(BLACK);
+            gpu.finish();
+            layer.reset_calls();
+            layer.hold();
+            let query = gpu.measure(gpu.query(), || gpu.fill(rect(0, 0, 3, 3), RED));
+            gpu.swap();
+            gpu.fill(rect(0, 0, 3, 3), BLUE);
+            std::thread::scope(|threads| {
+                // The count waits, so the GPU is let go once it has the draw after the query.
+                threads.spawn(|| {
+                    (0..5000).take_while(|_| layer.calls("vkCmdDraw") < 2).for_each(|_| std::thread::sleep(TICK));
+                    layer.release();
+                });
+                poll(gpu, query);
+                gpu.fill(rect(0, 0, 1, 3), GREEN);
+                let expected = Picture::filled(SIDE, SIDE, BLACK).with(rect(0, 0, 3, 3), BLUE);
+                gpu.backbuffer().assert_is(&expected.with(rect(0, 0, 1, 3), GREEN));
+            });
+            assert_eq!(layer.calls("vkCmdBeginRenderPass"), 1 + passes, "case {case}");
+        }
     });
 }
 
