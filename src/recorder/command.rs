@@ -7,7 +7,7 @@ use crate::xna::*;
 /// Recordings are numbered from 1, and finish on the GPU in that order.
 pub type Stamp = u64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ImageId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BufferId(pub u32);
@@ -59,15 +59,17 @@ impl Spread {
         self.offset + (self.count - 1) * self.stride + self.element
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn scatter(&self, packed: &[u8], buffer: &mut [u8]) {
+        #[inline(never)]
+        fn with_gaps(packed: &[u8], element: u32, span: &mut [u8], stride: u32) {
+            for (to, from) in span.chunks_mut(stride as usize).zip(packed.chunks(element as usize)) {
+                to[..from.len()].copy_from_slice(from);
+            }
+        }
+
         let span = &mut buffer[self.offset as usize..self.end() as usize];
-        if self.is_packed() {
-            return span.copy_from_slice(packed);
-        }
-        for (to, from) in span.chunks_mut(self.stride as usize).zip(packed.chunks(self.element as usize)) {
-            to[..from.len()].copy_from_slice(from);
-        }
+        if self.is_packed() { span.copy_from_slice(packed) } else { with_gaps(packed, self.element, span, self.stride) }
     }
 
     /// Elements beyond the end of `span`, which starts at the first element, read as zero.
@@ -99,8 +101,9 @@ impl Targets {
         self.colors.into_iter().flatten().chain(self.depth.map(|image| Attachment { image, layer: 0 }))
     }
 
+    #[inline(never)]
     pub fn include(&self, image: ImageId) -> bool {
-        self.attachments().any(|attachment| attachment.image == image)
+        self.depth == Some(image) || self.colors.iter().flatten().any(|color| color.image == image)
     }
 }
 

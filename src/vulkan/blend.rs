@@ -9,40 +9,63 @@ use super::passes::PassFormats;
 use crate::log;
 use crate::xna::{BlendState, MAX_TARGETS, SurfaceFormat};
 
-/// `written` has a bit for each target that the pixel shader writes; the others keep what they have.
-pub fn attachments(
-    context: &Context,
-    blend: &BlendState,
-    formats: &PassFormats,
-    written: u8,
-) -> [vk::PipelineColorBlendAttachmentState; MAX_TARGETS] {
-    let independent = context.has(Feature::IndependentBlend);
-    let can_blend = formats.mask(|format| context.formats.color(format).can_blend);
-    let count = formats.color_count();
-    if !independent && (1..count).any(|at| blend.write_masks[at] != blend.write_masks[0] || written >> at & 1 == 0) {
-        log::warn_once!("this device has no independent blending: every target takes the first one's write mask");
+/// What each of a pass's `count` targets gets.
+#[derive(Default)]
+pub struct Blending {
+    pub count: usize,
+    pub enables: [bool; MAX_TARGETS],
+    pub equations: [vk::ColorBlendEquationEXT; MAX_TARGETS],
+    pub masks: [u8; MAX_TARGETS],
+}
+
+impl Blending {
+    /// `written` has a bit for each target that the pixel shader writes; the others keep what they have.
+    #[inline]
+    pub fn new(context: &Context, blend: &BlendState, formats: &PassFormats, written: u8) -> Self {
+        let (independent, count) = (context.has(Feature::IndependentBlend), formats.color_count());
+        let can_blend = |format: &Option<_>| format.is_some_and(|format| context.formats.color(format).can_blend);
+        let is_unlike_first = |at: usize| blend.write_masks[at] != blend.write_masks[0] || written >> at & 1 == 0;
+        if !independent && (1..count).any(is_unlike_first) {
+            log::warn_once!("this device has no independent blending: every target takes the first one's write mask");
+        }
+        let mut blending = Self { count, ..Self::default() };
+        for at in 0..count {
+            let (target, can_blend) = match independent {
+                true => (at, can_blend(&formats.colors[at])),
+                false => (0, formats.colors[..count].iter().all(can_blend)),
+            };
+            let mask = if written >> target & 1 != 0 { blend.write_masks[target] } else { 0 };
+            let (color, [source, destination], mask) = match (formats.colors[target], blend.color, blend.alpha) {
+                (Some(SurfaceFormat::Alpha8), _, it) => {
+                    (it, [it.source, it.destination].map(conv::blend_factor_for_red), mask >> 3)
+                }
+                (_, it, _) => (it, [conv::blend_factor(it.source), conv::blend_factor(it.destination)], mask),
+            };
+            blending.enables[at] = blend.is_enabled() && can_blend;
+            blending.masks[at] = mask;
+            blending.equations[at] = vk::ColorBlendEquationEXT {
+                src_color_blend_factor: source,
+                dst_color_blend_factor: destination,
+                color_blend_op: conv::blend_operation(color.function),
+                src_alpha_blend_factor: conv::blend_factor(blend.alpha.source),
+                dst_alpha_blend_factor: conv::blend_factor(blend.alpha.destination),
+                alpha_blend_op: conv::blend_operation(blend.alpha.function),
+            };
+        }
+        blending
     }
-    let mut attachments = [Default::default(); MAX_TARGETS];
-    for (target, attachment) in attachments[..count].iter_mut().enumerate() {
-        let (target, can_blend) = match independent {
-            true => (target, can_blend >> target & 1 != 0),
-            false => (0, can_blend.count_ones() as usize == count),
-        };
-        let mask = if written >> target & 1 != 0 { blend.write_masks[target] } else { 0 };
-        let (color, factor, mask): (_, fn(_) -> _, _) = match formats.colors[target] {
-            Some(SurfaceFormat::Alpha8) => (blend.alpha, conv::blend_factor_for_red, mask >> 3),
-            _ => (blend.color, conv::blend_factor, mask),
-        };
-        *attachment = vk::PipelineColorBlendAttachmentState {
-            blend_enable: (blend.is_enabled() && can_blend).into(),
-            src_color_blend_factor: factor(color.source),
-            dst_color_blend_factor: factor(color.destination),
-            color_blend_op: conv::blend_operation(color.function),
-            src_alpha_blend_factor: conv::blend_factor(blend.alpha.source),
-            dst_alpha_blend_factor: conv::blend_factor(blend.alpha.destination),
-            alpha_blend_op: conv::blend_operation(blend.alpha.function),
-            color_write_mask: vk::ColorComponentFlags::from_raw(mask.into()),
-        };
+
+    /// The form that a pipeline takes.
+    pub fn attachments(&self) -> [vk::PipelineColorBlendAttachmentState; MAX_TARGETS] {
+        std::array::from_fn(|at| vk::PipelineColorBlendAttachmentState {
+            blend_enable: self.enables[at].into(),
+            src_color_blend_factor: self.equations[at].src_color_blend_factor,
+            dst_color_blend_factor: self.equations[at].dst_color_blend_factor,
+            color_blend_op: self.equations[at].color_blend_op,
+            src_alpha_blend_factor: self.equations[at].src_alpha_blend_factor,
+            dst_alpha_blend_factor: self.equations[at].dst_alpha_blend_factor,
+            alpha_blend_op: self.equations[at].alpha_blend_op,
+            color_write_mask: conv::write_mask(self.masks[at]),
+        })
     }
-    attachments
 }

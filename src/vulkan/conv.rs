@@ -115,6 +115,7 @@ pub fn index_type(size: IndexSize) -> vk::IndexType {
     }
 }
 
+#[inline]
 pub fn blend_factor(blend: Blend) -> vk::BlendFactor {
     use vk::BlendFactor as F;
     match blend {
@@ -146,6 +147,12 @@ pub fn blend_factor_for_red(blend: Blend) -> vk::BlendFactor {
     }
 }
 
+/// XNA's channels have Vulkan's bits.
+pub fn write_mask(channels: u8) -> vk::ColorComponentFlags {
+    vk::ColorComponentFlags::from_raw(channels.into())
+}
+
+#[inline]
 pub fn blend_operation(function: BlendFunction) -> vk::BlendOp {
     match function {
         BlendFunction::Add => vk::BlendOp::ADD,

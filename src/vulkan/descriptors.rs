@@ -14,8 +14,9 @@ use super::conv;
 use super::error::{Result, attempt};
 use super::features::Feature;
 use super::pages::CONSTANTS_RANGE;
-use super::resources::{BufferEntry, Serial};
+use super::resources::{self, BufferEntry, Serial};
 use crate::log;
+use crate::recorder::ImageId;
 use crate::xna::{PIXEL_SAMPLERS, Sampler, SamplerState, Stage, TextureFilter, VERTEX_SAMPLERS};
 
 pub const CONSTANTS_SET: u32 = 0;
@@ -37,9 +38,19 @@ pub fn textures_set(stage: Stage) -> u32 {
 #[derive(Clone, Copy, Default)]
 pub struct TextureBinding {
     pub register: u8,
+    pub image: ImageId,
     pub serial: Serial,
     pub view: vk::ImageView,
     pub sampler: Sampler,
+}
+
+type BindingKey = (u64, u64);
+
+impl TextureBinding {
+    #[inline(always)]
+    fn key(&self, stage: Stage) -> BindingKey {
+        (self.serial << 8 | (stage as u64) << 4 | u64::from(self.register), self.sampler.0)
+    }
 }
 
 pub struct Descriptors {
@@ -48,10 +59,10 @@ pub struct Descriptors {
     pools: Vec<Owned<vk::DescriptorPool>>,
     sets_left: u32,
     pages: FxHashMap<Serial, vk::DescriptorSet>,
-    /// By two words for each binding. A lone one, which is what sprites have, is found without following a pointer.
-    single_textures: FxHashMap<(u64, u64), vk::DescriptorSet>,
-    texture_lists: FxHashMap<Vec<(u64, u64)>, vk::DescriptorSet>,
-    key: Vec<(u64, u64)>,
+    texture_lists: FxHashMap<Vec<BindingKey>, vk::DescriptorSet>,
+    /// By image, the last set that held it alone. That is what sprites have, and it is found without hashing.
+    lone_textures: Vec<Option<(BindingKey, vk::DescriptorSet)>>,
+    key: Vec<BindingKey>,
     samplers: FxHashMap<Sampler, Owned<vk::Sampler>>,
 }
 
@@ -80,7 +91,7 @@ impl Descriptors {
             pools: vec![],
             sets_left: 0,
             pages: Default::default(),
-            single_textures: Default::default(),
+            lone_textures: Default::default(),
             texture_lists: Default::default(),
             key: vec![],
             samplers: Default::default(),
@@ -102,25 +113,32 @@ impl Descriptors {
     }
 
     /// `bindings` is not empty.
-    #[inline]
+    #[inline(always)]
     pub fn textures(&mut self, stage: Stage, bindings: &[TextureBinding]) -> Result<vk::DescriptorSet> {
-        let words = |it: &TextureBinding| (it.serial << 8 | (stage as u64) << 4 | u64::from(it.register), it.sampler.0);
-        let found = match bindings {
-            [only] => self.single_textures.get(&words(only)),
-            _ => {
-                self.key.clear();
-                self.key.extend(bindings.iter().map(words));
-                self.texture_lists.get(&self.key)
-            }
-        };
-        if let Some(&set) = found {
+        if let [only] = bindings
+            && let Some(&Some((key, set))) = self.lone_textures.get(only.image.0 as usize)
+            && key == only.key(stage)
+        {
             return Ok(set);
         }
-        let set = self.write_textures(stage, bindings)?;
-        match bindings {
-            [only] => self.single_textures.insert(words(only), set),
-            _ => self.texture_lists.insert(self.key.clone(), set),
+        self.look_up_textures(stage, bindings)
+    }
+
+    #[inline(never)]
+    fn look_up_textures(&mut self, stage: Stage, bindings: &[TextureBinding]) -> Result<vk::DescriptorSet> {
+        self.key.clear();
+        self.key.extend(bindings.iter().map(|binding| binding.key(stage)));
+        let set = match self.texture_lists.get(&self.key) {
+            Some(&set) => set,
+            None => {
+                let set = self.write_textures(stage, bindings)?;
+                self.texture_lists.insert(self.key.clone(), set);
+                set
+            }
         };
+        if let [only] = bindings {
+            resources::place(&mut self.lone_textures, only.image.0, (only.key(stage), set));
+        }
         Ok(set)
     }
 
@@ -224,7 +242,7 @@ impl Descriptors {
             context.statistics.descriptor_pools.subtract(self.pools.len() as u64);
             garbage.push(Box::new(std::mem::take(&mut self.pools)));
             self.pages.clear();
-            self.single_textures.clear();
+            self.lone_textures.clear();
             self.texture_lists.clear();
             self.sets_left = 0;
         }

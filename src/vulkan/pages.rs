@@ -101,7 +101,7 @@ pub(super) struct Pages {
 }
 
 impl Pages {
-    #[inline]
+    #[inline(always)]
     fn page(&mut self, id: BufferId) -> &mut Page {
         self.pages[id.0 as usize].as_mut().unwrap_or_else(|| unreachable!("a held or resting page exists"))
     }

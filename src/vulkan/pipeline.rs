@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use ash::vk::{self, DynamicState as Dynamic};
 
+use super::blend::Blending;
 use super::context::{Context, Owned};
+use super::conv;
 use super::error::Result;
 use super::features::Feature;
 use super::passes::{PassFormats, Passes};
-use super::{blend, conv};
 use crate::recorder::Program;
 use crate::shader::{self, PixelVariant, Shader, VertexVariant};
 use crate::xna::*;
@@ -213,7 +214,7 @@ impl Recipe<'_> {
             .stencil_test_enable(tests.stencil_test)
             .front(conv::stencil_face(tests.stencil_faces[0]))
             .back(conv::stencil_face(tests.stencil_faces[1]));
-        let attachments = blend::attachments(context, &output.blend, &key.formats, self.pixel.color_outputs());
+        let attachments = Blending::new(context, &output.blend, &key.formats, self.pixel.color_outputs()).attachments();
         let blend =
             vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments[..key.formats.color_count()]);
         let dynamic = dynamic_states(key);

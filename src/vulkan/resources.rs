@@ -13,7 +13,7 @@ use super::context::Context;
 use super::image::Image;
 use crate::recorder::{BufferId, ImageId, LayoutId, ShaderId};
 use crate::shader::Shader;
-use crate::xna::VertexLayout;
+use crate::xna::{TextureKind, VertexLayout};
 
 /// Ids and Vulkan handles are used again; a serial never is, so a cache can keep it after its resource has gone.
 pub type Serial = u64;
@@ -25,9 +25,34 @@ pub struct BufferEntry {
     _buffer: Arc<Buffer>,
 }
 
+/// All that a draw asks of a texture. It lies in the table itself, since sprites change texture at every draw.
+#[derive(Clone, Copy)]
+pub struct Sampling {
+    pub serial: Serial,
+    pub view: vk::ImageView,
+    pub kind: TextureKind,
+    pub can_filter: bool,
+    pub can_be_target: bool,
+    pub may_hold_floats: bool,
+}
+
+impl Sampling {
+    fn of(image: &Image, serial: Serial) -> Self {
+        Self {
+            serial,
+            view: image.sampled_view,
+            kind: image.shape.kind,
+            can_filter: image.can_filter,
+            can_be_target: !image.target_views.is_empty(),
+            // A host's image has no known format.
+            may_hold_floats: image.surface_format.is_float() || image.format == vk::Format::UNDEFINED,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Resources {
-    images: Vec<Option<(Serial, Box<Image>)>>,
+    images: Vec<Option<(Sampling, Box<Image>)>>,
     buffers: Vec<Option<BufferEntry>>,
     pub shaders: FxHashMap<ShaderId, Arc<Shader>>,
     pub layouts: FxHashMap<LayoutId, VertexLayout>,
@@ -52,7 +77,7 @@ impl Resources {
         let serial = self.last_serial;
         match arrival {
             Arrival::Image(id, image) => {
-                place(&mut self.images, id.0, (serial, image));
+                place(&mut self.images, id.0, (Sampling::of(&image, serial), image));
                 self.image_count += 1;
             }
             Arrival::Buffer(id, buffer) => {
@@ -90,9 +115,8 @@ impl Resources {
     }
 
     #[inline]
-    pub fn image_and_serial(&self, id: ImageId) -> (&Image, Serial) {
-        let (serial, image) = self.images[id.0 as usize].as_ref().unwrap_or_else(|| missing());
-        (image, *serial)
+    pub fn sampling(&self, id: ImageId) -> &Sampling {
+        &self.images[id.0 as usize].as_ref().unwrap_or_else(|| missing()).0
     }
 }
 
@@ -101,7 +125,7 @@ impl Index<ImageId> for Resources {
 
     #[inline]
     fn index(&self, id: ImageId) -> &Image {
-        self.image_and_serial(id).0
+        &self.images[id.0 as usize].as_ref().unwrap_or_else(|| missing()).1
     }
 }
 

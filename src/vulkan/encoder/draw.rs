@@ -5,11 +5,12 @@ use ash::vk;
 use super::state::*;
 use super::{Backend, Encoder};
 use crate::recorder::{BufferId, Command, Draw};
+use crate::vulkan::blend::Blending;
+use crate::vulkan::conv;
 use crate::vulkan::descriptors::{CONSTANTS_SET, textures_set};
 use crate::vulkan::error::Result;
 use crate::vulkan::pipeline::{PipelineKey, TestStates};
-use crate::vulkan::{blend, conv};
-use crate::xna::{MAX_TARGETS, Stage};
+use crate::xna::{FillMode, MAX_TARGETS, Stage};
 
 /// What the command buffer has.
 #[derive(Default)]
@@ -18,10 +19,20 @@ pub struct Bound {
     tests: Option<TestStates>,
     stencil_masks: Option<[u8; 2]>,
     /// With the number of targets.
-    enables: Option<(usize, [vk::Bool32; MAX_TARGETS])>,
-    masks: Option<(usize, [vk::ColorComponentFlags; MAX_TARGETS])>,
+    enables: Option<(usize, [bool; MAX_TARGETS])>,
+    masks: Option<(usize, [u8; MAX_TARGETS])>,
+    depth_bias: Option<(f32, f32)>,
+    /// With the number of samples.
+    sample_mask: Option<(u32, u32)>,
+    fill: Option<FillMode>,
     page: Option<(BufferId, vk::DescriptorSet)>,
     textures: [vk::DescriptorSet; 2],
+}
+
+/// Returns whether it has changed.
+#[inline(always)]
+fn rebind<T: Copy + PartialEq>(bound: &mut Option<T>, value: T) -> bool {
+    bound.replace(value) != Some(value)
 }
 
 impl Encoder<'_> {
@@ -50,7 +61,7 @@ impl Encoder<'_> {
                 }
                 Command::DepthStencil(_, stencil) => {
                     let masks = [stencil.read_mask, stencil.write_mask];
-                    if self.bound.stencil_masks.replace(masks) != Some(masks) {
+                    if rebind(&mut self.bound.stencil_masks, masks) {
                         device.cmd_set_stencil_compare_mask(commands, both_faces, stencil.read_mask.into());
                         device.cmd_set_stencil_write_mask(commands, both_faces, stencil.write_mask.into());
                     }
@@ -85,11 +96,8 @@ impl Encoder<'_> {
     #[inline]
     fn apply_state(&mut self) -> Result {
         // Textures come first, as their kinds can choose the pipeline.
-        for stage in [Stage::Vertex, Stage::Pixel] {
-            if self.state.dirty & TEXTURES[stage as usize] != 0 {
-                self.bind_textures(stage)?;
-            }
-        }
+        self.bind_textures(Stage::Vertex)?;
+        self.bind_textures(Stage::Pixel)?;
         if self.state.dirty & CONSTANTS != 0 {
             self.bind_constants()?;
         }
@@ -119,8 +127,11 @@ impl Encoder<'_> {
         unsafe { self.context.device.cmd_bind_descriptor_sets(self.commands, point, layout, number, &[set], offsets) };
     }
 
-    #[inline]
+    #[inline(always)]
     fn bind_textures(&mut self, stage: Stage) -> Result {
+        if self.state.dirty & TEXTURES[stage as usize] == 0 {
+            return Ok(());
+        }
         let Backend { resources, descriptors, bindings, .. } = &mut *self.backend;
         let bindings = self.state.resolve_textures(resources, stage, bindings);
         if !bindings.is_empty() {
@@ -171,25 +182,16 @@ impl Encoder<'_> {
 
     fn apply_blend(&mut self) {
         let (state, dynamic) = (&self.state, &self.context.dynamic_state3);
-        let targets = blend::attachments(self.context, &state.output.blend, &state.key.formats, state.color_outputs);
-        let count = state.key.formats.color_count();
-        let equations = targets.map(|target| vk::ColorBlendEquationEXT {
-            src_color_blend_factor: target.src_color_blend_factor,
-            dst_color_blend_factor: target.dst_color_blend_factor,
-            color_blend_op: target.color_blend_op,
-            src_alpha_blend_factor: target.src_alpha_blend_factor,
-            dst_alpha_blend_factor: target.dst_alpha_blend_factor,
-            alpha_blend_op: target.alpha_blend_op,
-        });
-        let (enables, masks) = (targets.map(|it| it.blend_enable), targets.map(|it| it.color_write_mask));
+        let blending = Blending::new(self.context, &state.output.blend, &state.key.formats, state.color_outputs);
+        let count = blending.count;
         // SAFETY: see the module `encoder`. The key leaves these out only where the extension is on.
         unsafe {
-            dynamic.cmd_set_color_blend_equation(self.commands, 0, &equations[..count]);
-            if self.bound.enables.replace((count, enables)) != Some((count, enables)) {
-                dynamic.cmd_set_color_blend_enable(self.commands, 0, &enables[..count]);
+            dynamic.cmd_set_color_blend_equation(self.commands, 0, &blending.equations[..count]);
+            if rebind(&mut self.bound.enables, (count, blending.enables)) {
+                dynamic.cmd_set_color_blend_enable(self.commands, 0, &blending.enables.map(Into::into)[..count]);
             }
-            if self.bound.masks.replace((count, masks)) != Some((count, masks)) {
-                dynamic.cmd_set_color_write_mask(self.commands, 0, &masks[..count]);
+            if rebind(&mut self.bound.masks, (count, blending.masks)) {
+                dynamic.cmd_set_color_write_mask(self.commands, 0, &blending.masks.map(conv::write_mask)[..count]);
             }
         }
     }
@@ -198,12 +200,17 @@ impl Encoder<'_> {
         let DrawState { rasterizer, output, key: PipelineKey { formats, .. }, .. } = self.state;
         let (samples, dynamic) = (vk::SampleCountFlags::from_raw(formats.samples), &self.context.dynamic_state3);
         let bias = rasterizer.depth_bias * conv::depth_bias_scale(formats.depth);
+        let is_dynamic = self.state.key.output.is_none();
         // SAFETY: see the module `encoder`. The key leaves the output out only where the extension is on.
         unsafe {
-            self.context.device.cmd_set_depth_bias(self.commands, bias, 0.0, rasterizer.slope_bias);
-            if self.state.key.output.is_none() {
+            if rebind(&mut self.bound.depth_bias, (bias, rasterizer.slope_bias)) {
+                self.context.device.cmd_set_depth_bias(self.commands, bias, 0.0, rasterizer.slope_bias);
+            }
+            if is_dynamic && rebind(&mut self.bound.sample_mask, (formats.samples, output.sample_mask)) {
                 let words = formats.samples.div_ceil(32) as usize;
                 dynamic.cmd_set_sample_mask(self.commands, samples, &[output.sample_mask; 2][..words]);
+            }
+            if is_dynamic && rebind(&mut self.bound.fill, output.fill) {
                 dynamic.cmd_set_polygon_mode(self.commands, conv::polygon_mode(output.fill));
             }
         }

@@ -153,21 +153,21 @@ impl DrawState {
             registers &= registers - 1;
             let wanted = samplers.kinds[register];
             let (id, sampler) = self.textures[register + if stage == Stage::Vertex { PIXEL_SAMPLERS } else { 0 }];
-            let is_usable = |&id: &ImageId| {
-                let image = &resources[id];
-                wanted.is_none_or(|kind| kind == image.shape.kind)
-                    && (image.target_views.is_empty() || !self.targets.include(id))
-            };
-            let (image, serial) =
-                resources.image_and_serial(id.filter(is_usable).unwrap_or(stand_in(wanted.unwrap_or_default())));
+            let usable = id.and_then(|id| {
+                let image = resources.sampling(id);
+                let is_hidden = image.can_be_target && self.targets.include(id);
+                (wanted.is_none_or(|kind| kind == image.kind) && !is_hidden).then_some((id, image))
+            });
+            let stand_in = stand_in(wanted.unwrap_or_default());
+            let (id, image) = usable.unwrap_or_else(|| (stand_in, resources.sampling(stand_in)));
             let sampler = if image.can_filter { sampler } else { sampler.unfiltered() };
-            bindings[count] = TextureBinding { register: register as u8, serial, view: image.sampled_view, sampler };
+            bindings[count] =
+                TextureBinding { register: register as u8, image: id, serial: image.serial, view: image.view, sampler };
             count += 1;
-            // A host's image has no known format.
-            has_floats |= image.surface_format.is_float() || image.format == ash::vk::Format::UNDEFINED;
+            has_floats |= image.may_hold_floats;
             // Shaders before 2.0 sample whatever kind of texture is bound.
             if let (None, Some(kind)) = (wanted, self.key.sampler_kinds.get_mut(register)) {
-                rekey(kind, image.shape.kind, &mut self.dirty);
+                rekey(kind, image.kind, &mut self.dirty);
             }
         }
         if stage == Stage::Pixel {
