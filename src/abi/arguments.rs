@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use std::ops::RangeInclusive;
 
 use crate::device::{Handle, MAX_SIDE};
-use crate::fault::{Result, refuse};
+use crate::fault::{Fault, Result};
 use crate::xna::Enumerated;
 
 #[inline]
@@ -35,8 +35,15 @@ pub fn within(raw: i32, name: &'static str, range: RangeInclusive<u32>) -> Resul
 
 #[cold]
 #[inline(never)]
-fn out_of_range(raw: i32, name: &str, least: u32, most: u32) -> crate::fault::Fault {
-    crate::fault::Fault::refused(format!("{name} is {raw}, not {least} to {most}"))
+fn out_of_range(raw: i32, name: &str, least: u32, most: u32) -> Fault {
+    Fault::refused(format!("{name} is {raw}, not {least} to {most}"))
+}
+
+/// Unlike `refuse!`, it does not make the good path store `name` for the message.
+#[cold]
+#[inline(never)]
+pub fn is_not(name: &str, quality: &str) -> Fault {
+    Fault::refused(format!("{name} is not {quality}"))
 }
 
 #[inline]
@@ -118,7 +125,7 @@ pub unsafe fn array<'a, T>(pointer: *const T, length: usize, name: &'static str)
     }
     present(pointer, name)?;
     if !pointer.is_aligned() {
-        refuse!("{name} is not aligned");
+        return Err(is_not(name, "aligned"));
     }
     // SAFETY: the caller's promise.
     Ok(unsafe { std::slice::from_raw_parts(pointer, length) })

@@ -34,7 +34,16 @@ pub struct Guard<'a, T> {
 }
 
 /// Not zero, and no two live threads have the same.
-#[cfg(unix)]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[inline(always)]
+fn this_thread() -> usize {
+    let block;
+    // SAFETY: the ELF ABI has a thread's control block begin with its own address. A call would spill every argument.
+    unsafe { std::arch::asm!("mov {}, fs:0", out(reg) block, options(nostack, preserves_flags, pure, nomem)) };
+    block
+}
+
+#[cfg(all(unix, not(all(target_os = "linux", target_arch = "x86_64"))))]
 #[inline]
 fn this_thread() -> usize {
     // SAFETY: it has no preconditions. In a shared library it is cheaper than a thread-local.
@@ -62,15 +71,21 @@ impl<T> BiasedLock<T> {
     /// As with a mutex, a thread that holds it must not lock it again.
     #[inline(always)]
     pub fn lock(&self) -> Guard<'_, T> {
+        self.lock_by_bias().unwrap_or_else(|| Guard { lock: self, mutex: Some(self.lock_mutex()) })
+    }
+
+    /// `None` where it would take the mutex.
+    #[inline(always)]
+    pub fn lock_by_bias(&self) -> Option<Guard<'_, T>> {
         if self.favored.load(Ordering::Relaxed) == this_thread() {
             self.busy.store(true, Ordering::Relaxed);
             compiler_fence(Ordering::SeqCst);
             if self.biased.load(Ordering::Acquire) {
-                return Guard { lock: self, mutex: None };
+                return Some(Guard { lock: self, mutex: None });
             }
             self.busy.store(false, Ordering::Release);
         }
-        Guard { lock: self, mutex: Some(self.lock_mutex()) }
+        None
     }
 
     #[cold]
@@ -129,11 +144,14 @@ impl<T> Drop for Guard<'_, T> {
     fn drop(&mut self) {
         #[cold]
         #[inline(never)]
-        fn unlock(_: MutexGuard<'_, ()>) {}
+        fn unlock(mutex: &mut Option<MutexGuard<'_, ()>>) {
+            *mutex = None;
+        }
 
-        match self.mutex.take() {
+        // Not `take`: it would load the bytes that a `None` leaves unwritten, and wait for whoever last stored there.
+        match self.mutex {
             None => self.lock.busy.store(false, Ordering::Release),
-            Some(mutex) => unlock(mutex),
+            Some(_) => unlock(&mut self.mutex),
         }
     }
 }

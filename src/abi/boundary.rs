@@ -55,10 +55,8 @@ pub fn guard<T: Default>(export: impl Export<T>, work: impl FnOnce() -> Result<T
     let name = export.name();
     let work = || {
         let outcome = work();
-        match &outcome {
-            Ok(value) => export.accepted(value),
-            Err(fault) if fault.kind() == Kind::Amended => export.accepted(&T::default()),
-            Err(_) => {}
+        if !outcome.as_ref().is_err_and(|fault| fault.kind() != Kind::Amended) {
+            export.accepted(outcome.as_ref().unwrap_or(&T::default()));
         }
         outcome
     };

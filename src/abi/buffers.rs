@@ -15,7 +15,7 @@ use crate::vulkan::Readback;
 const LARGEST_BUFFER: u32 = 1 << 30;
 
 /// `None` if there are no bytes. A stride of 0 means packed.
-#[inline]
+#[inline(always)]
 fn elements(offset: i32, count: i32, size: i32, stride: i32) -> Result<Option<Spread>> {
     let (offset, count) = (within(offset, "offsetInBytes", 0..=LARGEST_BUFFER)?, natural(count, "elementCount")?);
     let (element, stride) = (natural(size, "elementSizeInBytes")?, natural(stride, "vertexStride")?);

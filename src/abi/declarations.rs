@@ -83,10 +83,14 @@ impl Declarations {
         let (words, layout) = self.last.as_ref()?;
         let mut rest = &words[..];
         for binding in bindings {
+            let (&[stride, count, frequency, _], elements) = rest.split_first()?;
+            // Word by word: compared as an array, the heading is stored and loaded again, which stalls.
+            let [its_stride, its_count, its_frequency, _] = heading(binding);
+            if stride != its_stride || count != its_count || frequency != its_frequency {
+                return None;
+            }
             let known;
-            (known, rest) = rest
-                .strip_prefix(&[heading(binding)])?
-                .split_at_checked(binding.vertex_declaration.element_count as usize)?;
+            (known, rest) = elements.split_at_checked(count as usize)?;
             let declaration = binding.vertex_declaration.elements.cast::<[i32; 4]>();
             // SAFETY: the caller's promise, for a count that has been accepted before.
             let is_same = |(at, known): (usize, &[i32; 4])| unsafe { declaration.add(at).read_unaligned() } == *known;
@@ -100,6 +104,10 @@ impl Declarations {
     /// # Safety
     /// As for [`Declarations::last_layout`].
     pub unsafe fn layout(&mut self, device: &mut Device, bindings: &[FNA3D_VertexBufferBinding]) -> Result<LayoutId> {
+        // SAFETY: the caller's promise.
+        if let Some(layout) = unsafe { self.last_layout(bindings) } {
+            return Ok(layout);
+        }
         self.scratch.clear();
         for binding in bindings {
             self.scratch.push(heading(binding));

@@ -8,6 +8,7 @@ use super::biased_lock::{BiasedLock, Guard};
 use super::boundary::{Export, guard};
 use super::declarations::Declarations;
 use super::effects::EffectEntry;
+use super::repeats::Repeats;
 use crate::device::{Device, Handle, Table};
 use crate::fault::{Fault, Result};
 use crate::window::WindowKey;
@@ -19,6 +20,7 @@ pub(super) struct Host {
     pub device: Device,
     pub effects: Table<EffectEntry>,
     pub declarations: Declarations,
+    pub repeats: Repeats,
     /// The address of the window that takes a present which names none.
     pub window: usize,
 }
@@ -36,7 +38,8 @@ fn slot(device: Handle) -> &'static Slot {
 
 pub fn add(device: Device, window: usize) -> Result<*mut FNA3D_Device> {
     drain_at_exit();
-    let host = Box::new(Host { device, effects: Table::new("effect"), declarations: Default::default(), window });
+    let (declarations, repeats) = Default::default();
+    let host = Box::new(Host { device, effects: Table::new("effect"), declarations, repeats, window });
     let mut slots = DEVICES.iter().map(BiasedLock::lock).enumerate();
     let Some((index, mut slot)) = slots.find(|(_, slot)| slot.is_none()) else {
         return Err(Fault::fatal(format!("{MOST_DEVICES} devices are alive, which is the most; destroy one first")));
@@ -68,6 +71,20 @@ pub fn with_host<T>(device: *mut FNA3D_Device, work: impl FnOnce(&mut Host) -> R
         pay_debt(slot);
     }
     outcome
+}
+
+/// Runs `work` if the lock is biased towards this thread and no trace needs the call. Returns whether it gave true.
+///
+/// This is outside [`guard`], so `work` must not panic, log or leave a debt.
+#[inline(always)]
+pub fn try_with_host(device: *mut FNA3D_Device, work: impl FnOnce(&mut Host) -> Option<bool>) -> bool {
+    let Some(mut slot) = slot(handle(device)).lock_by_bias() else { return false };
+    match &mut *slot {
+        Some((live, host)) if *live == handle(device) && !super::tracing::is_recorded(device) => {
+            work(host) == Some(true)
+        }
+        _ => false,
+    }
 }
 
 #[cold]

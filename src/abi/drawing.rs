@@ -4,12 +4,12 @@ use std::ffi::c_char;
 
 use super::arguments::{array, choice, handle, label, natural, read, within};
 use super::boundary::guard;
-use super::devices::{Host, call, with_host};
+use super::devices::{call, with_host};
 use super::tracing::traced;
 use super::*;
 use crate::device::{DrawCall, Indices, StreamBinding};
 use crate::fault::{Result, refuse};
-use crate::recorder::{Clear, LayoutId};
+use crate::recorder::Clear;
 use crate::trace::IndexedRange;
 use crate::xna::{MAX_STREAMS, StreamLayout};
 
@@ -42,28 +42,32 @@ pub unsafe extern "C-unwind" fn FNA3D_Clear(
 }
 
 #[inline]
-fn stream_binding(raw: &FNA3D_VertexBufferBinding) -> StreamBinding {
+pub(super) fn stream_binding(raw: &FNA3D_VertexBufferBinding) -> StreamBinding {
     let layout =
         StreamLayout { stride: raw.vertex_declaration.vertex_stride as u32, frequency: raw.instance_frequency as u32 };
     StreamBinding { buffer: handle(raw.vertex_buffer), layout, first_vertex: raw.vertex_offset as u32 }
-}
-
-#[inline(never)]
-unsafe fn bind_streams(host: &mut Host, bindings: &[FNA3D_VertexBufferBinding], layout: Option<LayoutId>) -> Result {
-    for binding in bindings {
-        natural(binding.vertex_offset, "vertexOffset")?;
-        host.device.check_vertex_buffer(handle(binding.vertex_buffer))?;
-    }
-    // SAFETY: the host's pointers; see the module `abi`.
-    let layout = layout.map_or_else(|| unsafe { host.declarations.layout(&mut host.device, bindings) }, Ok)?;
-    host.device.bind_streams(layout, bindings.iter().map(stream_binding));
-    Ok(())
 }
 
 /// Binds up to 16 vertex streams. The last two arguments are not needed: the bindings are always compared, and the
 /// draw's own `baseVertex` is the one that counts.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_ApplyVertexBufferBindings(
+    device: *mut FNA3D_Device,
+    bindings: *mut FNA3D_VertexBufferBinding,
+    num_bindings: i32,
+    bindings_updated: u8,
+    base_vertex: i32,
+) {
+    // SAFETY: the host's pointers; see the module `abi`.
+    unsafe {
+        if !repeats::streams(device, bindings, num_bindings) {
+            bind_streams(device, bindings, num_bindings, bindings_updated, base_vertex);
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn bind_streams(
     device: *mut FNA3D_Device,
     bindings: *mut FNA3D_VertexBufferBinding,
     num_bindings: i32,
@@ -83,13 +87,14 @@ pub unsafe extern "C-unwind" fn FNA3D_ApplyVertexBufferBindings(
             let count = within(num_bindings, "numBindings", 0..=MAX_STREAMS as u32)?;
             // SAFETY: the host's pointers; see the module `abi`.
             let bindings = unsafe { array(bindings, count as usize, "bindings") }?;
-            // SAFETY: as above.
-            let layout = unsafe { host.declarations.last_layout(bindings) };
-            match bindings {
-                [only] if layout.is_some() && host.device.is_only_stream(stream_binding(only)) => Ok(()),
-                // SAFETY: as above.
-                _ => unsafe { bind_streams(host, bindings, layout) },
+            for binding in bindings {
+                natural(binding.vertex_offset, "vertexOffset")?;
+                host.device.check_vertex_buffer(handle(binding.vertex_buffer))?;
             }
+            // SAFETY: as above.
+            let layout = unsafe { host.declarations.layout(&mut host.device, bindings) }?;
+            host.device.bind_streams(layout, bindings.iter().map(stream_binding));
+            Ok(())
         })
     })
 }

@@ -8,9 +8,10 @@ use super::devices::{Host, with_host};
 use super::reflection::{LoadedEffect, refused};
 use super::tracing::traced;
 use super::*;
-use crate::device::{Device, DeviceShader, Stages};
-use crate::effect::{Effect, Pass};
+use crate::device::{Device, DeviceShader, Handle, Stages};
+use crate::effect::{Applied, Effect, Pass};
 use crate::fault::{Fault, Result, refuse};
+use crate::xna::Stage;
 
 pub(super) struct EffectEntry {
     pub loaded: LoadedEffect,
@@ -25,11 +26,14 @@ impl EffectEntry {
     #[inline(always)]
     fn apply(&mut self, device: &mut Device, pass: u32) -> Result<MOJOSHADER_effectStateChanges> {
         let (mut changes, passes) = (Default::default(), self.loaded.pass_count());
-        let Some(stages) = self.loaded.apply(pass, &mut changes) else {
+        let Some([vertex, pixel]) = self.loaded.apply(pass, &mut changes) else {
             refuse!("pass is {pass}, and the technique has {passes}");
         };
-        for stage in stages.iter().flatten() {
-            device.set_shader(&self.shaders[stage.shader], stage.constants);
+        if let Some(Applied { shader, constants }) = vertex {
+            device.set_shader(Stage::Vertex, &self.shaders[shader], constants);
+        }
+        if let Some(Applied { shader, constants }) = pixel {
+            device.set_shader(Stage::Pixel, &self.shaders[shader], constants);
         }
         Ok(changes)
     }
@@ -138,8 +142,29 @@ pub unsafe extern "C-unwind" fn FNA3D_ApplyEffect(
     pass: u32,
     state_changes: *mut MOJOSHADER_effectStateChanges,
 ) {
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe {
+        if !repeats::effect(device, effect, pass, state_changes) {
+            apply_effect(device, effect, pass, state_changes);
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn apply_effect(
+    device: *mut FNA3D_Device,
+    effect: *mut FNA3D_Effect,
+    pass: u32,
+    state_changes: *mut MOJOSHADER_effectStateChanges,
+) {
     let export = traced!(device, ApplyEffect { effect, pass, values: &*tracing::effect_values(device, effect) });
-    let apply = || with_host(device, |host| host.effects.get(handle(effect), "effect")?.apply(&mut host.device, pass));
+    let apply = || {
+        with_host(device, |host| {
+            let changes = host.effects.get(handle(effect), "effect")?.apply(&mut host.device, pass)?;
+            host.repeats.effect = handle(effect);
+            Ok(changes)
+        })
+    };
     // SAFETY: the host's pointer; see the module `abi`.
     guard(export, || unsafe { answer(state_changes, "stateChanges", apply) })
 }
@@ -159,6 +184,7 @@ pub unsafe extern "C-unwind" fn FNA3D_BeginPassRestore(
                 refuse!("effect has begun a pass and not ended it");
             }
             host.device.save_stages(&mut entry.saved);
+            host.repeats.effect = Handle::NULL;
             entry.apply(&mut host.device, 0).inspect(|_| entry.is_restoring = true)
         })
     };
@@ -177,6 +203,7 @@ pub extern "C-unwind" fn FNA3D_EndPassRestore(device: *mut FNA3D_Device, effect:
                 refuse!("effect has not begun a pass with FNA3D_BeginPassRestore");
             }
             host.device.restore_stages(&entry.saved);
+            host.repeats.effect = Handle::NULL;
             Ok(())
         })
     })

@@ -25,6 +25,7 @@ mod interop;
 mod lifecycle;
 mod queries;
 pub mod reflection;
+mod repeats;
 mod states;
 mod targets;
 mod textures;

@@ -1,11 +1,11 @@
 //! Render and sampler states. Each draw keeps the state of its own moment.
 
-use super::arguments::{answer, borrow, choice, handle, read, within};
+use super::arguments::{answer, borrow, choice, handle, is_not, read, within};
 use super::boundary::guard;
-use super::devices::{call, with_device};
+use super::devices::{call, with_device, with_host};
 use super::tracing::traced;
 use super::*;
-use crate::fault::{Result, refuse};
+use crate::fault::Result;
 use crate::xna::*;
 
 #[unsafe(no_mangle)]
@@ -180,7 +180,7 @@ pub unsafe extern "C-unwind" fn FNA3D_ApplyDepthStencilState(
 #[inline]
 fn finite(value: f32, name: &'static str) -> Result<f32> {
     if !value.is_finite() {
-        refuse!("{name} is not a finite number");
+        return Err(is_not(name, "a finite number"));
     }
     Ok(value)
 }
@@ -191,28 +191,38 @@ pub unsafe extern "C-unwind" fn FNA3D_ApplyRasterizerState(
     device: *mut FNA3D_Device,
     rasterizer_state: *mut FNA3D_RasterizerState,
 ) {
-    let export = traced!(device, ApplyRasterizerState { state: rasterizer_state });
-    call(export, device, |device| {
-        // SAFETY: the host's pointer; see the module `abi`.
-        let raw = unsafe { borrow(rasterizer_state, "rasterizerState") }?;
-        device.set_rasterizer(RasterizerState {
-            fill: choice(raw.fill_mode, "fillMode")?,
-            cull: choice(raw.cull_mode, "cullMode")?,
-            scissor_test: raw.scissor_test_enable != 0,
-            multisample: raw.multi_sample_anti_alias != 0,
-            depth_bias: finite(raw.depth_bias, "depthBias")?,
-            slope_bias: finite(raw.slope_scale_depth_bias, "slopeScaleDepthBias")?,
-        });
-        Ok(())
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe {
+        if !repeats::rasterizer(device, rasterizer_state) {
+            set_rasterizer_state(device, rasterizer_state);
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn set_rasterizer_state(device: *mut FNA3D_Device, state: *mut FNA3D_RasterizerState) {
+    guard(traced!(device, ApplyRasterizerState { state }), || {
+        with_host(device, |host| {
+            // SAFETY: the host's pointer; see the module `abi`.
+            let raw = unsafe { borrow(state, "rasterizerState") }?;
+            host.device.set_rasterizer(RasterizerState {
+                fill: choice(raw.fill_mode, "fillMode")?,
+                cull: choice(raw.cull_mode, "cullMode")?,
+                scissor_test: raw.scissor_test_enable != 0,
+                multisample: raw.multi_sample_anti_alias != 0,
+                depth_bias: finite(raw.depth_bias, "depthBias")?,
+                slope_bias: finite(raw.slope_scale_depth_bias, "slopeScaleDepthBias")?,
+            });
+            host.repeats.rasterizer = Some(*raw);
+            Ok(())
+        })
     })
 }
 
-#[inline]
-unsafe fn sampler_state(sampler: *mut FNA3D_SamplerState) -> Result<SamplerState> {
-    // SAFETY: the host's pointer; see the module `abi`.
-    let raw = unsafe { borrow(sampler, "sampler") }?;
+#[inline(always)]
+fn sampler_state(raw: &FNA3D_SamplerState) -> Result<Sampler> {
     let filter = choice(raw.filter, "filter")?;
-    Ok(SamplerState {
+    let state = SamplerState {
         filter,
         address: [
             choice(raw.address_u, "addressU")?,
@@ -224,7 +234,8 @@ unsafe fn sampler_state(sampler: *mut FNA3D_SamplerState) -> Result<SamplerState
         max_mip_level: raw.max_mip_level.clamp(0, 15) as u8,
         lod_bias: (finite(raw.mip_map_level_of_detail_bias, "mipMapLevelOfDetailBias")? / SamplerState::BIAS_STEP)
             as i16,
-    })
+    };
+    Ok(state.pack())
 }
 
 /// Sets one of the 16 pixel samplers. A null texture, or one of the wrong kind, samples as (0, 0, 0, 1).
@@ -235,11 +246,30 @@ pub unsafe extern "C-unwind" fn FNA3D_VerifySampler(
     texture: *mut FNA3D_Texture,
     sampler: *mut FNA3D_SamplerState,
 ) {
-    let export = traced!(device, VerifySampler { index, texture, sampler });
-    call(export, device, |device| {
-        let slot = within(index, "index", 0..=PIXEL_SAMPLERS as u32 - 1)? as usize;
-        // SAFETY: the host's pointer; see the module `abi`.
-        device.set_sampler(slot, handle(texture), unsafe { sampler_state(sampler) }?.pack())
+    // SAFETY: the host's pointer; see the module `abi`.
+    unsafe {
+        if !repeats::sampler(device, index, texture, sampler) {
+            set_sampler(device, index, texture, sampler);
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn set_sampler(
+    device: *mut FNA3D_Device,
+    index: i32,
+    texture: *mut FNA3D_Texture,
+    sampler: *mut FNA3D_SamplerState,
+) {
+    guard(traced!(device, VerifySampler { index, texture, sampler }), || {
+        with_host(device, |host| {
+            let slot = within(index, "index", 0..=PIXEL_SAMPLERS as u32 - 1)? as usize;
+            // SAFETY: the host's pointer; see the module `abi`.
+            let raw = unsafe { borrow(sampler, "sampler") }?;
+            let state = sampler_state(raw)?;
+            host.repeats.samplers[slot] = Some(*raw);
+            host.device.set_sampler(slot, handle(texture), state)
+        })
     })
 }
 
@@ -255,6 +285,6 @@ pub unsafe extern "C-unwind" fn FNA3D_VerifyVertexSampler(
     call(export, device, |device| {
         let slot = PIXEL_SAMPLERS + within(index, "index", 0..=VERTEX_SAMPLERS as u32 - 1)? as usize;
         // SAFETY: the host's pointer; see the module `abi`.
-        device.set_sampler(slot, handle(texture), unsafe { sampler_state(sampler) }?.pack())
+        device.set_sampler(slot, handle(texture), sampler_state(unsafe { borrow(sampler, "sampler") }?)?)
     })
 }

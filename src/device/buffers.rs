@@ -291,6 +291,11 @@ impl Device {
     }
 
     #[inline]
+    pub fn has_vertex_buffer(&self, handle: Handle) -> bool {
+        self.buffers.tables[BufferKind::Vertex as usize].find(handle).is_some()
+    }
+
+    #[inline]
     pub fn check_vertex_buffer(&mut self, handle: Handle) -> Result {
         self.buffers.tables[BufferKind::Vertex as usize].get(handle, "vertexBuffer").map(drop)
     }

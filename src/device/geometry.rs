@@ -116,19 +116,18 @@ impl Device {
         self.gpu.storage.free_layout(layout);
     }
 
-    /// Whether this is the one stream that is bound, with a buffer that was alive at the last draw.
-    #[inline]
-    pub fn is_only_stream(&self, binding: StreamBinding) -> bool {
-        self.geometry.is_resolved && self.geometry.count == 1 && self.geometry.streams[0].binding == binding
-    }
-
     /// The bindings are those that the layout was made from.
-    #[inline]
+    #[inline(always)]
     pub fn bind_streams(&mut self, layout: LayoutId, bindings: impl ExactSizeIterator<Item = StreamBinding>) {
         self.programs.set_layout(layout);
-        (self.geometry.count, self.geometry.is_resolved) = (bindings.len().min(MAX_STREAMS), false);
-        for (stream, binding) in self.geometry.streams.iter_mut().zip(bindings) {
-            stream.binding = binding;
+        let (Geometry { streams, count, is_resolved, .. }, bound) =
+            (&mut self.geometry, bindings.len().min(MAX_STREAMS));
+        if *count != bound {
+            (*count, *is_resolved) = (bound, false);
+        }
+        for (stream, binding) in streams.iter_mut().zip(bindings).filter(|(stream, binding)| stream.binding != *binding)
+        {
+            (stream.binding, *is_resolved) = (binding, false);
         }
     }
 

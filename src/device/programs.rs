@@ -135,9 +135,9 @@ impl Device {
         }
     }
 
-    #[inline]
-    pub fn set_shader(&mut self, shader: &Arc<DeviceShader>, constants: &[u32]) {
-        self.programs.set_stage(shader.shader.stage() as usize, Some(shader), constants);
+    #[inline(always)]
+    pub fn set_shader(&mut self, stage: Stage, shader: &Arc<DeviceShader>, constants: &[u32]) {
+        self.programs.set_stage(stage as usize, Some(shader), constants);
     }
 
     pub fn save_stages(&self, saved: &mut Stages) {

@@ -16,7 +16,21 @@ const RASTERIZER: u32 = 32;
 const VIEWPORT: u32 = 64;
 const SCISSOR: u32 = 128;
 
+/// What the recording has, so that a state which is changed and changed back between two draws costs nothing.
+#[derive(Default)]
+struct Recorded {
+    blend: Option<BlendState>,
+    blend_factor: Option<[u8; 4]>,
+    sample_mask: Option<i32>,
+    depth_stencil: Option<(DepthState, StencilState)>,
+    stencil_reference: Option<i32>,
+    rasterizer: Option<RasterizerState>,
+    viewport: Option<Viewport>,
+    scissor: Option<Rect>,
+}
+
 pub struct State {
+    recorded: Recorded,
     dirty: u32,
     dirty_samplers: u32,
     blend: BlendState,
@@ -35,6 +49,7 @@ pub struct State {
 impl State {
     pub fn new(size: [u32; 2]) -> Self {
         Self {
+            recorded: Recorded::default(),
             dirty: u32::MAX,
             dirty_samplers: u32::MAX,
             blend: BlendState::default(),
@@ -51,7 +66,7 @@ impl State {
     }
 
     pub fn forget_recorded(&mut self) {
-        (self.dirty, self.dirty_samplers) = (u32::MAX, u32::MAX);
+        (self.recorded, self.dirty, self.dirty_samplers) = (Recorded::default(), u32::MAX, u32::MAX);
     }
 
     pub fn target_size_changed(&mut self) {
@@ -72,6 +87,12 @@ fn update<T: PartialEq>(current: &mut T, new: T, dirty: &mut u32, bits: u32) {
         *current = new;
         *dirty |= bits;
     }
+}
+
+/// Returns whether it is new.
+#[inline(always)]
+fn note<T: Copy + PartialEq>(recorded: &mut Option<T>, value: T) -> bool {
+    recorded.replace(value) != Some(value)
 }
 
 impl Device {
@@ -163,6 +184,15 @@ impl Device {
         Ok(())
     }
 
+    /// Keeps the slot's sampler. Returns false, and changes nothing, if the texture has been disposed.
+    #[inline(always)]
+    pub fn try_set_texture(&mut self, slot: usize, texture: Handle) -> bool {
+        let is_good = self.textures.find(texture).is_some() || texture == Handle::NULL;
+        let Some((current, _)) = self.state.samplers.get_mut(slot).filter(|_| is_good) else { return false };
+        update(current, texture, &mut self.state.dirty_samplers, 1 << slot);
+        true
+    }
+
     /// Returns whether a draw can be seen at all.
     #[inline]
     pub(super) fn record_state(&mut self) -> bool {
@@ -175,23 +205,23 @@ impl Device {
     #[inline(never)]
     fn record_changed_state(&mut self) {
         let (state, recorder) = (&mut self.state, &mut self.recorder);
-        let dirty = std::mem::take(&mut state.dirty);
-        if dirty & BLEND != 0 {
+        let (dirty, recorded) = (std::mem::take(&mut state.dirty), &mut state.recorded);
+        if dirty & BLEND != 0 && note(&mut recorded.blend, state.blend) {
             recorder.set(Command::Blend(state.blend));
         }
-        if dirty & BLEND_FACTOR != 0 {
+        if dirty & BLEND_FACTOR != 0 && note(&mut recorded.blend_factor, state.blend_factor) {
             recorder.set(Command::BlendFactor(state.blend_factor));
         }
-        if dirty & SAMPLE_MASK != 0 {
+        if dirty & SAMPLE_MASK != 0 && note(&mut recorded.sample_mask, state.sample_mask) {
             recorder.set(Command::SampleMask(state.sample_mask as u32));
         }
-        if dirty & DEPTH_STENCIL != 0 {
+        if dirty & DEPTH_STENCIL != 0 && note(&mut recorded.depth_stencil, state.depth_stencil) {
             recorder.set(Command::DepthStencil(state.depth_stencil.0, state.depth_stencil.1));
         }
-        if dirty & STENCIL_REFERENCE != 0 {
+        if dirty & STENCIL_REFERENCE != 0 && note(&mut recorded.stencil_reference, state.stencil_reference) {
             recorder.set(Command::StencilReference(state.stencil_reference as u8));
         }
-        if dirty & RASTERIZER != 0 {
+        if dirty & RASTERIZER != 0 && note(&mut recorded.rasterizer, state.rasterizer) {
             let mut rasterizer = state.rasterizer;
             if rasterizer.fill == FillMode::Wireframe && !self.gpu.context.has(Feature::Wireframe) {
                 log::warn_once!("this device has no wireframe: triangles are drawn solid");
@@ -199,12 +229,12 @@ impl Device {
             }
             recorder.set(Command::Rasterizer(rasterizer));
         }
-        if dirty & VIEWPORT != 0 && !state.viewport.area.is_empty() {
+        if dirty & VIEWPORT != 0 && !state.viewport.area.is_empty() && note(&mut recorded.viewport, state.viewport) {
             recorder.set(Command::Viewport(state.viewport));
         }
         let size = recorder.targets().size;
         let scissor = if state.rasterizer.scissor_test { state.scissor.cut_to(size) } else { Rect::of_size(size) };
-        if dirty & SCISSOR != 0 {
+        if dirty & SCISSOR != 0 && note(&mut recorded.scissor, scissor) {
             recorder.set(Command::Scissor(scissor));
         }
         state.hides_everything = scissor.is_empty() || state.viewport.area.is_empty();

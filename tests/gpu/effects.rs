@@ -8,7 +8,7 @@ const EVERYTHING: &str = include_str!("../../src/effect/tests/everything.fxa");
 const SHOW_C0: &str = "ps_3_0\n bind c0, Tint\n mov oC0, c0";
 
 /// Fills with `Tint`.
-fn tinted(gpu: &Gpu, color: Color) -> Effect {
+pub fn tinted(gpu: &Gpu, color: Color) -> Effect {
     let effect = gpu.effect(&one_pass("float4 Tint;", PASS_THROUGH, SHOW_C0));
     effect.set("Tint", &color);
     effect
@@ -32,7 +32,7 @@ fn two_stages(gpu: &Gpu, from_vertex: Color, from_pixel: Color) -> Effect {
     effect
 }
 
-fn select_technique(gpu: &Gpu, effect: Effect, index: usize) {
+pub fn select_technique(gpu: &Gpu, effect: Effect, index: usize) {
     // SAFETY: the reflection of a live effect.
     let techniques = unsafe { (*effect.reflection).techniques };
     call!(gpu, FNA3D_SetEffectTechnique, effect.raw, techniques.wrapping_add(index));

@@ -145,6 +145,41 @@ fn a_small_batch_costs_only_what_it_changes() {
 }
 
 #[test]
+fn states_that_are_changed_back_before_the_next_draw_cost_nothing() {
+    guard(Budget { commands: SETUP + 1, passes: 1, barriers: 2 }, |_| {
+        |game, _| {
+            let gpu = game.gpu;
+            gpu.apply(game.effect);
+            gpu.set_texture(0, game.sheets[0], POINT);
+            for at in 0..100 {
+                let states = [(ADDITIVE, DEPTH, SOLID, rect(1, 1, 2, 2)), (OPAQUE, NO_DEPTH, SCISSORED, WHOLE)];
+                for (blend, depth_stencil, rasterizer, area) in states {
+                    gpu.set_blend(blend);
+                    gpu.set_depth_stencil(depth_stencil);
+                    gpu.set_rasterizer(rasterizer);
+                    gpu.cover(area);
+                }
+                gpu.draw(quad(rect(at % SIDE, at / SIDE, 1, 1)));
+            }
+        }
+    });
+}
+
+#[test]
+fn a_change_of_culling_sets_no_other_state() {
+    guard(Budget { commands: SETUP + 2 * 100, passes: 1, barriers: 2 }, |_| {
+        |game, _| {
+            game.gpu.apply(game.effect);
+            game.gpu.set_texture(0, game.sheets[0], POINT);
+            for at in 0..100 {
+                game.gpu.set_rasterizer(FNA3D_RasterizerState { cull_mode: at % 3, ..SOLID });
+                game.gpu.draw(quad(rect(at % SIDE, at / SIDE, 1, 1)));
+            }
+        }
+    });
+}
+
+#[test]
 fn a_flood_of_sprites_costs_a_draw_for_each_full_buffer() {
     let budget = Budget { commands: SETUP + 2 * 4, passes: 1, barriers: 2 };
     guard(budget, |_| |game, _| (0..4).for_each(|_| game.batch(1, RING_SPRITES, |_| game.sheets[0])));

@@ -20,6 +20,7 @@ mod model;
 mod pipeline_cache;
 mod queries;
 mod rasterizer;
+mod repeats;
 mod samplers;
 mod targets;
 mod textures;

@@ -16,11 +16,17 @@ use crate::effect::{Applied, Effect, EffectError, Instance};
 use build::{Arena, Reflection};
 pub use types::*;
 
+/// An effect with no more words of values than this, such as SpriteBatch's, is quicker to compare than to apply.
+const SMALL_EFFECT: usize = 64;
+
 pub struct LoadedEffect {
     reflection: Reflection,
     effect: Arc<Effect>,
     instance: Instance,
     technique: usize,
+    /// The technique and pass of the last apply, its answer, and the values that it left. Only for a small effect.
+    last: Option<(usize, u32, MOJOSHADER_effectStateChanges)>,
+    last_values: Vec<u32>,
 }
 
 // SAFETY: the pointers lead only to heap memory that this value owns or that its `Effect` keeps unchanged.
@@ -32,7 +38,8 @@ impl LoadedEffect {
     }
 
     fn with_values(values: Vec<u32>, effect: Arc<Effect>) -> Self {
-        Self { reflection: Reflection::new(&effect, values), instance: Instance::new(&effect), effect, technique: 0 }
+        let (reflection, instance) = (Reflection::new(&effect, values), Instance::new(&effect));
+        Self { reflection, instance, effect, technique: 0, last: None, last_values: Vec::new() }
     }
 
     /// A copy with the current values and technique, which does not depend on this one.
@@ -84,9 +91,10 @@ impl LoadedEffect {
     ) -> Option<[Option<Applied<'_>>; 2]> {
         *changes = MOJOSHADER_effectStateChanges::default();
         let states = self.reflection.render_states.get(self.technique)?.get(pass as usize)?;
-        let pass = &self.effect.techniques()[self.technique].passes[pass as usize];
         // SAFETY: the reflection owns the values, and the host does not touch them during a call on their effect.
-        let applied = self.instance.apply(&self.effect, pass, unsafe { &mut *self.reflection.values });
+        let values = unsafe { &mut *self.reflection.values };
+        let applied =
+            self.instance.apply(&self.effect, &self.effect.techniques()[self.technique].passes[pass as usize], values);
 
         (changes.render_state_changes, changes.render_state_change_count) = (states.first, states.count);
         let [vertex, pixel] = applied.map(|applied| {
@@ -95,7 +103,20 @@ impl LoadedEffect {
         });
         (changes.vertex_sampler_state_changes, changes.vertex_sampler_state_change_count) = vertex;
         (changes.sampler_state_changes, changes.sampler_state_change_count) = pixel;
+        if values.len() <= SMALL_EFFECT {
+            self.last = Some((self.technique, pass, *changes));
+            values[..].clone_into(&mut self.last_values);
+        }
         Some(applied)
+    }
+
+    /// The last apply's answer, if applying `pass` now is known to give just what that did.
+    #[inline(always)]
+    pub fn same_as_last(&self, pass: u32) -> Option<&MOJOSHADER_effectStateChanges> {
+        let (technique, last_pass, changes) = self.last.as_ref()?;
+        // SAFETY: as in `apply`.
+        let values = unsafe { &*self.reflection.values };
+        ((*technique, *last_pass) == (self.technique, pass) && *values == *self.last_values).then_some(changes)
     }
 }
 
