@@ -8,6 +8,7 @@
 //! From then on everyone uses the mutex, until the next present restores the bias: at most one such barrier a frame.
 
 use std::cell::UnsafeCell;
+use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering, compiler_fence};
 use std::sync::{Mutex, MutexGuard};
@@ -29,8 +30,8 @@ unsafe impl<T: Send> Sync for BiasedLock<T> {}
 
 pub struct Guard<'a, T> {
     lock: &'a BiasedLock<T>,
-    /// `None` when it is held by the bias.
-    mutex: Option<MutexGuard<'a, ()>>,
+    /// `None` when it is held by the bias. Dropped by hand, which keeps the guard's drop small enough to inline.
+    mutex: Option<ManuallyDrop<MutexGuard<'a, ()>>>,
 }
 
 /// Not zero, and no two live threads have the same.
@@ -71,7 +72,7 @@ impl<T> BiasedLock<T> {
     /// As with a mutex, a thread that holds it must not lock it again.
     #[inline(always)]
     pub fn lock(&self) -> Guard<'_, T> {
-        self.lock_by_bias().unwrap_or_else(|| Guard { lock: self, mutex: Some(self.lock_mutex()) })
+        self.lock_by_bias().unwrap_or_else(|| Guard { lock: self, mutex: Some(ManuallyDrop::new(self.lock_mutex())) })
     }
 
     /// `None` where it would take the mutex.
@@ -144,14 +145,14 @@ impl<T> Drop for Guard<'_, T> {
     fn drop(&mut self) {
         #[cold]
         #[inline(never)]
-        fn unlock(mutex: &mut Option<MutexGuard<'_, ()>>) {
-            *mutex = None;
+        fn unlock(mutex: Option<ManuallyDrop<MutexGuard<'_, ()>>>) {
+            drop(mutex.map(ManuallyDrop::into_inner));
         }
 
-        // Not `take`: it would load the bytes that a `None` leaves unwritten, and wait for whoever last stored there.
+        // Taking a `None` would load the bytes that it leaves unwritten, and wait for whatever last stored there.
         match self.mutex {
             None => self.lock.busy.store(false, Ordering::Release),
-            Some(_) => unlock(&mut self.mutex),
+            Some(_) => unlock(self.mutex.take()),
         }
     }
 }

@@ -72,17 +72,16 @@ impl Device {
     #[inline(always)]
     pub fn draw(&mut self, call: DrawCall) -> Result {
         self.record_streams()?;
+        let count = call.primitive.vertices_for(call.primitives);
+        let end = u64::from(call.first) + u64::from(count);
         let is_plain = match call.indices {
             Some(indices) => {
                 self.record_indices(indices.buffer, indices.size)?;
-                self.geometry.lone_stream.is_some() && end_of(&call) <= self.geometry.indices.filled.into()
+                self.geometry.lone_stream.is_some() && end <= self.geometry.indices.filled.into()
             }
-            None => self
-                .geometry
-                .lone_stream
-                .is_some_and(|(stride, filled)| end_of(&call) * u64::from(stride) <= filled.into()),
+            None => self.geometry.lone_stream.is_some_and(|(stride, filled)| end * u64::from(stride) <= filled.into()),
         };
-        if is_plain { self.record_draw(call) } else { self.cut_and_draw(call) }
+        if is_plain { self.record_draw(call, count) } else { self.cut_and_draw(call) }
     }
 
     #[inline(never)]
@@ -107,14 +106,16 @@ impl Device {
                 _ => {}
             }
         }
-        self.record_draw(call)?;
+        self.record_draw(call, call.primitive.vertices_for(call.primitives))?;
         cut.past_buffer.map_or(Ok(()), |(argument, most)| {
             Err(refused(format_args!("{argument} reaches past the end of a buffer, and was cut to {most}")).amended())
         })
     }
 
+    /// `count` is the call's number of vertices or indices.
     #[inline(always)]
-    fn record_draw(&mut self, DrawCall { primitive, primitives, first, instances, indices }: DrawCall) -> Result {
+    fn record_draw(&mut self, call: DrawCall, count: u32) -> Result {
+        let DrawCall { primitive, primitives, first, instances, indices } = call;
         let slots = self.record_program()?;
         if self.record_state() && primitives > 0 && instances > 0 {
             self.record_samplers(slots);
@@ -126,7 +127,6 @@ impl Device {
                 ),
                 None => (first + geometry.folded_vertices, 0),
             };
-            let count = primitive.vertices_for(primitives);
             // Made twice, so that the usual one can stay in registers.
             let draw = || Draw { primitive, indexed: indices.is_some(), first, count, base_vertex, instances };
             if geometry.steps_by_hand { self.draw_each_instance(draw()) } else { self.recorder.draw(draw()) }

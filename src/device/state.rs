@@ -3,7 +3,7 @@
 use super::{Device, Handle};
 use crate::fault::{Fault, Result, refuse};
 use crate::log;
-use crate::recorder::{Command, SAMPLER_SLOTS};
+use crate::recorder::{Command, ImageId, SAMPLER_SLOTS};
 use crate::vulkan::Feature;
 use crate::xna::*;
 
@@ -15,6 +15,14 @@ const STENCIL_REFERENCE: u32 = 16;
 const RASTERIZER: u32 = 32;
 const VIEWPORT: u32 = 64;
 const SCISSOR: u32 = 128;
+
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    texture: Handle,
+    /// The texture's, while that is alive.
+    image: Option<ImageId>,
+    sampler: Sampler,
+}
 
 /// What the recording has, so that a state which is changed and changed back between two draws costs nothing.
 #[derive(Default)]
@@ -41,7 +49,7 @@ pub struct State {
     rasterizer: RasterizerState,
     viewport: Viewport,
     scissor: Rect,
-    samplers: [(Handle, Sampler); SAMPLER_SLOTS],
+    samplers: [Slot; SAMPLER_SLOTS],
     /// The viewport or the scissor has no area, so draws are dropped.
     hides_everything: bool,
 }
@@ -75,8 +83,9 @@ impl State {
 
     /// The slots that hold it then sample as null.
     pub fn texture_disposed(&mut self, texture: Handle) {
-        for (slot, _) in self.samplers.iter().enumerate().filter(|(_, sampler)| sampler.0 == texture) {
-            self.dirty_samplers |= 1 << slot;
+        for (number, slot) in self.samplers.iter_mut().enumerate().filter(|(_, slot)| slot.texture == texture) {
+            slot.image = None;
+            self.dirty_samplers |= 1 << number;
         }
     }
 }
@@ -173,23 +182,25 @@ impl Device {
     /// A disposed texture binds as null, with a warning.
     #[inline]
     pub fn set_sampler(&mut self, slot: usize, texture: Handle, sampler: Sampler) -> Result {
-        let current = &mut self.state.samplers[slot];
-        if *current != (texture, sampler) {
-            *current = (texture, sampler);
-            self.state.dirty_samplers |= 1 << slot;
+        let State { samplers, dirty_samplers, .. } = &mut self.state;
+        update(&mut samplers[slot].sampler, sampler, dirty_samplers, 1 << slot);
+        if self.try_set_texture(slot, texture) {
+            return Ok(());
         }
-        if texture != Handle::NULL {
-            self.textures.get(texture, "texture").map_err(Fault::amended)?;
-        }
-        Ok(())
+        self.try_set_texture(slot, Handle::NULL);
+        self.textures.get(texture, "texture").map(drop).map_err(Fault::amended)
     }
 
     /// Keeps the slot's sampler. Returns false, and changes nothing, if the texture has been disposed.
     #[inline(always)]
     pub fn try_set_texture(&mut self, slot: usize, texture: Handle) -> bool {
-        let is_good = self.textures.find(texture).is_some() || texture == Handle::NULL;
-        let Some((current, _)) = self.state.samplers.get_mut(slot).filter(|_| is_good) else { return false };
-        update(current, texture, &mut self.state.dirty_samplers, 1 << slot);
+        let image = self.textures.find(texture).map(|texture| texture.image);
+        let is_good = image.is_some() || texture == Handle::NULL;
+        let Some(current) = self.state.samplers.get_mut(slot).filter(|_| is_good) else { return false };
+        if current.texture != texture {
+            (current.texture, current.image) = (texture, image);
+            self.state.dirty_samplers |= 1 << slot;
+        }
         true
     }
 
@@ -248,8 +259,7 @@ impl Device {
         while slots != 0 {
             let slot = slots.trailing_zeros() as u8;
             slots &= slots - 1;
-            let (texture, sampler) = self.state.samplers[usize::from(slot)];
-            let image = self.textures.find(texture).map(|texture| texture.image);
+            let Slot { image, sampler, .. } = self.state.samplers[usize::from(slot)];
             if let Some(image) = image {
                 self.recorder.use_image(image);
             }
