@@ -183,7 +183,7 @@ pub fn choose<T>(
         match adapter.map(&mut start) {
             Ok(Ok(started)) => {
                 if has_failed {
-                    log::warn!("using {title}, since a better GPU did not start: {}", refusals.join("; "));
+                    log::warn!("using {title}, since the first choice did not start: {}", refusals.join("; "));
                 }
                 return Ok(started);
             }

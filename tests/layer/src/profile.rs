@@ -132,7 +132,10 @@ unsafe extern "system" fn devices(instance: vk::Instance, count: *mut u32, out: 
     // SAFETY: the caller's arguments, passed on, and an array that is as long as its count.
     fallible("vkEnumeratePhysicalDevices", || unsafe {
         let (mut all, mut length) = ([vk::PhysicalDevice::null(); 16], 16);
-        let _ = next!(PFN_vkEnumeratePhysicalDevices)(instance, &mut length, all.as_mut_ptr());
+        let result = next!(PFN_vkEnumeratePhysicalDevices)(instance, &mut length, all.as_mut_ptr());
+        if result != vk::Result::SUCCESS {
+            return result;
+        }
         offer(&all[..length as usize].repeat(1 + usize::from(profile().has_twin)), count, out)
     })
 }
