@@ -1,5 +1,5 @@
 //! FNA sets the rasterizer, a sampler and the vertex streams before every draw, and applies an effect before every
-//! batch, mostly with the arguments of the last time. Those were checked then, so a comparison stands in for the export.
+//! batch, mostly with the arguments of the last time. Those were checked then, so comparing them is enough.
 //!
 //! Each function returns whether it has done the call's work. If not, it has changed nothing.
 
