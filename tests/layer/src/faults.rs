@@ -84,6 +84,11 @@ pub fn fallible(name: &'static str, call: impl FnOnce() -> vk::Result) -> vk::Re
     };
     match still_called.then(call) {
         Some(real) if real.as_raw() < 0 => real,
+        // The driver has given no image to call suboptimal, so the fault waits for the next call.
+        Some(real @ (vk::Result::NOT_READY | vk::Result::TIMEOUT)) => {
+            SHARED.lock().faults.pending.push(Fault::new(name, injected));
+            real
+        }
         _ => injected,
     }
 }
