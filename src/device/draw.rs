@@ -72,8 +72,7 @@ impl Device {
     #[inline(always)]
     pub fn draw(&mut self, call: DrawCall) -> Result {
         self.record_streams()?;
-        let count = call.primitive.vertices_for(call.primitives);
-        let end = u64::from(call.first) + u64::from(count);
+        let (count, end) = (call.primitive.vertices_for(call.primitives), end_of(&call));
         let is_plain = match call.indices {
             Some(indices) => {
                 self.record_indices(indices.buffer, indices.size)?;

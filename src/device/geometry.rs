@@ -6,7 +6,7 @@
 use super::buffers::BufferKind;
 use super::{Device, Handle};
 use crate::fault::{Result, refuse};
-use crate::recorder::{BufferId, Command, LayoutId, Location};
+use crate::recorder::{BufferId, Command, LayoutId, Location, is_change};
 use crate::xna::{IndexSize, MAX_STREAMS, PrimitiveType, StreamLayout, VertexElement, VertexLayout};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -120,14 +120,14 @@ impl Device {
     #[inline(always)]
     pub fn bind_streams(&mut self, layout: LayoutId, bindings: impl ExactSizeIterator<Item = StreamBinding>) {
         self.programs.set_layout(layout);
-        let (Geometry { streams, count, is_resolved, .. }, bound) =
-            (&mut self.geometry, bindings.len().min(MAX_STREAMS));
-        if *count != bound {
-            (*count, *is_resolved) = (bound, false);
+        let (geometry, count) = (&mut self.geometry, bindings.len().min(MAX_STREAMS));
+        if geometry.count != count {
+            (geometry.count, geometry.is_resolved) = (count, false);
         }
-        for (stream, binding) in streams.iter_mut().zip(bindings).filter(|(stream, binding)| stream.binding != *binding)
-        {
-            (stream.binding, *is_resolved) = (binding, false);
+        for (stream, binding) in geometry.streams.iter_mut().zip(bindings) {
+            if stream.binding != binding {
+                (stream.binding, geometry.is_resolved) = (binding, false);
+            }
         }
     }
 
@@ -162,7 +162,7 @@ impl Device {
 
     #[inline(always)]
     pub(super) fn record_stream(&mut self, index: usize, location: Location) {
-        if self.geometry.streams[index].recorded.replace(location) != Some(location) {
+        if is_change(&mut self.geometry.streams[index].recorded, location) {
             self.recorder.set(Command::Vertices { stream: index as u8, location });
         }
     }
@@ -183,7 +183,7 @@ impl Device {
             filled: count(view.filled),
             size: count(view.size),
         };
-        if self.geometry.recorded_indices.replace((buffer, size)) != Some((buffer, size)) {
+        if is_change(&mut self.geometry.recorded_indices, (buffer, size)) {
             self.recorder.set(Command::Indices { buffer, size });
         }
         Ok(())

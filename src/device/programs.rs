@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::Device;
 use crate::fault::{Result, refuse};
-use crate::recorder::{BufferId, Command, LayoutId, Program, ShaderId};
+use crate::recorder::{BufferId, Command, LayoutId, Program, ShaderId, is_change};
 use crate::shader::{Shader, has_huge_constants};
 use crate::vulkan::Stream;
 use crate::xna::{PIXEL_SAMPLERS, Stage};
@@ -84,7 +84,7 @@ impl Programs {
 
     #[inline]
     pub fn set_layout(&mut self, layout: LayoutId) {
-        if self.layout.replace(layout) != Some(layout) {
+        if is_change(&mut self.layout, layout) {
             self.slots = None;
         }
     }
@@ -171,7 +171,7 @@ impl Device {
             refuse!("no effect with both a vertex and a pixel shader has been applied");
         };
         let (program, slots) = (Program { vertex: vertex.id, pixel: pixel.id, layout }, vertex.slots | pixel.slots);
-        if self.programs.recorded.replace(program) != Some(program) {
+        if is_change(&mut self.programs.recorded, program) {
             self.recorder.set(Command::Program(program));
         }
         Ok(*self.programs.slots.insert(slots))
@@ -193,7 +193,7 @@ impl Device {
             let length = (block.len() as u32 + alignment - 1) & !(alignment - 1);
             let (location, room) = self.gpu.storage.scratch(Stream::Constants, length)?;
             room[..block.len()].copy_from_slice(block);
-            if page.replace(location.buffer) != Some(location.buffer) {
+            if is_change(page, location.buffer) {
                 *offsets = [None; 2];
             }
             offsets[stage] = Some(location.offset);

@@ -3,7 +3,7 @@
 use super::{Device, Handle};
 use crate::fault::{Fault, Result, refuse};
 use crate::log;
-use crate::recorder::{Command, ImageId, SAMPLER_SLOTS};
+use crate::recorder::{Command, ImageId, SAMPLER_SLOTS, is_change};
 use crate::vulkan::Feature;
 use crate::xna::*;
 
@@ -96,12 +96,6 @@ fn update<T: PartialEq>(current: &mut T, new: T, dirty: &mut u32, bits: u32) {
         *current = new;
         *dirty |= bits;
     }
-}
-
-/// Returns whether it is new.
-#[inline(always)]
-fn note<T: Copy + PartialEq>(recorded: &mut Option<T>, value: T) -> bool {
-    recorded.replace(value) != Some(value)
 }
 
 impl Device {
@@ -217,22 +211,22 @@ impl Device {
     fn record_changed_state(&mut self) {
         let (state, recorder) = (&mut self.state, &mut self.recorder);
         let (dirty, recorded) = (std::mem::take(&mut state.dirty), &mut state.recorded);
-        if dirty & BLEND != 0 && note(&mut recorded.blend, state.blend) {
+        if dirty & BLEND != 0 && is_change(&mut recorded.blend, state.blend) {
             recorder.set(Command::Blend(state.blend));
         }
-        if dirty & BLEND_FACTOR != 0 && note(&mut recorded.blend_factor, state.blend_factor) {
+        if dirty & BLEND_FACTOR != 0 && is_change(&mut recorded.blend_factor, state.blend_factor) {
             recorder.set(Command::BlendFactor(state.blend_factor));
         }
-        if dirty & SAMPLE_MASK != 0 && note(&mut recorded.sample_mask, state.sample_mask) {
+        if dirty & SAMPLE_MASK != 0 && is_change(&mut recorded.sample_mask, state.sample_mask) {
             recorder.set(Command::SampleMask(state.sample_mask as u32));
         }
-        if dirty & DEPTH_STENCIL != 0 && note(&mut recorded.depth_stencil, state.depth_stencil) {
+        if dirty & DEPTH_STENCIL != 0 && is_change(&mut recorded.depth_stencil, state.depth_stencil) {
             recorder.set(Command::DepthStencil(state.depth_stencil.0, state.depth_stencil.1));
         }
-        if dirty & STENCIL_REFERENCE != 0 && note(&mut recorded.stencil_reference, state.stencil_reference) {
+        if dirty & STENCIL_REFERENCE != 0 && is_change(&mut recorded.stencil_reference, state.stencil_reference) {
             recorder.set(Command::StencilReference(state.stencil_reference as u8));
         }
-        if dirty & RASTERIZER != 0 && note(&mut recorded.rasterizer, state.rasterizer) {
+        if dirty & RASTERIZER != 0 && is_change(&mut recorded.rasterizer, state.rasterizer) {
             let mut rasterizer = state.rasterizer;
             if rasterizer.fill == FillMode::Wireframe && !self.gpu.context.has(Feature::Wireframe) {
                 log::warn_once!("this device has no wireframe: triangles are drawn solid");
@@ -240,12 +234,13 @@ impl Device {
             }
             recorder.set(Command::Rasterizer(rasterizer));
         }
-        if dirty & VIEWPORT != 0 && !state.viewport.area.is_empty() && note(&mut recorded.viewport, state.viewport) {
+        if dirty & VIEWPORT != 0 && !state.viewport.area.is_empty() && is_change(&mut recorded.viewport, state.viewport)
+        {
             recorder.set(Command::Viewport(state.viewport));
         }
         let size = recorder.targets().size;
         let scissor = if state.rasterizer.scissor_test { state.scissor.cut_to(size) } else { Rect::of_size(size) };
-        if dirty & SCISSOR != 0 && note(&mut recorded.scissor, scissor) {
+        if dirty & SCISSOR != 0 && is_change(&mut recorded.scissor, scissor) {
             recorder.set(Command::Scissor(scissor));
         }
         state.hides_everything = scissor.is_empty() || state.viewport.area.is_empty();

@@ -103,7 +103,7 @@ impl Targets {
 
     #[inline(never)]
     pub fn include(&self, image: ImageId) -> bool {
-        self.depth == Some(image) || self.colors.iter().flatten().any(|color| color.image == image)
+        self.attachments().any(|attachment| attachment.image == image)
     }
 }
 

@@ -92,6 +92,12 @@ fn entry<T: Default>(list: &mut Vec<T>, index: u32) -> &mut T {
     &mut list[index as usize]
 }
 
+/// Remembers a state that is about to be recorded or encoded. Returns whether it differs from the last.
+#[inline(always)]
+pub fn is_change<T: Copy + PartialEq>(last: &mut Option<T>, value: T) -> bool {
+    last.replace(value) != Some(value)
+}
+
 fn append<T>(list: &mut Vec<T>, item: T) -> u32 {
     list.push(item);
     list.len() as u32 - 1

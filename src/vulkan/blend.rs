@@ -35,17 +35,14 @@ impl Blending {
                 false => (0, formats.colors[..count].iter().all(can_blend)),
             };
             let mask = if written >> target & 1 != 0 { blend.write_masks[target] } else { 0 };
-            let (color, [source, destination], mask) = match (formats.colors[target], blend.color, blend.alpha) {
-                (Some(SurfaceFormat::Alpha8), _, it) => {
-                    (it, [it.source, it.destination].map(conv::blend_factor_for_red), mask >> 3)
-                }
-                (_, it, _) => (it, [conv::blend_factor(it.source), conv::blend_factor(it.destination)], mask),
-            };
+            let alpha_is_red = formats.colors[target] == Some(SurfaceFormat::Alpha8);
+            let (color, mask) = if alpha_is_red { (blend.alpha, mask >> 3) } else { (blend.color, mask) };
+            let factor = |it| if alpha_is_red { conv::blend_factor_for_red(it) } else { conv::blend_factor(it) };
             blending.enables[at] = blend.is_enabled() && can_blend;
             blending.masks[at] = mask;
             blending.equations[at] = vk::ColorBlendEquationEXT {
-                src_color_blend_factor: source,
-                dst_color_blend_factor: destination,
+                src_color_blend_factor: factor(color.source),
+                dst_color_blend_factor: factor(color.destination),
                 color_blend_op: conv::blend_operation(color.function),
                 src_alpha_blend_factor: conv::blend_factor(blend.alpha.source),
                 dst_alpha_blend_factor: conv::blend_factor(blend.alpha.destination),

@@ -4,7 +4,7 @@ use ash::vk;
 
 use super::state::*;
 use super::{Backend, Encoder};
-use crate::recorder::{BufferId, Command, Draw};
+use crate::recorder::{BufferId, Command, Draw, is_change};
 use crate::vulkan::blend::Blending;
 use crate::vulkan::conv;
 use crate::vulkan::descriptors::{CONSTANTS_SET, textures_set};
@@ -27,12 +27,6 @@ pub struct Bound {
     fill: Option<FillMode>,
     page: Option<(BufferId, vk::DescriptorSet)>,
     textures: [vk::DescriptorSet; 2],
-}
-
-/// Returns whether it has changed.
-#[inline(always)]
-fn rebind<T: Copy + PartialEq>(bound: &mut Option<T>, value: T) -> bool {
-    bound.replace(value) != Some(value)
 }
 
 impl Encoder<'_> {
@@ -61,7 +55,7 @@ impl Encoder<'_> {
                 }
                 Command::DepthStencil(_, stencil) => {
                     let masks = [stencil.read_mask, stencil.write_mask];
-                    if rebind(&mut self.bound.stencil_masks, masks) {
+                    if is_change(&mut self.bound.stencil_masks, masks) {
                         device.cmd_set_stencil_compare_mask(commands, both_faces, stencil.read_mask.into());
                         device.cmd_set_stencil_write_mask(commands, both_faces, stencil.write_mask.into());
                     }
@@ -187,10 +181,10 @@ impl Encoder<'_> {
         // SAFETY: see the module `encoder`. The key leaves these out only where the extension is on.
         unsafe {
             dynamic.cmd_set_color_blend_equation(self.commands, 0, &blending.equations[..count]);
-            if rebind(&mut self.bound.enables, (count, blending.enables)) {
+            if is_change(&mut self.bound.enables, (count, blending.enables)) {
                 dynamic.cmd_set_color_blend_enable(self.commands, 0, &blending.enables.map(Into::into)[..count]);
             }
-            if rebind(&mut self.bound.masks, (count, blending.masks)) {
+            if is_change(&mut self.bound.masks, (count, blending.masks)) {
                 dynamic.cmd_set_color_write_mask(self.commands, 0, &blending.masks.map(conv::write_mask)[..count]);
             }
         }
@@ -203,14 +197,14 @@ impl Encoder<'_> {
         let is_dynamic = self.state.key.output.is_none();
         // SAFETY: see the module `encoder`. The key leaves the output out only where the extension is on.
         unsafe {
-            if rebind(&mut self.bound.depth_bias, (bias, rasterizer.slope_bias)) {
+            if is_change(&mut self.bound.depth_bias, (bias, rasterizer.slope_bias)) {
                 self.context.device.cmd_set_depth_bias(self.commands, bias, 0.0, rasterizer.slope_bias);
             }
-            if is_dynamic && rebind(&mut self.bound.sample_mask, (formats.samples, output.sample_mask)) {
+            if is_dynamic && is_change(&mut self.bound.sample_mask, (formats.samples, output.sample_mask)) {
                 let words = formats.samples.div_ceil(32) as usize;
                 dynamic.cmd_set_sample_mask(self.commands, samples, &[output.sample_mask; 2][..words]);
             }
-            if is_dynamic && rebind(&mut self.bound.fill, output.fill) {
+            if is_dynamic && is_change(&mut self.bound.fill, output.fill) {
                 dynamic.cmd_set_polygon_mode(self.commands, conv::polygon_mode(output.fill));
             }
         }
