@@ -1,0 +1,51 @@
+# shellcheck shell=bash disable=SC2154
+# Installing, linting and the test suites.
+
+step_install() {
+    install_packages "${build_packages[@]}" "${vulkan_packages[@]}" cmake git libglfw3-dev pkg-config shellcheck \
+        xauth xvfb
+    conda_environment graphics sdl3 mesa-lavapipe=26.2 vulkan-validation-layers
+    conda_environment sdl2-compat sdl2
+    conda_environment dotnet dotnet-sdk=8
+    conda_environment rust rust "${cross_targets[@]/#/rust-std-}"
+    cargo fetch --locked --quiet
+    mkdir -p "$conda/wayland"
+    ln -sf "$conda"/graphics/lib/{libwayland-{client.so.0,cursor.so.0,egl.so.1},libxkbcommon.so.0} "$conda/wayland"
+}
+
+step_lint() {
+    cargo fmt --all --check
+    cargo fmt --manifest-path fuzz/Cargo.toml --check
+    git grep -lzE '^(#!/usr/bin/env bash|# shellcheck shell=)' | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
+    cargo clippy --locked --workspace --all-targets -- -D warnings
+    cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir "$target" --all-targets -- -D warnings
+    scripts/headers --check
+    for header in include/*.h; do
+        cc -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c "$header"
+        c++ -std=c++11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c++ "$header"
+    done
+}
+
+step_build_tests() {
+    cargo test --locked --no-run
+}
+
+step_test() {
+    scripts/test
+}
+
+step_test_on_recent_vulkan() {
+    on_recent_vulkan cargo test --locked --test gpu
+    # The recent layer knows more rules of swapchains. This lavapipe has no Wayland.
+    on_recent_vulkan cargo test --locked --test presentation -- pacing:: faults:: --skip wayland
+}
+
+step_other_platforms() {
+    local platform options=()
+    for platform in "${cross_targets[@]}"; do
+        # Checking needs no C compiler for the platform once zstd's build script is out of the way.
+        options+=(--target "$platform" --config "target.$platform.zstd.rustc-link-lib=[]")
+    done
+    RUSTC=$conda/rust/bin/rustc RUSTFLAGS='-D warnings' "$conda/rust/bin/cargo" check --locked \
+        --target-dir "$target/cross" "${options[@]}"
+}

@@ -1,0 +1,20 @@
+# shellcheck shell=bash disable=SC2154
+# Real effects and recorded games.
+
+step_corpus() {
+    local corpus=${FNA3D_CORPUS:-$HOME/.cache/fna3d-corpus} referee=${FNA3D_REFEREE:-../shared/referee}
+    if [[ ! -f $referee/referee.py ]]; then
+        echo "Skipped the corpus: there is no referee in $referee (FNA3D_REFEREE)."
+        return
+    fi
+    install_packages python3-numpy python3-pil zstd
+    local judge=(env REPLAY="$scratch/replay" /usr/bin/python3 -B "$referee/referee.py" "$library")
+    "${judge[@]}" abi
+    if [[ ! -d $corpus/effects ]]; then
+        echo "Skipped the corpus: there is none in $corpus (FNA3D_CORPUS)."
+        return
+    fi
+    cc -O2 -o "$scratch/replay" "$referee/replay.c" -ldl
+    SDL_VIDEO_DRIVER=offscreen on_recent_vulkan "${judge[@]}" reflect "$corpus/effects"
+    SDL_VIDEO_DRIVER=offscreen on_recent_vulkan "${judge[@]}" frames "$corpus/effects" "$corpus/traces"
+}
