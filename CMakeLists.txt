@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(fnavk LANGUAGES C)
 
-option(FNAVK_BUILD_COMMAND "Build the fnavk command, which needs SDL2 to link" ${PROJECT_IS_TOP_LEVEL})
+option(FNAVK_BUILD_COMMAND "Build the fnavk command" ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
 cmake_dependent_option(FNAVK_BUILD_TESTS "Build c_tests" ${PROJECT_IS_TOP_LEVEL} FNAVK_BUILD_COMMAND OFF)
 set(FNAVK_CARGO_PROFILE release CACHE STRING "The cargo profile: release or dev")

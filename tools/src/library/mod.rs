@@ -3,7 +3,6 @@
 mod api;
 pub mod messages;
 
-use std::path::Path;
 use std::process::Command;
 use std::{env, fmt, fs};
 
@@ -76,7 +75,7 @@ impl Library {
         // An absolute path keeps the loader from searching for some other file of that name.
         let path = fs::canonicalize(&choice.path).with_context(failure)?;
         // SAFETY: the user asked for this library to be run.
-        let library = &*Box::leak(Box::new(unsafe { open(&path) }.with_context(failure)?));
+        let library = &*Box::leak(Box::new(unsafe { libloading::Library::new(&path) }.with_context(failure)?));
         // SAFETY: it is never unloaded, and only a `libFNA3D` has these names.
         let api = unsafe { Api::of(library) }.with_context(|| format!("{} is not a libFNA3D", choice.path))?;
         Ok(Self { api, is_fnavk: has(library, "FNAVK_DescribeDevices"), sdl3: linked_sdl3(library) })
@@ -86,19 +85,6 @@ impl Library {
 fn has(library: &libloading::Library, name: &str) -> bool {
     // SAFETY: the symbol is not used.
     unsafe { library.get::<*const ()>(name.as_bytes()) }.is_ok()
-}
-
-/// Our SDL2 has many of SDL3's names, and would get the calls of a library that did not bind to its own SDL first.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-pub unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
-    // SAFETY: the caller trusts the library's initialisers.
-    unsafe { libloading::os::unix::Library::open(Some(path), libc::RTLD_NOW | libc::RTLD_DEEPBIND) }.map(Into::into)
-}
-
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
-    // SAFETY: the caller trusts the library's initialisers.
-    unsafe { libloading::Library::new(path) }
 }
 
 /// A look-up in a library also searches what it is linked with.

@@ -30,6 +30,21 @@ fn the_demo_animates_in_a_window() {
 }
 
 #[test]
+fn only_a_window_needs_sdl() {
+    let desk = Desk::new();
+    desk.stripes("trace", 1);
+    // The loader stops at a file of the right name that is no library.
+    desk.write("broken/libSDL2-2.0.so.0", "not a library");
+    desk.write("broken/libSDL3.so.0", "not a library");
+    let without_sdl = |arguments| desk.fnavk(arguments).env("LD_LIBRARY_PATH", desk.path("broken")).succeeds();
+    for arguments in ["info", "install --help", "replay trace --headless", "compare trace fnavk fnavk"] {
+        let text = without_sdl(arguments);
+        assert!(!text.contains("SDL"), "{text}");
+    }
+    assert_has(&without_sdl("replay trace --out frames"), "a window needs SDL2, and libSDL2-2.0.so.0 cannot be loaded");
+}
+
+#[test]
 fn info_names_the_device_and_its_features() {
     let text = Desk::new().fnavk("info").env("FNAVK_DISABLE", "all").env("FNAVK_FRAMES_IN_FLIGHT", "1").succeeds();
     assert_has(&text, "Frames in flight   1");

@@ -1,4 +1,6 @@
-//! A window from the SDL that the library expects.
+//! A window from the SDL that the library expects. No SDL is loaded until a window is wanted.
+
+mod delay_load;
 
 use std::ffi::{CStr, c_char, c_void};
 
@@ -6,7 +8,15 @@ use anyhow::{Context, Error, Result, bail, ensure};
 use sdl2::event::Event;
 use sdl2::keyboard::Keycode;
 
-use crate::library::{self, Library};
+use crate::library::Library;
+
+const SDL3_FILE_NAME: &str = if cfg!(windows) {
+    "SDL3.dll"
+} else if cfg!(target_os = "macos") {
+    "libSDL3.0.dylib"
+} else {
+    "libSDL3.so.0"
+};
 
 /// These numbers are the same in SDL2 and SDL3.
 const INIT_VIDEO: u32 = 0x20;
@@ -28,7 +38,7 @@ pub struct Sdl3 {
 struct Sdl3Event([u32; 32]);
 
 impl Window {
-    /// `None` if there is no display and the library can do without one.
+    /// `None` if there is no display or no SDL2, and the library can do without one.
     pub fn open(library: &Library, size: [i32; 2], hidden: bool) -> Result<Option<Self>> {
         if let Some(sdl) = library.sdl3 {
             return Self::open_sdl3(sdl, library, size, hidden).map(Some);
@@ -36,11 +46,18 @@ impl Window {
         // Only SDL3's offscreen driver has Vulkan surfaces.
         if library.is_fnavk && std::env::var("SDL_VIDEO_DRIVER").is_ok_and(|driver| driver == "offscreen") {
             // SAFETY: SDL's initialisers are sound.
-            let sdl = unsafe { library::open("libSDL3.so.0".as_ref()) };
+            let sdl = unsafe { libloading::Library::new(SDL3_FILE_NAME) };
             let sdl = sdl.context("SDL_VIDEO_DRIVER=offscreen needs SDL3")?;
             return Self::open_sdl3(Box::leak(Box::new(sdl)), library, size, hidden).map(Some);
         }
 
+        match delay_load::load() {
+            Err(error) if library.is_fnavk => {
+                eprintln!("fnavk: {error}");
+                return Ok(None);
+            }
+            loaded => loaded?,
+        }
         let sdl = sdl2::init().map_err(Error::msg)?;
         let video = sdl.video();
         let has_display = |video: &sdl2::VideoSubsystem| !matches!(video.current_video_driver(), "offscreen" | "dummy");
