@@ -12,6 +12,8 @@ pub mod effect;
 pub mod fault;
 pub mod hud;
 pub mod image;
+#[allow(unsafe_code)]
+mod loaded;
 mod log;
 mod options;
 mod recorder;

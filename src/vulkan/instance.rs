@@ -39,7 +39,7 @@ const EXTENSIONS: [&CStr; 12] = [
 ];
 
 pub struct Instance {
-    pub entry: &'static ash::Entry,
+    pub entry: ash::Entry,
     pub raw: ash::Instance,
     pub surfaces: Option<khr::surface::Instance>,
     pub has_debug_utils: bool,
@@ -51,14 +51,24 @@ pub fn has_extension(list: &[vk::ExtensionProperties], name: &CStr) -> bool {
     list.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
-fn entry() -> Result<&'static ash::Entry, String> {
+/// SDL's Vulkan library if it has one, since only that one knows SDL's surfaces. Otherwise the system's.
+fn entry() -> Result<ash::Entry, String> {
+    if let Some(get_instance_proc_addr) = crate::window::vulkan_entry_point() {
+        // SAFETY: the function is `vkGetInstanceProcAddr` of a library that is never unloaded.
+        return Ok(unsafe { ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr }) });
+    }
     static ENTRY: OnceLock<ash::Entry> = OnceLock::new();
     if let Some(entry) = ENTRY.get() {
-        return Ok(entry);
+        return Ok(entry.clone());
     }
     // SAFETY: the loader is made to be loaded this way, and is never unloaded.
-    let entry = unsafe { ash::Entry::load_from(LOADER) }.map_err(|why| format!("cannot load Vulkan ({why})"))?;
-    Ok(ENTRY.get_or_init(|| entry))
+    let mut entry = unsafe { ash::Entry::load_from(LOADER) };
+    if cfg!(target_os = "macos") {
+        // SAFETY: MoltenVK is made to stand in for the loader.
+        entry = entry.or_else(|_| unsafe { ash::Entry::load_from("libMoltenVK.dylib") });
+    }
+    let entry = entry.map_err(|why| format!("cannot load Vulkan ({why})"))?;
+    Ok(ENTRY.get_or_init(|| entry).clone())
 }
 
 fn no_driver(error: Error) -> String {
@@ -67,7 +77,7 @@ fn no_driver(error: Error) -> String {
 
 impl Instance {
     pub fn new(debug: bool) -> Result<Self, String> {
-        let entry = entry()?;
+        let entry = &entry()?;
         // SAFETY: plain queries of the loader.
         let (available, layers) = unsafe {
             let available = attempt("vkEnumerateInstanceExtensionProperties", || {
@@ -92,11 +102,7 @@ impl Instance {
         Self::create(entry, &available, false).map_err(no_driver)
     }
 
-    fn create(
-        entry: &'static ash::Entry,
-        available: &[vk::ExtensionProperties],
-        validating: bool,
-    ) -> Result<Self, Error> {
+    fn create(entry: &ash::Entry, available: &[vk::ExtensionProperties], validating: bool) -> Result<Self, Error> {
         let has = |name| has_extension(available, name);
         let mut extensions: Vec<_> = EXTENSIONS.into_iter().filter(|name| has(name)).map(CStr::as_ptr).collect();
         let application = vk::ApplicationInfo::default().engine_name(c"fnavk").api_version(API_VERSION);
@@ -133,7 +139,7 @@ impl Instance {
 
         let surfaces = has(khr::surface::NAME).then(|| khr::surface::Instance::new(entry, &raw));
         let has_debug_utils = has(ext::debug_utils::NAME);
-        let mut instance = Self { entry, raw, surfaces, has_debug_utils, validating, messenger: None };
+        let mut instance = Self { entry: entry.clone(), raw, surfaces, has_debug_utils, validating, messenger: None };
         if validating && has_debug_utils {
             instance.listen()?;
         }
@@ -142,7 +148,7 @@ impl Instance {
 
     fn listen(&mut self) -> super::error::Result {
         use vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
-        let functions = ext::debug_utils::Instance::new(self.entry, &self.raw);
+        let functions = ext::debug_utils::Instance::new(&self.entry, &self.raw);
         let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
             .message_severity(Severity::WARNING | Severity::ERROR)
             .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)

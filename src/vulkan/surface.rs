@@ -37,7 +37,7 @@ impl Surface {
     pub fn new(instance: &Arc<Instance>, window: &Window) -> Result<Self, String> {
         let failed = |why: &str| format!("the window has no Vulkan surface: {why}");
         let functions = instance.surfaces.clone().ok_or_else(|| failed("the driver cannot present at all"))?;
-        let handle = window.create_surface(instance.entry, &instance.raw).map_err(|why| failed(&why))?;
+        let handle = window.create_surface(&instance.entry, &instance.raw).map_err(|why| failed(&why))?;
         let (facts, lost) = Default::default();
         Ok(Self {
             handle,

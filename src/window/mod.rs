@@ -7,7 +7,6 @@ mod wayland;
 use std::ffi::c_void;
 
 use ash::vk;
-use libloading::Library;
 use native::{NativeWindow, System};
 use sdl::Sdl;
 pub use sdl::{VULKAN_WINDOW_FLAG, Watch};
@@ -85,13 +84,8 @@ pub fn hint(name: &str) -> Option<String> {
     Sdl::attach().and_then(|sdl| sdl.hint(name)).or_else(|| Some(std::env::var_os(name)?.to_string_lossy().into()))
 }
 
-#[cfg(unix)]
-fn already_loaded(name: &str) -> Option<Library> {
-    // SAFETY: `RTLD_NOLOAD` runs no initialiser.
-    unsafe { libloading::os::unix::Library::open(Some(name), libc::RTLD_LAZY | libc::RTLD_NOLOAD) }.ok().map(Into::into)
-}
-
-#[cfg(windows)]
-fn already_loaded(name: &str) -> Option<Library> {
-    libloading::os::windows::Library::open_already_loaded(name).ok().map(Into::into)
+/// The way into the Vulkan library that SDL makes its surfaces with. That need not be the system's loader: a game may
+/// name another, and on macOS SDL prefers a MoltenVK that the game has bundled.
+pub fn vulkan_entry_point() -> Option<vk::PFN_vkGetInstanceProcAddr> {
+    Sdl::attach()?.vulkan_entry_point()
 }

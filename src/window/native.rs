@@ -7,7 +7,7 @@ use std::ptr::{NonNull, with_exposed_provenance_mut};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ash::vk;
+use ash::{ext, khr, vk};
 use raw_window_handle::*;
 
 use crate::log::lock;
@@ -101,12 +101,48 @@ impl NativeWindow {
             }
             if self.system == System::Metal {
                 let info = vk::MetalSurfaceCreateInfoEXT::default().layer(with_exposed_provenance_mut(self.window));
-                ash::ext::metal_surface::Instance::new(entry, instance).create_metal_surface(&info, None)
+                ext::metal_surface::Instance::new(entry, instance).create_metal_surface(&info, None)
             } else {
                 let (display, window) = self.raw_handles().ok_or("the window has a null handle")?;
-                ash_window::create_surface(entry, instance, display, window, None)
+                create_surface(entry, instance, display, window)
             }
         }
         .map_err(|result| format!("{result:?}"))
+    }
+}
+
+/// # Safety
+/// The handles are alive, and the instance has their window system's extension.
+unsafe fn create_surface(
+    entry: &ash::Entry,
+    instance: &ash::Instance,
+    display: RawDisplayHandle,
+    window: RawWindowHandle,
+) -> ash::prelude::VkResult<vk::SurfaceKHR> {
+    let pointer = |handle: Option<NonNull<c_void>>| handle.map_or(std::ptr::null_mut(), NonNull::as_ptr);
+    // SAFETY: the caller's promise.
+    unsafe {
+        match (display, window) {
+            (RawDisplayHandle::Xlib(display), RawWindowHandle::Xlib(window)) => {
+                let info = vk::XlibSurfaceCreateInfoKHR::default().dpy(pointer(display.display)).window(window.window);
+                khr::xlib_surface::Instance::new(entry, instance).create_xlib_surface(&info, None)
+            }
+            (RawDisplayHandle::Xcb(display), RawWindowHandle::Xcb(window)) => {
+                let info = vk::XcbSurfaceCreateInfoKHR::default().connection(pointer(display.connection));
+                khr::xcb_surface::Instance::new(entry, instance)
+                    .create_xcb_surface(&info.window(window.window.get()), None)
+            }
+            (RawDisplayHandle::Wayland(display), RawWindowHandle::Wayland(window)) => {
+                let info = vk::WaylandSurfaceCreateInfoKHR::default().display(display.display.as_ptr());
+                let info = info.surface(window.surface.as_ptr());
+                khr::wayland_surface::Instance::new(entry, instance).create_wayland_surface(&info, None)
+            }
+            (_, RawWindowHandle::Win32(window)) => {
+                let info = vk::Win32SurfaceCreateInfoKHR::default().hwnd(window.hwnd.get());
+                let info = info.hinstance(window.hinstance.map_or(0, NonZero::get));
+                khr::win32_surface::Instance::new(entry, instance).create_win32_surface(&info, None)
+            }
+            _ => Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT),
+        }
     }
 }

@@ -45,6 +45,31 @@ fn sdl3_is_preferred_when_both_have_video() {
     });
 }
 
+/// A copy of the system's loader under another soname stands in for a game's bundled MoltenVK.
+#[test]
+fn vulkan_is_the_library_that_sdl_chose_and_stays_when_sdl_unloads_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let bundled = folder.path().join("libbundle.so.1");
+    if std::env::var_os("SDL_VULKAN_LIBRARY").is_none() {
+        load("libvulkan.so.1").unwrap();
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+        let mut bytes = std::fs::read(maps.split_whitespace().find(|it| it.contains("libvulkan.so")).unwrap()).unwrap();
+        let soname = bytes.windows(15).position(|it| it == b"libvulkan.so.1\0").unwrap();
+        bytes[soname..][..9].copy_from_slice(b"libbundle");
+        std::fs::write(&bundled, bytes).unwrap();
+    }
+    for platform in [ANY, X11_SDL3] {
+        platform.run_in(Process::new().env("SDL_VULKAN_LIBRARY", &bundled), |desktop| {
+            let (gpu, window) = desktop.game();
+            assert!(is_loaded("libbundle.so") && !is_loaded("libvulkan.so"));
+            desktop.sdl.destroy(window);
+            desktop.sdl.quit();
+            gpu.fill(gpu.backbuffer_area(), GREEN);
+            gpu.backbuffer().assert_all(GREEN);
+        });
+    }
+}
+
 #[test]
 fn a_headless_device_needs_neither_sdl_nor_a_display() {
     Process::new().without_env("DISPLAY").without_env("WAYLAND_DISPLAY").env("FNA3D_FORCE_DRIVER", "OpenGL").run(

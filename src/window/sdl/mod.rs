@@ -9,7 +9,8 @@ use ash::vk;
 use libloading::Library;
 pub use watch::Watch;
 
-use super::{WaylandSurface, already_loaded};
+use super::WaylandSurface;
+use crate::loaded;
 use crate::log::lock;
 
 /// `SDL_WINDOW_VULKAN`, in both versions.
@@ -49,8 +50,10 @@ enum Version {
         create_surface: unsafe extern "C" fn(Window, vk::Instance, *mut vk::SurfaceKHR) -> c_int,
         system_info: unsafe extern "C" fn(Window, *mut SystemInfo) -> c_int,
         add_watch: unsafe extern "C" fn(EventFilter, *mut c_void),
+        load_vulkan: unsafe extern "C" fn(*const c_char) -> c_int,
     },
     Three {
+        load_vulkan: unsafe extern "C" fn(*const c_char) -> u8,
         window_flags: unsafe extern "C" fn(Window) -> u64,
         create_surface: unsafe extern "C" fn(Window, vk::Instance, *const c_void, *mut vk::SurfaceKHR) -> u8,
         windows: unsafe extern "C" fn(*mut c_int) -> *mut Window,
@@ -70,6 +73,8 @@ pub struct Sdl {
     window_id: unsafe extern "C" fn(Window) -> u32,
     pixel_size: unsafe extern "C" fn(Window, *mut c_int, *mut c_int),
     remove_watch: unsafe extern "C" fn(EventFilter, *mut c_void),
+    vulkan_entry_point: unsafe extern "C" fn() -> Option<vk::PFN_vkGetInstanceProcAddr>,
+    unload_vulkan: unsafe extern "C" fn(),
     _library: Library,
 }
 
@@ -92,7 +97,7 @@ impl Sdl {
         // Asking for a library that is not loaded searches the disk, so not on every frame.
         found.into_iter().flatten().find(has_video).or_else(|| {
             for (index, slot) in found.iter_mut().enumerate().filter(|(_, slot)| slot.is_none()) {
-                let sdl = already_loaded(FILE_NAMES[index]).and_then(|library| Self::bind(library, index == 0));
+                let sdl = loaded::find(FILE_NAMES[index]).and_then(|library| Self::bind(library, index == 0));
                 *slot = sdl.map(|sdl| &*Box::leak(Box::new(sdl)));
             }
             found.into_iter().flatten().find(has_video)
@@ -118,12 +123,14 @@ impl Sdl {
                     pointer_property: function!("SDL_GetPointerProperty"),
                     set_property: function!("SDL_SetPointerPropertyWithCleanup"),
                     add_watch: function!(watch),
+                    load_vulkan: function!("SDL_Vulkan_LoadLibrary"),
                 },
                 false => Version::Two {
                     window_flags: function!(flags),
                     create_surface: function!(surface),
                     system_info: function!("SDL_GetWindowWMInfo"),
                     add_watch: function!(watch),
+                    load_vulkan: function!("SDL_Vulkan_LoadLibrary"),
                 },
             },
             was_init: function!("SDL_WasInit"),
@@ -132,6 +139,8 @@ impl Sdl {
             window_id: function!("SDL_GetWindowID"),
             pixel_size: function!(if three { "SDL_GetWindowSizeInPixels" } else { "SDL_Vulkan_GetDrawableSize" }),
             remove_watch: function!(if three { "SDL_RemoveEventWatch" } else { "SDL_DelEventWatch" }),
+            vulkan_entry_point: function!("SDL_Vulkan_GetVkGetInstanceProcAddr"),
+            unload_vulkan: function!("SDL_Vulkan_UnloadLibrary"),
             _library: library,
         })
     }
@@ -140,6 +149,23 @@ impl Sdl {
         let name = CString::new(name).ok()?;
         // SAFETY: SDL takes a C string, and returns one or null.
         unsafe { owned((self.get_hint)(name.as_ptr())) }
+    }
+
+    /// SDL unloads Vulkan with its last window, which a device may outlive, so the library is pinned.
+    pub fn vulkan_entry_point(&self) -> Option<vk::PFN_vkGetInstanceProcAddr> {
+        // SAFETY: video is initialised, a null path asks for SDL's own choice, and SDL counts loads and unloads.
+        unsafe {
+            let is_loaded = match self.version {
+                Version::Two { load_vulkan, .. } => load_vulkan(std::ptr::null()) == 0,
+                Version::Three { load_vulkan, .. } => load_vulkan(std::ptr::null()) != 0,
+            };
+            if !is_loaded {
+                return None;
+            }
+            let entry_point = (self.vulkan_entry_point)().inspect(|&function| loaded::pin(function as *const c_void));
+            (self.unload_vulkan)();
+            entry_point
+        }
     }
 
     /// SDL3 checks a window's pointer itself, unless a hint has turned that off. Only then is its list walked, since no

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use libloading::Library;
 
-use super::already_loaded;
+use crate::loaded;
 
 /// The opcode of `wl_surface.frame`.
 const FRAME: u32 = 3;
@@ -39,7 +39,7 @@ macro_rules! client {
 
         impl Client {
             fn bind() -> Option<Self> {
-                let library = already_loaded("libwayland-client.so.0")?;
+                let library = loaded::find("libwayland-client.so.0")?;
                 // SAFETY: each field has the type of its symbol.
                 unsafe { Some(Self { $($name: *library.get(stringify!($name).as_bytes()).ok()?,)* _library: library }) }
             }
