@@ -1,7 +1,7 @@
 //! Loads SDL2 when the first window is opened, so that the command starts without it.
 //!
 //! The `sdl2` crate expects to be linked with SDL2. It is linked with these functions instead, which pass each call on.
-//! A new use of the crate that needs another function fails to link, and the linker names it.
+//! A new use of the crate that needs another function fails to link on Linux, and the linker names it.
 
 #![allow(non_snake_case, reason = "the functions have SDL's names")]
 
@@ -74,3 +74,6 @@ functions! {
     SDL_SetWindowSize(window: *mut SDL_Window, w: c_int, h: c_int);
     SDL_free(memory: *mut c_void);
 }
+
+#[cfg(windows)]
+include!(concat!(env!("OUT_DIR"), "/unused_sdl2.rs"));
