@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::error::{Budget, Fault, Result};
 use super::reader::Reader;
-use super::{Class, Parameter, Scalar};
+use super::{Class, Parameter, Scalar, Type};
 use crate::shader::RegisterSet;
 
 pub const TAG: u32 = u32::from_le_bytes(*b"CTAB");
@@ -23,23 +23,98 @@ pub struct Binding {
     pub first: u32,
     /// Fewer than the parameter would fill, if the program does not read its end.
     pub count: u32,
+    packing: Packing,
 }
 
-/// One row of a bound parameter.
-pub(super) struct BoundRow {
-    pub word: usize,
+/// How a program wants a parameter's matrices in its registers. Only the constant table says.
+#[derive(Clone, Debug)]
+struct Packing {
+    /// The host writes every matrix by columns, so a `row_major` one is transposed on its way.
+    row_major: bool,
+    members: Vec<Packing>,
+}
+
+/// The part of a parameter that fills one four-component register.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct BoundVector {
+    /// The start of the row of four words that holds its first component.
+    pub row: usize,
+    /// For a `row_major` matrix, the word that it takes from each row from there on.
+    pub lane: Option<usize>,
     pub scalar: Scalar,
-    pub columns: usize,
+    pub length: usize,
+}
+
+impl BoundVector {
+    /// Where its components lie in the array of values.
+    pub fn words(self) -> impl Iterator<Item = usize> {
+        (0..self.length).map(move |index| match self.lane {
+            Some(lane) => self.row + index * 4 + lane,
+            None => self.row + index,
+        })
+    }
 }
 
 impl Binding {
-    /// The parameter's rows, for as many registers as are bound at most.
-    pub(super) fn rows<'a>(&self, parameters: &'a [Parameter]) -> impl Iterator<Item = BoundRow> + 'a {
-        let value = &parameters[self.parameter].value;
-        let rows = value.of.layout().zip(value.words.clone().step_by(4));
-        let numbers =
-            rows.filter_map(|(row, word)| Some(BoundRow { word, scalar: row.kind.scalar()?, columns: row.columns }));
-        numbers.take(self.count as usize)
+    /// The parameter's vectors, for as many registers as are bound at most.
+    pub(super) fn vectors(&self, parameters: &[Parameter]) -> Vec<BoundVector> {
+        let (value, mut vectors) = (&parameters[self.parameter].value, Vec::new());
+        self.add_vectors(&value.of, &self.packing, value.words.start, &mut vectors);
+        vectors.truncate(self.count as usize);
+        vectors
+    }
+
+    fn add_vectors(&self, of: &Type, packing: &Packing, start: usize, vectors: &mut Vec<BoundVector>) {
+        let (rows, columns) = (of.rows as usize, of.columns as usize);
+        for start in (start..start + of.words()).step_by(of.stride()) {
+            if vectors.len() >= self.count as usize {
+                return;
+            }
+            if of.class == Class::Struct {
+                for (index, (member, offset)) in of.placed_members().enumerate() {
+                    let packing = packing.members.get(index).unwrap_or(const { &Packing::COLUMN_MAJOR });
+                    self.add_vectors(member, packing, start + offset, vectors);
+                }
+                continue;
+            }
+            // An object takes no constant register.
+            let Some(scalar) = of.kind.scalar() else { return };
+            if packing.row_major {
+                vectors.extend((0..columns).map(|lane| BoundVector {
+                    row: start,
+                    lane: Some(lane),
+                    scalar,
+                    length: rows,
+                }));
+            } else {
+                vectors.extend((0..rows).map(|row| BoundVector {
+                    row: start + row * 4,
+                    lane: None,
+                    scalar,
+                    length: columns,
+                }));
+            }
+        }
+    }
+}
+
+impl Packing {
+    const COLUMN_MAJOR: Self = Self { row_major: false, members: Vec::new() };
+
+    /// Reads from `record` the offset in `table` of the type that the program gives to `of`.
+    fn read(of: &Type, record: &mut Reader, table: Reader) -> Result<Self> {
+        let mut description = record.pointer(table)?;
+        let [class_and_kind, _shape, elements_and_members] = description.words()?;
+        let mut members = Vec::new();
+        if of.class == Class::Struct {
+            let mut entries = description.pointer(table)?;
+            for member in of.members.iter().take(elements_and_members as usize >> 16) {
+                let _name = entries.word()?;
+                members.push(Self::read(member, &mut entries, table)?);
+            }
+        }
+        let is_matrix = matches!(of.class, Class::MatrixRows | Class::MatrixColumns);
+        Ok(Self { row_major: is_matrix && class_and_kind & 0xFFFF == Class::MatrixRows as u32, members })
     }
 }
 
@@ -75,6 +150,32 @@ impl<'a> Scope<'a> {
         self.by_name.get(name).copied().ok_or_else(|| Fault::UnknownParameter(printable(name)).at(offset))
     }
 
+    /// The first word and the type of what a path such as `Name`, `Name[2]` or `Name[2].Member` refers to.
+    pub fn resolve(&mut self, path: Reader) -> Result<(usize, &'a Type)> {
+        let unknown = || Fault::UnknownParameter(printable(path.text())).at(path.offset());
+        let mut found: Option<(usize, &'a Type)> = None;
+        for step in path.text().split(|&byte| byte == b'.') {
+            let (name, index) = split_subscript(step).unwrap_or((step, 0));
+            let (start, of) = match found {
+                None => {
+                    let value = &self.parameters[self.find(name, path.offset())?].value;
+                    (value.words.start, &value.of)
+                }
+                Some((start, outer)) => {
+                    self.budget.spend(outer.members.len(), path.offset())?;
+                    let is_named = |member: &Type| member.name.as_deref().is_some_and(|it| it.to_bytes() == name);
+                    let (member, offset) = outer.placed_members().find(|it| is_named(it.0)).ok_or_else(unknown)?;
+                    (start + offset, member)
+                }
+            };
+            if index >= of.count() {
+                return Err(unknown());
+            }
+            found = Some((start + index * of.stride(), of));
+        }
+        found.ok_or_else(unknown)
+    }
+
     /// `table` starts after the tag.
     pub fn constant_table(&mut self, table: Reader) -> Result<Vec<Binding>> {
         let mut header = table;
@@ -88,7 +189,8 @@ impl<'a> Scope<'a> {
     fn binding(&mut self, entry: &mut Reader, table: Reader) -> Result<Binding> {
         let offset = entry.offset();
         let name = entry.pointer(table)?.text();
-        let [set_and_first, count, _type, _default] = entry.words()?;
+        let [set_and_first, count] = entry.words()?;
+        let mut type_and_default = entry.take(8)?;
         let parameter = self.find(name, offset)?;
         let to = match set_and_first & 0xFFFF {
             0 => Bound::Constants(RegisterSet::Bool),
@@ -109,8 +211,15 @@ impl<'a> Scope<'a> {
         // Any number of a struct's rows may be objects, which take no register.
         let walked = if of.class == Class::Struct { of.words() / 4 } else { count as usize };
         self.budget.spend(name.len() + walked * 4, offset)?;
-        Ok(Binding { parameter, to, first: set_and_first >> 16, count })
+        let packing = Packing::read(of, &mut type_and_default, table)?;
+        Ok(Binding { parameter, to, first: set_and_first >> 16, count, packing })
     }
+}
+
+/// The parts of `Name[2]`.
+fn split_subscript(text: &[u8]) -> Option<(&[u8], usize)> {
+    let (name, index) = str::from_utf8(text).ok()?.strip_suffix(']')?.split_once('[')?;
+    Some((name.as_bytes(), index.parse().ok()?))
 }
 
 /// The start of a name from the file, fit for a message.

@@ -30,7 +30,12 @@ pub fn parse(file: &[u8]) -> Result<Effect> {
     let techniques = tables.list(technique_count, |tables| technique(tables, &mut heap))?;
 
     let effect = Effect { parameters, techniques, objects: heap.objects, defaults: heap.words, ..Effect::default() };
-    objects::attach(effect, tables, heap.budget)
+    let mut effect = objects::attach(effect, tables, heap.budget)?;
+    // This comes last, because a computed state changes its type.
+    for pass in effect.techniques.iter_mut().flat_map(|technique| &mut technique.passes) {
+        pass.bump_states = pass.states.iter().filter_map(bump_state).collect();
+    }
+    Ok(effect)
 }
 
 fn after_signature(file: Reader) -> Result<Reader> {
@@ -71,8 +76,7 @@ fn pass(tables: &mut Reader, heap: &mut Heap) -> Result<Pass> {
     let [annotation_count, state_count] = tables.words()?;
     let annotations = tables.list(annotation_count, |tables| heap.value(tables))?;
     let states = tables.list(state_count, |tables| heap.render_state(tables))?;
-    let bump_states = states.iter().filter_map(bump_state).collect();
-    Ok(Pass { name, annotations, states, shaders: [None, None], computed_states: Vec::new(), bump_states })
+    Ok(Pass { name, annotations, states, shaders: [None, None], computed_states: Vec::new(), bump_states: Vec::new() })
 }
 
 fn bump_state(state: &State) -> Option<BumpState> {

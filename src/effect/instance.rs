@@ -1,7 +1,8 @@
 //! Applies passes. Once a shader has been applied, applying it again allocates nothing.
 
 use super::preshader::{Inputs, Registers};
-use super::{Computation, ComputedState, Effect, Pass, Scalar, ShaderChoice};
+use super::states::{Computation, ComputedState, Selector};
+use super::{Effect, Pass, Scalar, ShaderChoice};
 use crate::xna::Stage;
 
 /// A shader that a pass sets.
@@ -30,7 +31,7 @@ struct Block {
 
 #[derive(Default)]
 struct Evaluated {
-    result: f64,
+    results: Vec<f64>,
     inputs: Inputs,
 }
 
@@ -48,7 +49,7 @@ impl Instance {
     #[inline(always)]
     pub fn apply(&mut self, effect: &Effect, pass: &Pass, values: &mut [u32]) -> [Option<Applied<'_>>; 2] {
         for state in pass.computed_states.iter().chain(&effect.computed_sampler_states) {
-            values[state.word] = self.compute(effect, state, values);
+            self.compute(effect, state, values);
         }
         let vertex = self.apply_stage(effect, pass, Stage::Vertex, values);
         let pixel = self.apply_stage(effect, pass, Stage::Pixel, values);
@@ -73,31 +74,40 @@ impl Instance {
     }
 
     #[inline(always)]
-    fn evaluate(&mut self, effect: &Effect, expression: usize, values: &[u32]) -> f64 {
+    fn evaluate(&mut self, effect: &Effect, expression: usize, values: &[u32]) -> &[f64] {
         let (preshader, evaluated) = (&effect.expressions[expression], &mut self.expressions[expression]);
         if preshader.run_if_changed(values, &mut evaluated.inputs, &mut self.registers) {
-            evaluated.result = preshader.result(&self.registers);
+            preshader.results(&self.registers).clone_into(&mut evaluated.results);
         }
-        evaluated.result
+        &evaluated.results
+    }
+
+    /// The distance in words to the element that a selector chooses.
+    #[inline(always)]
+    fn select(&mut self, effect: &Effect, selector: &Selector, values: &[u32]) -> usize {
+        selector.offset(self.evaluate(effect, selector.expression, values).first().copied().unwrap_or_default())
     }
 
     #[inline(never)]
-    fn compute(&mut self, effect: &Effect, state: &ComputedState, values: &[u32]) -> u32 {
-        let number = match state.from {
-            Computation::Copy { word, scalar } => scalar.decode(values[word]),
-            Computation::Expression(expression) => self.evaluate(effect, expression, values),
-        };
-        state.scalar.encode(if state.scalar == Scalar::Int { number.trunc() } else { number })
+    fn compute(&mut self, effect: &Effect, state: &ComputedState, values: &mut [u32]) {
+        match &state.from {
+            Computation::Copy { words, scalar, selector } => {
+                let offset = selector.as_ref().map_or(0, |selector| self.select(effect, selector, values));
+                state.store(values, words.len(), |values, index| scalar.decode(values[words[index] + offset]));
+            }
+            Computation::Expression(expression) => {
+                let results = self.evaluate(effect, *expression, values);
+                state.store(values, results.len().min(state.words.len()), |_, index| results[index]);
+            }
+        }
     }
 
     #[inline(always)]
     fn choose(&mut self, effect: &Effect, choice: &ShaderChoice, values: &[u32]) -> Option<usize> {
         match choice {
             ShaderChoice::Fixed(shader) => Some(*shader),
-            ShaderChoice::Element { array, expression } => {
-                // An index outside the array takes the nearer end.
-                let index = self.evaluate(effect, *expression, values) as usize;
-                effect.shader_at(array.start + index.min(array.len() - 1))
+            ShaderChoice::Element { array, selector } => {
+                effect.shader_at(array + self.select(effect, selector, values))
             }
         }
     }

@@ -13,6 +13,7 @@ mod objects;
 mod preshader;
 mod program;
 mod reader;
+mod states;
 #[cfg(test)]
 pub(crate) mod tests;
 mod types;
@@ -30,6 +31,7 @@ pub use program::{Program, SamplerBinding};
 pub use types::*;
 
 use crate::shader::Shader;
+use states::{ComputedState, Selector};
 
 #[derive(Debug, Default)]
 pub struct Effect {
@@ -176,25 +178,11 @@ pub struct Object {
 #[derive(Debug)]
 enum ShaderChoice {
     Fixed(usize),
-    /// `array` is the words of a parameter.
+    /// `array` is the first word of a parameter.
     Element {
-        array: Range<usize>,
-        expression: usize,
+        array: usize,
+        selector: Selector,
     },
-}
-
-/// A state whose value is worked out again at each apply.
-#[derive(Debug)]
-struct ComputedState {
-    word: usize,
-    scalar: Scalar,
-    from: Computation,
-}
-
-#[derive(Debug)]
-enum Computation {
-    Copy { word: usize, scalar: Scalar },
-    Expression(usize),
 }
 
 /// One of the six numbers that `texbem` and its kin read from a texture stage.

@@ -1,16 +1,14 @@
 //! Reads the end of the file: the contents of objects, and the shaders, names and expressions that states take.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::bindings::{Scope, printable};
-use super::error::{Budget, Fault, Result};
+use super::error::{Budget, EffectError, Fault, Result};
 use super::reader::Reader;
+use super::states::{Computation, ComputedState, Selector, StateType};
 use super::values::text;
-use super::{
-    Class, Computation, ComputedState, Effect, Kind, Parameter, Preshader, Program, ShaderChoice, Source, State,
-};
+use super::{Class, Effect, Preshader, Program, Scalar, ShaderChoice, Source, State, Type};
 use crate::shader::Shader;
 use crate::xna::Stage;
 
@@ -70,7 +68,7 @@ pub fn attach(mut effect: Effect, mut tables: Reader, budget: Budget) -> Result<
             let pass = technique.passes.get_mut(owner as usize).ok_or_else(missing("pass", owner))?;
             let target = pass.states.get_mut(state as usize).ok_or_else(missing("state", state))?;
             let (source, action) = loader.state(target, usage, contents)?;
-            target.source = source;
+            set_source(target, source);
             match action {
                 Action::None => {}
                 // Of two states for one stage the later counts, in whichever order their code is stored.
@@ -84,9 +82,21 @@ pub fn attach(mut effect: Effect, mut tables: Reader, budget: Budget) -> Result<
     }
     let effect = loader.effect;
     for ([parameter, element, state], source) in sampler_sources {
-        parameters[parameter].value.samplers[element].states[state].source = source;
+        set_source(&mut parameters[parameter].value.samplers[element].states[state], source);
     }
     Ok(Effect { parameters, techniques, ..effect })
+}
+
+/// A computed state takes the type that its value is converted to.
+fn set_source(state: &mut State, source: Source) {
+    if source != Source::Constant && state.value.of.kind.scalar().is_some() {
+        state.value.of.kind = StateType::of(state.number).scalar().kind();
+    }
+    state.source = source;
+}
+
+fn misused(name: Reader) -> EffectError {
+    Fault::ParameterUse(printable(name.text())).at(name.offset())
 }
 
 impl<'file> Loader<'file, '_> {
@@ -126,32 +136,31 @@ impl<'file> Loader<'file, '_> {
 
     fn state(&mut self, state: &State, usage: u32, mut contents: Reader<'file>) -> Result<(Source, Action)> {
         let offset = contents.offset();
-        let (kind, word) = (state.value.of.kind, state.value.words.start);
+        let is_numeric = state.value.of.kind.scalar().is_some();
         let stage = match state.number {
             VERTEX_SHADER_STATE => Some(Stage::Vertex),
             PIXEL_SHADER_STATE => Some(Stage::Pixel),
             _ => None,
         };
-        let compute =
-            |from| kind.scalar().map_or(Action::None, |scalar| Action::Compute(ComputedState { word, scalar, from }));
         let (source, action) = match (usage, stage) {
             (_, _) if contents.rest().is_empty() => (Source::Constant, Action::None),
             (CODE, Some(stage)) => {
                 let shader = self.shader(contents)?;
                 (shader.map_or(Source::Constant, Source::Shader), self.fixed_shader(stage, shader, offset)?)
             }
-            (CODE, None) if kind.scalar().is_none() => (Source::Constant, Action::None),
+            (CODE, None) if !is_numeric => (Source::Constant, Action::None),
             (CODE, None) => {
                 let expression = self.expression(contents)?;
-                (Source::Expression(expression), compute(Computation::Expression(expression)))
+                (Source::Expression(expression), self.computed(state, Computation::Expression(expression), offset)?)
             }
             (NAME, _) => {
                 let action = if let Some(stage) = stage {
-                    let (word, _) = self.element(contents, Kind::shader_stage)?;
+                    let (word, of) = self.scope.resolve(contents)?;
+                    of.kind.shader_stage().ok_or_else(|| misused(contents))?;
                     self.fixed_shader(stage, self.effect.shader_at(word), offset)?
-                } else if kind.scalar().is_some() {
-                    let (word, scalar) = self.element(contents, Kind::scalar)?;
-                    compute(Computation::Copy { word, scalar })
+                } else if is_numeric {
+                    let (start, of) = self.scope.resolve(contents)?;
+                    self.copied(state, (start, of), None, contents)?
                 } else {
                     self.name_texture(state, contents);
                     Action::None
@@ -161,10 +170,13 @@ impl<'file> Loader<'file, '_> {
             (ARRAY_AND_INDEX, _) => {
                 let name = contents.blob()?;
                 let (parameter, expression) = (self.scope.find(name.text(), offset)?, self.expression(contents)?);
+                let value = &self.scope.parameters[parameter].value;
+                let selector = Selector { expression, elements: value.of.count(), stride: value.of.stride() };
                 let action = if let Some(stage) = stage {
                     let array = self.shader_array(stage, parameter, name)?;
-                    self.effect.expressions[expression].read_bare_parameter_as_float();
-                    Action::SetShader(stage, ShaderChoice::Element { array, expression })
+                    Action::SetShader(stage, ShaderChoice::Element { array, selector })
+                } else if is_numeric {
+                    self.copied(state, (value.words.start, &value.of), Some(selector), name)?
                 } else {
                     self.name_texture(state, name);
                     Action::None
@@ -174,6 +186,28 @@ impl<'file> Loader<'file, '_> {
             _ => return Err(Fault::Missing("way to give a state's value numbered", usage).at(offset)),
         };
         Ok((source, action))
+    }
+
+    fn computed(&mut self, state: &State, from: Computation, offset: usize) -> Result<Action> {
+        let value = &state.value;
+        self.scope.budget.spend(value.words.len() * 2, offset)?;
+        let words = value.of.components().map(|component| value.words.start + component.offset).collect();
+        Ok(Action::Compute(ComputedState { words, state_type: StateType::of(state.number), from }))
+    }
+
+    /// A state that takes the numbers of the parameter that `path` names.
+    fn copied(
+        &mut self,
+        state: &State,
+        (start, of): (usize, &Type),
+        selector: Option<Selector>,
+        path: Reader,
+    ) -> Result<Action> {
+        let scalar = of.kind.scalar().ok_or_else(|| misused(path))?;
+        let is_color = StateType::of(state.number) == StateType::Color && scalar == Scalar::Float;
+        let wanted = if is_color { 4 } else { state.value.of.components().count() };
+        let words = element_words(of, start).take(wanted).collect();
+        self.computed(state, Computation::Copy { words, scalar, selector }, path.offset())
     }
 
     /// The host finds a sampler's texture by this name.
@@ -193,25 +227,19 @@ impl<'file> Loader<'file, '_> {
         Ok(shader.map_or(Action::None, |shader| Action::SetShader(stage, ShaderChoice::Fixed(shader))))
     }
 
-    fn shader_array(&mut self, stage: Stage, parameter: usize, name: Reader) -> Result<Range<usize>> {
-        let Parameter { value, .. } = &self.scope.parameters[parameter];
-        value.of.kind.shader_stage().ok_or_else(|| Fault::ParameterUse(printable(name.text())).at(name.offset()))?;
+    /// Returns the first word of the array.
+    fn shader_array(&mut self, stage: Stage, parameter: usize, name: Reader) -> Result<usize> {
+        let value = &self.scope.parameters[parameter].value;
+        value.of.kind.shader_stage().ok_or_else(|| misused(name))?;
         self.scope.budget.spend(value.words.len(), name.offset())?;
         value.words.clone().try_for_each(|word| self.check_stage(stage, self.effect.shader_at(word), name.offset()))?;
-        Ok(value.words.clone())
+        Ok(value.words.start)
     }
+}
 
-    /// The first word of `Name` or `Name[2]`, and what `fits` makes of its kind.
-    fn element<T>(&self, reference: Reader, fits: fn(Kind) -> Option<T>) -> Result<(usize, T)> {
-        let text = reference.text();
-        let subscripted = str::from_utf8(text).ok().and_then(|text| text.strip_suffix(']')?.split_once('['));
-        let subscripted = subscripted.and_then(|(name, index)| Some((name.as_bytes(), index.parse().ok()?)));
-        let (name, index): (_, usize) = subscripted.unwrap_or((text, 0));
-        let value = &self.scope.parameters[self.scope.find(name, reference.offset())?].value;
-        if index >= value.of.count() {
-            return Err(Fault::UnknownParameter(printable(text)).at(reference.offset()));
-        }
-        let fitting = fits(value.of.kind).ok_or_else(|| Fault::ParameterUse(printable(text)).at(reference.offset()))?;
-        Ok((value.words.start + index * value.of.stride(), fitting))
-    }
+/// Where the components of the element at `start` lie.
+fn element_words(of: &Type, start: usize) -> impl Iterator<Item = usize> {
+    of.components()
+        .take_while(|component| component.offset < of.stride())
+        .map(move |component| start + component.offset)
 }

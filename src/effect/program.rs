@@ -38,7 +38,7 @@ pub(super) struct Run {
     pub length: usize,
 }
 
-/// A word whose type differs from its register's.
+/// A word that is moved by itself, because its type differs from its register's or its matrix is `row_major`.
 #[derive(Debug)]
 struct Conversion {
     from: usize,
@@ -107,8 +107,8 @@ impl Program {
 
     /// A boolean register holds one component.
     fn plan_booleans(&mut self, binding: &Binding, parameters: &[Parameter], layout: &ConstantLayout) {
-        let words =
-            binding.rows(parameters).flat_map(|row| (row.word..).take(row.columns).map(move |word| (word, row.scalar)));
+        let vectors = binding.vectors(parameters).into_iter();
+        let words = vectors.flat_map(|vector| vector.words().map(move |word| (word, vector.scalar)));
         for (register, (from, source)) in (binding.first..binding.first + binding.count).zip(words) {
             let convert = |to| Conversion { from, source, to, target: Scalar::Bool };
             self.conversions.extend(layout.slot(RegisterSet::Bool, register).map(convert));
@@ -117,19 +117,18 @@ impl Program {
 
     fn plan_vectors(&mut self, binding: &Binding, set: RegisterSet, parameters: &[Parameter], layout: &ConstantLayout) {
         let target = scalar_of(set);
-        for (register, row) in (binding.first..).zip(binding.rows(parameters)) {
+        for (register, vector) in (binding.first..).zip(binding.vectors(parameters)) {
             let Some(to) = layout.slot(set, register) else { continue };
-            if set == RegisterSet::Int && row.columns < 3 {
+            if set == RegisterSet::Int && vector.length < 3 {
                 self.loop_steps.push(to + 2);
             }
-            if row.scalar == target {
+            if vector.scalar == target && vector.lane.is_none() {
                 // Taking the padding too lets rows merge.
-                let length = if set == RegisterSet::Float { 4 } else { row.columns };
-                self.runs.push(Run { from: row.word, to, length });
+                let length = if set == RegisterSet::Float { 4 } else { vector.length };
+                self.runs.push(Run { from: vector.row, to, length });
             } else {
-                let convert =
-                    |column| Conversion { from: row.word + column, source: row.scalar, to: to + column, target };
-                self.conversions.extend((0..row.columns).map(convert));
+                let convert = |(from, to)| Conversion { from, source: vector.scalar, to, target };
+                self.conversions.extend(vector.words().zip(to..).map(convert));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The types of values, and their layout in the memory that the host writes.
 //!
-//! Numbers lie in rows of four words, whatever their columns. The rows are the registers that the value fills.
+//! Numbers lie in rows of four words, whatever their columns. A matrix has one row for each of its HLSL
+//! columns, as FNA's `SetValue` writes it.
 
 use std::ffi::CString;
 
@@ -66,6 +67,10 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    pub fn kind(self) -> Kind {
+        Kind(self as u32 + 1)
+    }
+
     pub fn decode(self, word: u32) -> f64 {
         match self {
             Self::Bool => u8::from(word != 0).into(),
@@ -91,7 +96,7 @@ pub struct Type {
     pub class: Class,
     pub kind: Kind,
     /// A `float4x3` has three rows of four columns, and a struct one row of all its words. An object has none, unless it
-    /// is a member.
+    /// is a member. Only a state's row can be longer than four.
     pub rows: u32,
     pub columns: u32,
     /// Zero if it is not an array.
@@ -99,12 +104,12 @@ pub struct Type {
     pub members: Vec<Type>,
 }
 
-/// The used part of four words.
+/// One number or object of a value.
 #[derive(Clone, Copy)]
-pub struct Row {
+pub struct Component {
     pub kind: Kind,
-    pub columns: usize,
-    pub in_array: bool,
+    /// Its distance in words from the start of the value.
+    pub offset: usize,
 }
 
 impl Type {
@@ -116,7 +121,9 @@ impl Type {
     pub fn stride(&self) -> usize {
         match self.class {
             Class::Struct => self.columns as usize,
-            _ => (self.rows as usize * 4).max(1),
+            Class::Scalar | Class::Vector | Class::MatrixRows | Class::MatrixColumns | Class::Object => {
+                (self.columns.div_ceil(4) as usize).saturating_mul(4).saturating_mul(self.rows as usize).max(1)
+            }
         }
     }
 
@@ -124,12 +131,34 @@ impl Type {
         self.stride().saturating_mul(self.count())
     }
 
-    /// The rows in order. Any prefix of them costs only its own length.
-    pub fn layout(&self) -> Box<dyn Iterator<Item = Row> + '_> {
+    /// A struct's members, each with its distance in words from the start of an element.
+    pub fn placed_members(&self) -> impl Iterator<Item = (&Type, usize)> {
+        self.members.iter().scan(0, |next, member| Some((member, std::mem::replace(next, *next + member.words()))))
+    }
+
+    /// The components in the order of the file, which is that of an HLSL initializer. Any prefix of them costs only its
+    /// own length.
+    pub fn components(&self) -> impl Iterator<Item = Component> {
+        self.components_from(0)
+    }
+
+    fn components_from(&self, start: usize) -> Box<dyn Iterator<Item = Component> + '_> {
+        let elements = (0..self.count()).map(move |element| start + element * self.stride());
         if self.class == Class::Struct {
-            return Box::new((0..self.count()).flat_map(|_| &self.members).flat_map(Self::layout));
+            return Box::new(elements.flat_map(move |start| {
+                self.placed_members().flat_map(move |(member, offset)| member.components_from(start + offset))
+            }));
         }
-        let row = Row { kind: self.kind, columns: self.columns as usize, in_array: self.elements > 0 };
-        Box::new(std::iter::repeat_n(row, self.words() / 4))
+        let (rows, columns) = (self.rows.max(1) as usize, self.columns.max(1) as usize);
+        let component = move |start: usize, index: usize| {
+            // The file lists such a matrix by its HLSL rows, which are our columns.
+            let (row, column) = if self.class == Class::MatrixRows {
+                (index % rows, index / rows)
+            } else {
+                (index / columns, index % columns)
+            };
+            Component { kind: self.kind, offset: start + row * 4 + column }
+        };
+        Box::new(elements.flat_map(move |start| (0..rows * columns).map(move |index| component(start, index))))
     }
 }

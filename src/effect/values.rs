@@ -4,12 +4,21 @@ use std::ffi::CString;
 
 use super::error::{Budget, Fault, MAX_STRUCT_DEPTH, Result};
 use super::reader::Reader;
-use super::{Class, Kind, Name, Object, Sampler, Source, State, Type, Value};
+use super::{Class, Component, Kind, Name, Object, Sampler, Source, State, Type, Value};
 
 /// About what a decoded type and its value take.
 const RECORD_BYTES: usize = 128;
 const STATE_BYTES: usize = 16;
 const TEXTURE_STATE: u32 = 164;
+
+/// What a value belongs to, which limits its type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Owner {
+    /// A parameter or an annotation.
+    Variable,
+    PassState,
+    SamplerState,
+}
 
 pub struct Heap<'a> {
     /// What the file's offsets count from.
@@ -40,20 +49,20 @@ impl Heap<'_> {
 
     /// Reads the offsets of a type and a value.
     pub fn value(&mut self, record: &mut Reader) -> Result<Value> {
-        self.typed_value(record, true)
+        self.typed_value(record, Owner::Variable)
     }
 
     pub fn render_state(&mut self, record: &mut Reader) -> Result<State> {
-        self.state(record, true)
+        self.state(record, Owner::PassState)
     }
 
-    fn state(&mut self, record: &mut Reader, may_be_sampler: bool) -> Result<State> {
+    fn state(&mut self, record: &mut Reader, owner: Owner) -> Result<State> {
         let [number, slot] = record.words()?;
-        Ok(State { number, slot, value: self.typed_value(record, may_be_sampler)?, source: Source::Constant })
+        Ok(State { number, slot, value: self.typed_value(record, owner)?, source: Source::Constant })
     }
 
-    fn typed_value(&mut self, record: &mut Reader, may_be_sampler: bool) -> Result<Value> {
-        let of = self.read_type(&mut record.pointer(self.base)?, 0, may_be_sampler)?;
+    fn typed_value(&mut self, record: &mut Reader, owner: Owner) -> Result<Value> {
+        let of = self.read_type(&mut record.pointer(self.base)?, 0, owner)?;
         let mut data = record.pointer(self.base)?;
         if of.kind.is_sampler() {
             let samplers = (0..of.count()).map(|element| self.sampler(&of, element, &mut data));
@@ -61,34 +70,16 @@ impl Heap<'_> {
         }
         self.budget.spend(of.words().saturating_mul(4), data.offset())?;
         let words = self.words.len()..self.words.len() + of.words();
-        if of.class == Class::Object {
-            for _ in words.clone() {
-                let object = self.object(of.kind, &mut data)?;
-                self.words.push(object);
-            }
-        } else {
-            self.rows(&of, data)?;
-        }
         self.words.resize(words.end, 0);
-        Ok(Value { of, words, samplers: Vec::new() })
-    }
-
-    fn rows(&mut self, of: &Type, mut data: Reader) -> Result<()> {
-        // FNA3D counts a struct's member that is not an array as empty when it reads defaults, and games have been made
-        // with the values that follow from that. It cannot load nested structs or members that are objects.
-        let as_fna3d = of.class == Class::Struct && of.members.iter().all(|member| member.kind.scalar().is_some());
-        for row in of.layout().filter(|row| row.in_array || !as_fna3d) {
-            let mut words = [0; 4];
-            for word in &mut words[..row.columns] {
-                *word = match row.kind {
-                    kind if kind.is_sampler() => skip_states(&mut data).map(|()| 0)?,
-                    kind if kind.is_object() => self.object(kind, &mut data)?,
-                    _ => data.word()?,
-                };
+        for Component { kind, offset } in of.components() {
+            if kind.is_sampler() {
+                skip_states(&mut data)?;
+            } else {
+                self.words[words.start + offset] =
+                    if kind.is_object() { self.object(kind, &mut data)? } else { data.word()? };
             }
-            self.words.extend(words);
         }
-        Ok(())
+        Ok(Value { of, words, samplers: Vec::new() })
     }
 
     /// Reads an object's number.
@@ -103,7 +94,7 @@ impl Heap<'_> {
         let name = of.name.as_deref().unwrap_or_default().to_bytes();
         self.budget.spend(RECORD_BYTES + name.len(), data.offset())?;
         let count = data.word()?;
-        let states = data.list(count, |data| self.state(data, false))?;
+        let states = data.list(count, |data| self.state(data, Owner::SamplerState))?;
         // In the reflection, the object behind a texture state has the type of its sampler.
         for state in states.iter().filter(|state| state.number == TEXTURE_STATE && state.value.of.kind.is_texture()) {
             self.objects[self.words[state.value.words.start] as usize].kind = of.kind;
@@ -112,7 +103,7 @@ impl Heap<'_> {
         Ok(Sampler { element_name: (element > 0).then(subscripted).flatten(), states })
     }
 
-    fn read_type(&mut self, record: &mut Reader, depth: usize, may_be_sampler: bool) -> Result<Type> {
+    fn read_type(&mut self, record: &mut Reader, depth: usize, owner: Owner) -> Result<Type> {
         let offset = record.offset();
         self.budget.spend(RECORD_BYTES, offset)?;
         let [kind, class] = record.words()?;
@@ -125,18 +116,22 @@ impl Heap<'_> {
             Class::Struct if depth == MAX_STRUCT_DEPTH => return Err(Fault::StructDepth.at(offset)),
             Class::Struct if kind == Kind::default() => {
                 let count = record.word()?;
-                members = record.list(count, |record| self.read_type(record, depth + 1, may_be_sampler))?;
+                members = record.list(count, |record| self.read_type(record, depth + 1, owner))?;
                 let words = members.iter().fold(0, |sum, member| member.words().saturating_add(sum));
                 if words == 0 {
                     return Err(wrong_type());
                 }
                 [words.try_into().map_err(|_| Fault::Expansion.at(offset))?, 1]
             }
-            Class::Object if kind.is_object() && (may_be_sampler || !kind.is_sampler()) => [(depth > 0).into(); 2],
+            Class::Object if kind.is_object() && (owner != Owner::SamplerState || !kind.is_sampler()) => {
+                [(depth > 0).into(); 2]
+            }
             Class::Struct | Class::Object => return Err(wrong_type()),
             _ if kind.scalar().is_none() => return Err(wrong_type()),
             _ => match record.words()? {
                 shape @ [1..=4, 1..=4] => shape,
+                // The compiler writes a state's list of numbers, such as a transform's 16, as one row.
+                shape @ ([(1..), 1] | [1, (1..)]) if owner != Owner::Variable && depth == 0 => shape,
                 [columns, rows] => return Err(Fault::Shape(columns, rows).at(offset)),
             },
         };

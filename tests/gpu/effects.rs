@@ -227,7 +227,7 @@ fn an_expression_chooses_the_shader_of_any_model() {
         let models = [&old[..], &[("ps_2_0", "oC0"), ("ps_2_x", "oC0"), ("ps_3_0", "oC0")]].concat();
         let pixel = |(index, (model, output))| format!("asm {{ {model}\n bind c0, Colors\n mov {output}, c{index} }}");
         let effect = gpu.effect(&format!(
-            "float Model; float4 Colors[7];
+            "int Model; float4 Colors[7];
             vertexshader V[3] = {{ {}, {}, asm {{ {PASS_THROUGH} }} }};
             pixelshader P[7] = {{ {} }};
             technique {{ pass {{
@@ -241,7 +241,7 @@ fn an_expression_chooses_the_shader_of_any_model() {
         effect.set("Colors", &Vec::from_iter((0..7).map(numbered)));
         let mut tiles = Tiles::new();
         for (index, (model, _)) in models.iter().enumerate() {
-            effect.set("Model", &[index as f32]);
+            effect.set("Model", &[index as i32]);
             gpu.apply(effect);
             gpu.draw(quad(tiles.expect(numbered(index), model)));
         }
@@ -276,10 +276,9 @@ fn a_shader_indexes_an_array_of_structs() {
 
 /// Other people's effects cannot be kept here. `FNAVK_TEST_EFFECTS` names a directory of them.
 #[test]
+#[ignore = "needs FNAVK_TEST_EFFECTS"]
 fn every_pass_of_outside_effects_draws() {
-    let Some(directory) = std::env::var_os("FNAVK_TEST_EFFECTS") else {
-        return eprintln!("skipped: FNAVK_TEST_EFFECTS names no directory of .fxb files");
-    };
+    let directory = std::env::var_os("FNAVK_TEST_EFFECTS").expect("FNAVK_TEST_EFFECTS names a directory of .fxb files");
     Process::new().time_limit(3600).run(|| {
         let (gpu, mut passes) = (Gpu::new(), 0);
         let files = std::fs::read_dir(&directory).unwrap().map(|entry| entry.unwrap().path());

@@ -36,7 +36,13 @@ fn stages_link_by_usage_and_index() {
         (old("mov oD0, v1"), "ps_1_1|mov r0, v0".into(), [1.0, 0.0, 0.75, 0.125]),
         (old("mov oT3.xy, v2"), reader("texcoord3"), [0.25, 0.5, 0.0, 1.0]),
         (old("mov oFog.x, v2.y"), reader("fog"), [0.5, 0.0, 0.0, 1.0]),
-        (old("mov oT0, v2"), "ps_2_0|dcl v0|mov oC0, v0".into(), BLACK),
+        (old("mov oT0, v2"), "ps_2_0|dcl v0|mov oC0, v0".into(), WHITE),
+        (old("mov oT0, v2"), "ps_1_1|mov r0, v0".into(), WHITE),
+        (old("mov oT0, v2"), reader("color"), WHITE),
+        (old("mov oD0.y, v2"), reader("color"), [1.0, 0.5, 1.0, 1.0]),
+        (old("mov oT0, v2"), reader("color1"), BLACK),
+        (format!("vs_2_0|{INPUTS}|mov oPos, v0|if b0|mov oD0, v1|endif"), reader("color"), WHITE),
+        (modern(two), reader("color"), BLACK),
     ];
     on_gpu(|gpu| {
         let target = gpu.bind_float_target(SIDE, SIDE);

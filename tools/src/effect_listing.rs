@@ -65,14 +65,10 @@ impl Listing<'_> {
         if each.is_empty() { String::new() } else { format!(" <{}>", each.join(" ")) }
     }
 
-    /// The numbers or objects of a value, without its padding.
+    /// The numbers or objects of a value, in the order of its source.
     fn items(&self, value: &Value) -> Vec<String> {
         let words = &self.effect.defaults()[value.words.clone()];
-        if value.of.class == Class::Object {
-            return words.iter().map(|&word| self.item(value.of.kind, word)).collect();
-        }
-        let rows = value.of.layout().zip(words.chunks(4));
-        rows.flat_map(|(row, words)| words[..row.columns].iter().map(move |&word| self.item(row.kind, word))).collect()
+        value.of.components().map(|component| self.item(component.kind, words[component.offset])).collect()
     }
 
     fn item(&self, kind: Kind, word: u32) -> String {

@@ -163,7 +163,8 @@ fn a_host_that_overwrites_the_structs_does_not_change_what_is_applied() {
 
 #[test]
 fn an_effect_with_no_technique_has_no_pass() {
-    let mut loaded = LoadedEffect::new(Effect::parse(&fnavk_asm::effect("").unwrap()).unwrap().into()).duplicate();
+    let mut loaded =
+        LoadedEffect::new(Effect::parse(&fnavk_asm::effect("float A;").unwrap()).unwrap().into()).duplicate();
     assert!(
         !loaded.set_technique(ptr::null())
             && loaded.pass_count() == 0

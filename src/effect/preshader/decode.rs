@@ -1,7 +1,7 @@
 //! Reads a preshader: a version, then comment blocks with its constant table, literals and code.
 
 use super::operation::Operation;
-use super::{Instruction, Load, Operand, Place, Preshader, TABLES, Table};
+use super::{Gather, Instruction, Load, Operand, Place, Preshader, TABLES, Table};
 use crate::effect::Parameter;
 use crate::effect::bindings::{self, Bound, Scope};
 use crate::effect::error::{Fault, MAX_PRESHADER_REGISTERS, Result};
@@ -47,11 +47,17 @@ impl Preshader {
             if binding.to != Bound::Constants(RegisterSet::Float) {
                 return Err(Fault::Preshader("has an input that is not in a float register"));
             }
-            for (register, row) in (binding.first as usize..).zip(binding.rows(parameters)) {
-                let load = Load { words: row.word..row.word + 4, scalar: row.scalar, component: register * 4 };
+            for (register, vector) in (binding.first as usize..).zip(binding.vectors(parameters)) {
+                let (row, scalar, component) = (vector.row, vector.scalar, register * 4);
+                if let Some(lane) = vector.lane {
+                    let gather = |index| Gather { row: row + index * 4, lane, scalar, component: component + index };
+                    self.gathers.extend((0..vector.length).map(gather));
+                    continue;
+                }
+                let load = Load { words: row..row + 4, scalar, component };
                 let next = |last: &Load| (last.words.end, last.scalar, last.component + last.words.len());
                 match self.loads.last_mut() {
-                    Some(last) if next(last) == (row.word, load.scalar, load.component) => last.words.end += 4,
+                    Some(last) if next(last) == (row, scalar, component) => last.words.end += 4,
                     _ => self.loads.push(load),
                 }
             }
@@ -71,6 +77,9 @@ impl Preshader {
         }
         for load in &self.loads {
             reach(Place { table: Table::Input, component: load.component }, load.words.len());
+        }
+        for gather in &self.gathers {
+            reach(Place { table: Table::Input, component: gather.component }, 1);
         }
         if sizes[Table::Literal as usize] > self.literals.len() {
             return Err(Fault::Preshader("reads past the end of its literals"));

@@ -58,10 +58,21 @@ struct Load {
     component: usize,
 }
 
+/// One component of a `row_major` matrix, which goes to the input table by itself.
+#[derive(Debug)]
+struct Gather {
+    /// The start of its row of four words in the array of values.
+    row: usize,
+    lane: usize,
+    scalar: Scalar,
+    component: usize,
+}
+
 #[derive(Debug, Default)]
 pub struct Preshader {
     bindings: Vec<Binding>,
     loads: Vec<Load>,
+    gathers: Vec<Gather>,
     literals: Vec<f64>,
     instructions: Vec<Instruction>,
     sources: Vec<Operand>,
@@ -127,20 +138,10 @@ impl Preshader {
         })
     }
 
-    /// Where a shader array's index is just a parameter, FNA3D reads its bits as a float. So an `int` or a `bool` always
-    /// chooses the first shader, and `DualTextureEffect` has never used vertex colours under FNA. Turning them on would
-    /// change how shipped games look, and draw their meshes black where they have no colours.
-    pub(super) fn read_bare_parameter_as_float(&mut self) {
-        if let ([Instruction { operation: Operation::Mov, .. }], [Operand { index: None, .. }]) =
-            (&self.instructions[..], &self.sources[..])
-        {
-            self.loads.iter_mut().for_each(|load| load.scalar = Scalar::Float);
-        }
-    }
-
-    /// The value of an expression, after its run.
-    pub(super) fn result(&self, registers: &Registers) -> f64 {
-        registers.components.get(self.starts[Table::FloatOutput as usize]).copied().unwrap_or_default()
+    /// The components of an expression's value, after its run.
+    pub(super) fn results<'a>(&self, registers: &'a Registers) -> &'a [f64] {
+        let table = Table::FloatOutput as usize;
+        &registers.components[self.starts[table]..self.starts[table + 1]]
     }
 
     /// Returns whether it ran.
@@ -166,16 +167,21 @@ impl Preshader {
             let loaded = components[inputs + load.component..].iter_mut().zip(&values[load.words.clone()]);
             loaded.for_each(|(input, &word)| *input = load.scalar.decode(word));
         }
+        for gather in &self.gathers {
+            components[inputs + gather.component] = gather.scalar.decode(values[gather.row + gather.lane]);
+        }
         self.instructions.iter().for_each(|instruction| self.execute(instruction, registers));
 
         // Room for all, so that a run which reads more than the last allocates nothing.
         let rows = self.loads.iter().map(|load| load.words.len() / 4);
-        let last = last.0.get_or_insert_with(|| Vec::with_capacity(rows.sum()));
+        let last = last.0.get_or_insert_with(|| Vec::with_capacity(rows.sum::<usize>() + self.gathers.len()));
         last.clear();
         for load in &self.loads {
             let rows = load.words.clone().step_by(4).zip(registers.was_read[inputs + load.component..].chunks(4));
             last.extend(rows.filter(|(_, read)| read.contains(&true)).map(|(start, _)| (start, row(values, start))));
         }
+        let gathered = self.gathers.iter().filter(|gather| registers.was_read[inputs + gather.component]);
+        last.extend(gathered.map(|gather| (gather.row, row(values, gather.row))));
     }
 
     fn execute(&self, instruction: &Instruction, registers: &mut Registers) {

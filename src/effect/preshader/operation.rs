@@ -83,9 +83,10 @@ impl Operation {
             Self::Neg => -first,
             Self::Rcp => first.recip(),
             Self::Frc => first - first.floor(),
-            // Direct3D's base is 2. FNA3D's is e, and games' parameters have been tuned on that.
-            Self::Exp => first.exp(),
-            Self::Log => first.abs().ln(),
+            Self::Exp => first.exp2(),
+            // D3DX gives 0 here, where a shader gives the lowest float.
+            Self::Log if first == 0.0 => 0.0,
+            Self::Log => first.abs().log2(),
             Self::Rsq => first.abs().sqrt().recip(),
             Self::Sin => first.sin(),
             Self::Cos => first.cos(),

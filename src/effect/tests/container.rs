@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn values_lie_in_rows_of_four() {
-    let effect = load("float3 A[2] = { 1, 2, 3, 4, 5, 6 }; int B = -7; float3x2 C = { 1, 2, 3, 4, 5, 6 };");
+    let effect = load("float3 A[2] = { 1, 2, 3, 4, 5, 6 }; int B = -7; float3x2 C = { 1, 4, 2, 5, 3, 6 };");
     let rows = floats([1.0, 2.0, 3.0, 0.0, 4.0, 5.0, 6.0, 0.0]);
     assert_eq!(effect.defaults(), [&rows[..], &[(-7i32).cast_unsigned(), 0, 0, 0], &rows].concat());
     let matrix = &value(&effect, "C").of;
@@ -21,9 +21,14 @@ fn a_nested_struct_has_its_defaults_and_strings() {
 }
 
 #[test]
-fn a_flat_struct_has_the_defaults_that_fna3d_gives_it() {
-    let effect = load("struct S { float A; float2 B[2]; }; S X = { 1, 2, 3, 4, 5 };");
-    assert_eq!(effect.defaults(), floats([1.0, 2.0, 0.0, 0.0, 3.0, 4.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]));
+fn every_member_of_every_struct_has_its_default() {
+    let effect = load(
+        "struct S { float A; float2 B[2]; int C; bool2 D; };
+        S X[2] = { 1, 2, 3, 4, 5, -6, true, false, 7, 8, 9, 10, 11, 12, false, true };",
+    );
+    let numbers = |a: f32| floats([a, 0.0, 0.0, 0.0, a + 1.0, a + 2.0, 0.0, 0.0, a + 3.0, a + 4.0, 0.0, 0.0]);
+    let first = [(-6i32).cast_unsigned(), 0, 0, 0, 1, 0, 0, 0];
+    assert_eq!(effect.defaults(), [&numbers(1.0)[..], &first, &numbers(7.0), &[12, 0, 0, 0, 0, 1, 0, 0]].concat());
 }
 
 #[test]

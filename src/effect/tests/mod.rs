@@ -1,7 +1,9 @@
 mod container;
+mod matrices;
 mod passes;
 mod preshaders;
 mod refusals;
+mod states;
 
 use super::*;
 use crate::shader::RegisterSet;
@@ -24,6 +26,14 @@ fn floats<const COUNT: usize>(numbers: [f32; COUNT]) -> [u32; COUNT] {
 fn value<'a>(effect: &'a Effect, name: &str) -> &'a Value {
     let mut values = effect.parameters().iter().map(|parameter| &parameter.value);
     values.find(|value| value.of.name.as_ref().unwrap().to_str() == Ok(name)).unwrap()
+}
+
+/// An effect of one pass with this vertex shader, applied once.
+fn vertex_pass(parameters: &str, code: &str) -> Host {
+    let mut host =
+        Host::new(load(&format!("{parameters} technique {{ pass {{ VertexShader = asm {{ vs_2_0\n{code} }}; }} }}")));
+    host.apply(0, 0);
+    host
 }
 
 /// One copy of an effect, as a host would use it.

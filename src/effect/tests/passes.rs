@@ -3,13 +3,6 @@ use crate::effect::program::Run;
 use RegisterSet::{Bool, Float, Int};
 use Stage::{Pixel, Vertex};
 
-fn vertex_pass(parameters: &str, code: &str) -> Host {
-    let mut host =
-        Host::new(load(&format!("{parameters} technique {{ pass {{ VertexShader = asm {{ vs_2_0\n{code} }}; }} }}")));
-    host.apply(0, 0);
-    host
-}
-
 #[test]
 fn parameters_reach_registers_of_every_set() {
     let mut host = Host::new(load(EVERYTHING));
@@ -85,16 +78,23 @@ fn an_expression_chooses_among_shaders_and_the_other_stage_is_left() {
 }
 
 #[test]
-fn a_bare_integer_as_an_index_chooses_the_first_shader_as_in_fna3d() {
+fn a_number_of_any_type_chooses_a_shader() {
     let mut host = Host::new(load(
-        "int Whole = 1; float Real = 1.9; pixelshader P[2] = { asm { ps_1_1 }, asm { ps_2_0 } };
+        "int Whole = 2; bool Flag = true; float Real = 1.9; float Tenths = 0.2;
+        pixelshader P[3] = { asm { ps_1_1 }, asm { ps_2_0 }, asm { ps_3_0 } };
         technique {
             pass { PixelShader = P[Whole]; }
+            pass { PixelShader = P[Flag]; }
             pass { PixelShader = P[Real]; }
-            pass { PixelShader = P[preshader { bind c0, Whole\n mul oc0.x, c0.x, 1 }]; }
+            pass { PixelShader = P[preshader { bind c0, Tenths\n div oc0.x, 0.4, c0.x }]; }
         }",
     ));
-    assert_eq!([0, 1, 2].map(|pass| host.apply(0, pass)[1]), [Some(0), Some(1), Some(1)]);
+    assert_eq!([0, 1, 2, 3].map(|pass| host.apply(0, pass)[1]), [2, 1, 1, 2].map(Some));
+    for (whole, flag, expected) in [(1, 0, [1, 0]), (0, 7, [0, 1]), (u32::MAX, u32::MAX, [0, 1])] {
+        host.set("Whole", &[whole]);
+        host.set("Flag", &[flag]);
+        assert_eq!([0, 1].map(|pass| host.apply(0, pass)[1]), expected.map(Some));
+    }
 }
 
 #[test]

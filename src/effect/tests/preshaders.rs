@@ -1,4 +1,4 @@
-use std::f32::consts::{E, FRAC_PI_2, FRAC_PI_4, LN_2, PI};
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
 use super::*;
 use crate::effect::preshader::{Inputs, Registers};
@@ -21,8 +21,8 @@ fn every_operation_gives_its_value() {
         ("neg oc0, c1", [-2.0, 4.0, 1.0, -8.0]),
         ("rcp oc0, c0", [4.0, -0.25, INFINITY, 1.0]),
         ("frc oc0, (1.5, -0.25, 0, 3)", [0.5, 0.75, 0.0, 0.0]),
-        ("exp oc0, (1, 0, -1, -inf)", [E, 1.0, 1.0 / E, 0.0]),
-        ("log oc0, c0", [-2.0 * LN_2, 2.0 * LN_2, -INFINITY, 0.0]),
+        ("exp oc0, (1, 0, -1, -inf)", [2.0, 1.0, 0.5, 0.0]),
+        ("log oc0, c0", [-2.0, 2.0, 0.0, 0.0]),
         ("rsq oc0, c0", [2.0, 0.5, INFINITY, 1.0]),
         ("sin oc0.xy, c0.zw\n cos oc0.zw, c0.zw", [0.0, 0.841_471, 1.0, 0.540_302_3]),
         ("asin oc0.x, c0.w\n acos oc0.y, c1.z\n atan oc0.z, c0.w", [FRAC_PI_2, PI, FRAC_PI_4, 0.0]),
@@ -111,7 +111,7 @@ fn a_preshader_runs_only_when_something_that_it_read_has_changed() {
     for (step, (name, word, expected)) in steps.into_iter().enumerate() {
         values[value(&effect, name).words.start] = word;
         let ran = preshader.run_if_changed(&values, &mut inputs, &mut registers);
-        assert_eq!(ran.then(|| (preshader.result(&registers) as f32).to_bits()), expected, "step {step}");
+        assert_eq!(ran.then(|| (preshader.results(&registers)[0] as f32).to_bits()), expected, "step {step}");
     }
 }
 

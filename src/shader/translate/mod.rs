@@ -29,6 +29,8 @@ use rustc_hash::FxHashMap;
 
 /// What an input holds when nothing provides it.
 const MISSING: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+/// What `oD0` holds until the vertex shader writes it.
+const WHITE: [f32; 4] = [1.0; 4];
 
 struct Translator<'a> {
     shader: &'a Shader,

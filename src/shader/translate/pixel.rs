@@ -57,7 +57,9 @@ impl Translator<'_> {
         // A register may carry the sprite's coordinates twice, but SPIR-V allows a built-in only once.
         let mut sprite = None;
         for (location, port) in interface.inputs.iter().enumerate() {
-            let slot = if port.centroid { Slot::Centroid(location) } else { Slot::Location(location) };
+            // Direct3D 9 samples colours at the centroid whether or not they are declared so.
+            let centroid = port.centroid || port.semantic.usage == Usage::Color;
+            let slot = if centroid { Slot::Centroid(location) } else { Slot::Location(location) };
             let mut value = self.spirv.input(slot);
             if variant.point_sprite && port.semantic == (Semantic { usage: Usage::TextureCoordinate, index: 0 }) {
                 let within = *sprite.get_or_insert_with(|| self.spirv.input(Slot::BuiltIn(BuiltIn::PointCoord)));
@@ -105,9 +107,8 @@ impl Translator<'_> {
         let Some(killed) = self.killed else { return };
         let Register { file, index } = instruction.destination.register;
         let value = self.load(if file == File::Texture { File::Coordinate } else { file }.at(index));
-        // From 2.0 on Direct3D 9 tests w too. No FNA3D driver does, and games were made to look right without it.
-        let mask = instruction.destination.mask;
-        let tested = if mask == Mask::ALL { 0b0111 } else { mask.0 };
+        // Pixel shaders 1.x never test w.
+        let tested = instruction.destination.mask.0 & if self.shader.version.is(MODERN) { 0b1111 } else { 0b0111 };
         let zero = self.spirv.all(0.0);
         let value = self.spirv.merge(tested, value, zero);
         let value = self.predicated(instruction, value, |_| zero);

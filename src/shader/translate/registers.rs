@@ -1,10 +1,10 @@
 //! Reading sources and writing destinations, with their modifiers, predicates and relative addresses.
 
-use super::{MISSING, Translator};
+use super::{MISSING, Translator, WHITE};
 use crate::shader::RegisterSet;
 use crate::shader::builder::{Builder, Float4, Int, Scalar, Value, Variable};
 use crate::shader::instruction::*;
-use crate::shader::opcode::Op;
+use crate::shader::opcode::{Op, PS1, PS14};
 
 impl Translator<'_> {
     pub(super) fn read(&mut self, source: Source) -> Float4 {
@@ -131,7 +131,13 @@ impl Translator<'_> {
     }
 
     fn variable(&mut self, register: Register) -> Variable<f32, 4> {
-        let initial = if matches!(register.file, File::Temporary | File::Texture) { [0.0; 4] } else { MISSING };
+        let initial = if matches!(register.file, File::Temporary | File::Texture) {
+            [0.0; 4]
+        } else if register == File::VertexColor.at(0) {
+            WHITE
+        } else {
+            MISSING
+        };
         *self.registers.entry(register).or_insert_with(|| self.spirv.variable(initial))
     }
 
@@ -148,11 +154,15 @@ impl Translator<'_> {
     }
 
     fn float_constant(&mut self, register: Register) -> Float4 {
+        // Pixel shaders 1.x keep their constants in fixed point, from -1 to 1.
+        let is_clamped = self.shader.version.is(PS1 | PS14);
         if let Some(words) = self.literals.get(&register) {
-            return self.spirv.constant(words.map(f32::from_bits));
+            let numbers = words.map(f32::from_bits);
+            return self.spirv.constant(if is_clamped { numbers.map(|it| it.clamp(-1.0, 1.0)) } else { numbers });
         }
         let words = self.constant(RegisterSet::Float, register);
-        self.spirv.float_from_bits(words).at_most(self.largest_constant)
+        let value = self.spirv.float_from_bits(words).at_most(self.largest_constant);
+        if is_clamped { self.spirv.clamp(value, -1.0, 1.0) } else { value }
     }
 
     fn index(&mut self, base: Register, relative: Relative) -> Int {

@@ -1,9 +1,10 @@
 //! A vertex shader's inputs and outputs.
 
-use super::{MISSING, Translator};
+use super::{MISSING, Translator, WHITE};
 use crate::shader::Shader;
 use crate::shader::builder::{Float4, Slot};
 use crate::shader::instruction::File;
+use crate::shader::opcode::VS3;
 use crate::xna::{MAX_ATTRIBUTES, Semantic, Usage};
 use spirv::BuiltIn;
 
@@ -62,7 +63,8 @@ pub fn translate_vertex(vertex: &Shader, pixel: &Shader, variant: &VertexVariant
 
 impl Translator<'_> {
     fn vertex_output(&mut self, semantic: Semantic) -> Float4 {
-        let missing = self.spirv.constant(MISSING);
+        let is_diffuse = semantic == Semantic { usage: Usage::Color, index: 0 } && !self.shader.version.is(VS3);
+        let missing = self.spirv.constant(if is_diffuse { WHITE } else { MISSING });
         let Some(port) = self.shader.interface.output(semantic) else { return missing };
         let value = self.load(port.register);
         if port.register.file == File::VertexColor {

@@ -89,10 +89,9 @@ impl Machine<'_> {
 
     fn kill(&mut self, instruction: &Instruction) {
         let register = instruction.operands[0].register();
-        // As under FNA3D, w counts only if the mask leaves something out.
-        let is_masked = (0..4).any(|lane| !instruction.operands[0].writes(lane));
+        let tests_w = self.program.model >= 0x20;
         let value = if self.program.model < 0x14 { self.coordinates[register.1 as usize] } else { self.get(register) };
-        self.killed |= self.enabled(instruction).any(|lane| value[lane] < 0.0 && (lane < 3 || is_masked));
+        self.killed |= self.enabled(instruction).any(|lane| value[lane] < 0.0 && (lane < 3 || tests_w));
     }
 }
 

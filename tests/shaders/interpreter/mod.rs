@@ -115,6 +115,12 @@ impl<'a> Machine<'a> {
                 *machine.at(instruction.operands[0].register()) = literal;
             }
         }
+        if program.is_pixel && program.model < 0x20 {
+            for number in 0..REGISTERS as i32 {
+                let constant = machine.at((FLOAT, number));
+                *constant = constant.map(|lane| lane.clamp(-1.0, 1.0));
+            }
+        }
         machine
     }
 

@@ -86,7 +86,7 @@ fn append_type(words: &mut Vec<u32>, variable: &Variable) -> u32 {
     let entry = |member: &Variable| [append(words, &text_words(&member.name)), append_type(words, member)];
     let members: Vec<u32> = variable.members.iter().flat_map(entry).collect();
     let members = append(words, &members);
-    let class = if variable.class == types::MATRIX_ROWS { types::MATRIX_COLUMNS } else { variable.class };
+    let class = if variable.is_column_major() { types::MATRIX_COLUMNS } else { variable.class };
     let kind = if variable.kind == types::SAMPLER { types::SAMPLER_2D } else { variable.kind };
     let counts = variable.elements.max(1) | (variable.members.len() as u32) << 16;
     append(words, &[class | kind << 16, variable.rows | variable.columns << 16, counts, members])

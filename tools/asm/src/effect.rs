@@ -23,6 +23,9 @@ pub fn assemble(source: Scanner) -> Result<Vec<u8>> {
     let mut assembler = Assembler { source, file: Container::new(), parameters, structs, shaders };
     loop {
         match assembler.source.peek() {
+            "" if assembler.file.parameters.count + assembler.file.techniques.count == 0 => {
+                return Err(assembler.source.error("the source has no parameter and no technique"));
+            }
             "" => return Ok(assembler.file.finish()),
             ";" => assembler.source.expect(";")?,
             "struct" => assembler.structure()?,
@@ -58,11 +61,17 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// `type name[elements] : SEMANTIC`
+    /// `row_major type name[elements] : SEMANTIC`
     fn variable(&mut self) -> Result<Variable> {
+        let row_major = self.source.accept("row_major");
+        let has_order = row_major || self.source.accept("column_major");
         let type_name = self.source.name()?;
         let variable = self.structs.get(type_name).cloned().or_else(|| Variable::built_in(type_name));
         let mut variable = variable.ok_or_else(|| self.source.error(format!("`{type_name}` is not a type")))?;
+        if has_order && variable.class != types::MATRIX_ROWS {
+            return Err(self.source.error(format!("`{type_name}` is not a matrix, so it has no packing order")));
+        }
+        variable.row_major = row_major;
         variable.name = self.source.name()?.into();
         variable.elements = self.source.subscript()?.unwrap_or(0);
         if self.source.accept(":") {
@@ -197,37 +206,65 @@ impl Assembler<'_> {
             let (number, takes) = self.source.parsed(states::find)?;
             let slot = self.source.subscript()?.unwrap_or(0);
             self.source.expect("=")?;
+            let stated_type = self.expression_type(takes);
             let resource = self.resource(takes)?;
-            let number_of = |kind| Variable::unnamed(types::MATRIX_ROWS, kind);
-            let (variable, word) = match (takes, &resource) {
-                (Takes::Object(types::SAMPLER), Some(_)) => (Variable::unnamed(types::OBJECT, types::SAMPLER), 0),
-                (Takes::Object(kind), Some(_)) => (Variable::unnamed(types::OBJECT, kind), self.file.object(None)),
-                (Takes::Object(_), None) => (number_of(types::INT), 0),
-                (_, resource) => {
-                    let word = if resource.is_some() { 0 } else { self.source.parsed(|text| takes.constant(text))? };
-                    (number_of(if takes == Takes::Float { types::FLOAT } else { types::INT }), word)
-                }
+            let (variable, words) = match (stated_type, &resource) {
+                (Some(variable), Some(_)) => (variable.clone(), vec![0; variable.scalars() as usize]),
+                (Some(_), None) => return Err(self.source.unexpected("an expression")),
+                (None, resource) => self.state_value(takes, resource.is_some())?,
             };
             self.source.expect(";")?;
             if let Some(resource) = resource {
                 self.file.resource(owner, states.count, &resource);
             }
-            states.push(&[&[number, slot], &self.file.value(&variable, &[word])]);
+            states.push(&[&[number, slot], &self.file.value(&variable, &words)]);
         }
         Ok(states)
+    }
+
+    /// The type in front of an expression, as in `float4 preshader { ... }`.
+    fn expression_type(&mut self, takes: Takes) -> Option<Variable> {
+        let is_number = |variable: &Variable| variable.class != types::OBJECT && !matches!(takes, Takes::Object(_));
+        let variable = Variable::built_in(self.source.peek()).filter(is_number)?;
+        self.source.token();
+        Some(variable)
+    }
+
+    /// The type and words that the file holds for a state. They are only a placeholder if it has a resource.
+    fn state_value(&mut self, takes: Takes, has_resource: bool) -> Result<(Variable, Vec<u32>)> {
+        let number_of = |kind| Variable::unnamed(types::MATRIX_ROWS, kind);
+        let number = number_of(if takes == Takes::Float { types::FLOAT } else { types::INT });
+        let (variable, word) = match takes {
+            Takes::Object(_) if !has_resource => (number, 0),
+            Takes::Object(types::SAMPLER) => (Variable::unnamed(types::OBJECT, types::SAMPLER), 0),
+            Takes::Object(kind) => (Variable::unnamed(types::OBJECT, kind), self.file.object(None)),
+            _ if has_resource => (number, 0),
+            _ if self.source.accept("{") => {
+                let mut words = Vec::new();
+                while words.is_empty() || !self.source.accept("}") {
+                    words.push(self.source.parsed(real).map(f32::to_bits)?);
+                    self.source.accept(",");
+                }
+                return Ok((Variable { rows: words.len() as u32, ..number_of(types::FLOAT) }, words));
+            }
+            _ => (number, self.source.parsed(|text| takes.constant(text))?),
+        };
+        Ok((variable, vec![word]))
     }
 
     /// The right side of a state, unless it is a constant.
     fn resource(&mut self, takes: Takes) -> Result<Option<Resource>> {
         if self.source.accept("<") {
-            let name = self.parameter_name()?;
-            let element = self.source.subscript()?.map(|index| format!("[{index}]")).unwrap_or_default();
+            let path = self.path()?;
             self.source.expect(">")?;
-            return Ok(Some(Resource::Parameter(name + &element)));
+            return Ok(Some(Resource::Parameter(path)));
         }
         let Takes::Object(kind) = takes else {
-            let computed = ["(", "preshader"].contains(&self.source.peek());
-            return computed.then(|| self.expression().map(Resource::Code)).transpose();
+            let next = self.source.peek();
+            if takes.constant(next).is_err() && types::find(&self.parameters, next).is_ok() {
+                return self.element().map(Some);
+            }
+            return ["(", "preshader"].contains(&next).then(|| self.expression().map(Resource::Code)).transpose();
         };
         if self.source.accept("null") {
             return Ok(None);
@@ -237,11 +274,30 @@ impl Assembler<'_> {
             self.source.name()?;
             return Ok(Some(Resource::Code(self.shader(name, kind)?)));
         }
+        self.element().map(Some)
+    }
+
+    /// `Array[expression]`
+    fn element(&mut self) -> Result<Resource> {
         let array = self.parameter_name()?;
         self.source.expect("[")?;
         let index = self.expression()?;
         self.source.expect("]")?;
-        Ok(Some(Resource::Element { array, index }))
+        Ok(Resource::Element { array, index })
+    }
+
+    /// `Name`, `Name[2]` or `Name[2].Member`. Only the parameter is checked.
+    fn path(&mut self) -> Result<String> {
+        let mut path = self.source.name()?.to_owned();
+        let parameter = path.split('.').next().unwrap_or_default();
+        types::find(&self.parameters, parameter).map_err(|message| self.source.error(message))?;
+        while let Some(index) = self.source.subscript()? {
+            path += &format!("[{index}]");
+            if self.source.peek().starts_with('.') {
+                path += self.source.token();
+            }
+        }
+        Ok(path)
     }
 
     fn parameter_name(&mut self) -> Result<String> {

@@ -32,12 +32,17 @@ type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Assembles an effect into an `fx_2_0` binary.
 pub fn effect(source: &str) -> Result<Vec<u8>> {
-    effect::assemble(scanner::Scanner::new(source))
+    effect::assemble(scanner::Scanner::new(&with_line_feeds(source)))
 }
 
 /// Assembles one shader into Direct3D 9 bytecode.
 pub fn shader(source: &str) -> Result<Vec<u8>> {
-    Ok(to_bytes(&shader::assemble(&scanner::Scanner::new(source).remaining_lines(), &[])?))
+    Ok(to_bytes(&shader::assemble(&scanner::Scanner::new(&with_line_feeds(source)).remaining_lines(), &[])?))
+}
+
+/// A line may end with LF, CR LF or CR.
+fn with_line_feeds(source: &str) -> String {
+    source.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 fn to_bytes(words: &[u32]) -> Vec<u8> {

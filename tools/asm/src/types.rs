@@ -35,6 +35,8 @@ pub struct Variable {
     /// Zero if it is not an array.
     pub elements: u32,
     pub members: Vec<Variable>,
+    /// Whether a matrix takes a register for each row, and not for each column.
+    pub row_major: bool,
 }
 
 impl Variable {
@@ -62,6 +64,10 @@ impl Variable {
         (SAMPLER..PIXEL_SHADER).contains(&self.kind)
     }
 
+    pub fn is_column_major(&self) -> bool {
+        self.class == MATRIX_ROWS && !self.row_major
+    }
+
     /// The sum of `measure` over the variable's elements and members.
     fn total(&self, measure: fn(&Self) -> u32) -> u32 {
         let members = || self.members.iter().fold(0u32, |sum, member| sum.saturating_add(member.total(measure)));
@@ -72,9 +78,9 @@ impl Variable {
         self.total(|leaf| leaf.rows * leaf.columns)
     }
 
-    /// How many four-component registers hold it. A matrix takes one for each column.
+    /// How many four-component registers hold it.
     pub fn registers(&self) -> u32 {
-        self.total(|leaf| if leaf.class == MATRIX_ROWS { leaf.columns } else { 1 })
+        self.total(|leaf| if leaf.is_column_major() { leaf.columns } else { leaf.rows })
     }
 }
 

@@ -35,11 +35,14 @@ fn instructions_have_their_documented_tokens() {
 }
 
 #[test]
-fn a_byte_order_mark_and_crlf_change_nothing() {
+fn a_byte_order_mark_and_other_line_ends_change_nothing() {
     for source in [include_str!("../../../shaders/sprite.fxa"), include_str!("../../../shaders/lit.fxa")] {
-        let windows = format!("\u{feff}{}", source.replace('\n', "\r\n"));
-        assert_eq!(fnavk_asm::effect(&windows).unwrap(), fnavk_asm::effect(source).unwrap());
+        for line_end in ["\r\n", "\r"] {
+            let other = format!("\u{feff}{}", source.replace('\n', line_end));
+            assert_eq!(fnavk_asm::effect(&other).unwrap(), fnavk_asm::effect(source).unwrap());
+        }
     }
+    assert_eq!(fnavk_asm::shader("ps_2_0 ; comment\rnop\r").unwrap(), fnavk_asm::shader("ps_2_0\nnop").unwrap());
 }
 
 #[test]
@@ -52,6 +55,12 @@ fn the_manuals_example_assembles() {
 fn errors_name_their_line_and_cause() {
     let cases = [
         ("\nflot x;", "line 2: `flot` is not a type"),
+        ("// one\r\r\nflot x;", "line 3: `flot` is not a type"),
+        ("", "line 1: the source has no parameter and no technique"),
+        ("\u{feff}// nothing\n;", "line 2: the source has no parameter and no technique"),
+        ("shader S { ps_2_0 }", "line 1: the source has no parameter and no technique"),
+        ("row_major float4 x;", "line 1: `float4` is not a matrix, so it has no packing order"),
+        ("technique { pass { ZFunc = float 1; } }", "line 1: expected an expression, found `1`"),
         ("float2 x = { 1 };", "line 1: `x` needs 2 values"),
         ("float x = { 1, 2 };", "line 1: expected `;`, found `2`"),
         ("float x;\nint x;", "line 2: the parameter `x` is declared twice"),
