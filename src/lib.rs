@@ -7,6 +7,7 @@
 
 #[allow(unsafe_code)]
 pub mod abi;
+pub mod backup;
 mod device;
 pub mod effect;
 pub mod fault;

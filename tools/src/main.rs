@@ -12,6 +12,7 @@ mod install;
 mod library;
 mod player;
 mod replay;
+mod run;
 mod window;
 mod xnb;
 
@@ -33,6 +34,12 @@ enum Command {
     Demo(demo::Arguments),
     /// Lists the Vulkan devices, the one that games will get, and its features
     Info,
+    /// Starts a game on fnavk, and changes none of its files
+    Run(run::Arguments),
+    /// Lists the FNA games in Steam's libraries, and whether fnavk is installed in each
+    Games(install::steam::Arguments),
+    /// Says whether fnavk is installed in a game, and whether an update has undone that
+    Status(install::status::Arguments),
     /// Puts fnavk in the place of a game's FNA3D, and keeps a backup
     Install(install::Install),
     /// Gives a game its own FNA3D back
@@ -53,10 +60,13 @@ enum Command {
     Measure(bench::measure::Arguments),
 }
 
-fn run(command: Command) -> anyhow::Result<()> {
-    match command {
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    let outcome = match command {
         Command::Demo(arguments) => demo::run(arguments),
         Command::Info => info::run(),
+        Command::Run(arguments) => return run::run(arguments),
+        Command::Games(arguments) => install::steam::run(arguments),
+        Command::Status(arguments) => install::status::run(arguments),
         Command::Install(arguments) => install::install(arguments),
         Command::Uninstall(arguments) => install::uninstall(arguments),
         Command::Replay(arguments) => replay::run(arguments),
@@ -66,12 +76,13 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Assemble(arguments) => assemble::run(arguments),
         Command::Probe(arguments) => compare::probe::run(arguments),
         Command::Measure(arguments) => bench::measure::run(arguments),
-    }
+    };
+    outcome.map(|()| ExitCode::SUCCESS)
 }
 
 fn main() -> ExitCode {
     match run(Arguments::parse().command) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) => {
             eprintln!("fnavk: {error:#}");
             ExitCode::FAILURE

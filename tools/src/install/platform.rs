@@ -27,19 +27,23 @@ impl Platform {
             [b'M', b'Z', ..] => ("Windows", 1, vec![little((little(0x3C)? as usize).checked_add(4)?)? & 0xFFFF]),
             [0xCE | 0xCF, 0xFA, 0xED, 0xFE] => ("macOS", 2, vec![little(4)?]),
             [0xCA, 0xFE, 0xBA, 0xBE] => {
-                ("macOS", 2, (0..big(4)?.min(8) as usize).flat_map(|i| big(8 + 20 * i)).collect())
+                ("macOS", 2, (0..big(4)?.min(8) as usize).map(|i| big(8 + 20 * i)).collect::<Option<_>>()?)
             }
             _ => return None,
         };
         let name = |number| {
             PROCESSORS.iter().find(|known| known.1[column] == number).map_or("another processor", |known| known.0)
         };
-        Some(Self { system, processors: numbers.into_iter().map(name).collect() })
+        let processors: Vec<_> = numbers.into_iter().map(name).collect();
+        (!processors.is_empty()).then_some(Self { system, processors })
     }
 
-    /// Whether some process can load both.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        self.system == other.system && self.processors.iter().any(|processor| other.processors.contains(processor))
+    /// Whether every process that can load the other library can load this one.
+    pub fn covers(&self, other: &Self) -> bool {
+        // An old universal library also has a 32-bit part, which macOS has not run since 10.15.
+        let is_obsolete = |processor: &str| other.processors.len() > 1 && processor == "x86";
+        self.system == other.system
+            && other.processors.iter().all(|processor| self.processors.contains(processor) || is_obsolete(processor))
     }
 }
 
@@ -54,11 +58,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_universal_library_overlaps_each_of_its_parts() {
+    fn a_universal_library_covers_each_of_its_parts() {
         let fat = [0xCAFE_BABE, 2, 0x0100_0007, 0, 0, 0, 0, 0x0100_000C].map(u32::to_be_bytes).concat();
         let (fat, thin) = (Platform::of(&fat).unwrap(), Platform::of(&[0xCF, 0xFA, 0xED, 0xFE, 12, 0, 0, 1]).unwrap());
         assert_eq!(fat.to_string(), "macOS on x86-64 and Arm64");
-        assert!(thin.overlaps(&fat));
+        assert!(fat.covers(&thin) && !thin.covers(&fat));
         assert_eq!(Platform::of(b"MZ cut short"), None);
     }
 }

@@ -5,7 +5,11 @@
 mod bench;
 mod compare;
 mod demo;
+mod games;
 mod install;
+mod interruption;
+mod mock;
 mod recording;
 mod replay;
+mod run;
 mod support;

@@ -43,6 +43,7 @@ impl Desk {
         let mut command = Command::new(program);
         command.args(arguments.split(' ')).current_dir(&self.0);
         command.env("SDL_VIDEODRIVER", "dummy").env("FNA3D_VULKAN_PIPELINE_CACHE_FILE_NAME", "");
+        command.env("XDG_CACHE_HOME", self.path("cache"));
         command.env_remove("SDL_VIDEO_DRIVER").env_remove("FNAVK_TRACE");
         command
     }
