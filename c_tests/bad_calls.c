@@ -114,6 +114,10 @@ static const char *judge(const Row *row) {
         return "an output is not zero";
     } else {
         forget_log();
+        /* After this refusal, draws go nowhere until the next good call. */
+        if (strcmp(row->function, "FNA3D_SetRenderTargets") == 0) {
+            FNA3D_SetRenderTargets(the.scene.device, NULL, 0, NULL, FNA3D_DEPTHFORMAT_NONE, 0);
+        }
     }
     if (!finish_frame(&the.scene)) {
         return "the frame is wrong";

@@ -738,7 +738,8 @@ FNA3DAPI uint8_t FNA3D_SupportsSRGBRenderTargets(struct FNA3D_Device *device);
 FNA3DAPI void FNA3D_GetMaxTextureSlots(struct FNA3D_Device *device, int32_t *textures, int32_t *vertexTextures);
 
 /**
- * Returns the sample count that a target of this format would get, up to the one given.
+ * Returns the sample count that a target of this format would get: the next one up that the device has, else
+ * its highest.
  */
 FNA3DAPI
 int32_t FNA3D_GetMaxMultiSampleCount(struct FNA3D_Device *device,
@@ -834,6 +835,7 @@ void FNA3D_VerifyVertexSampler(struct FNA3D_Device *device,
 
 /**
  * Binds up to four targets, or with none the backbuffer. Targets always keep their contents until they are cleared.
+ * After a refusal, clears and draws go nowhere until the next call that is accepted.
  */
 FNA3DAPI
 void FNA3D_SetRenderTargets(struct FNA3D_Device *device,

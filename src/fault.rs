@@ -10,6 +10,8 @@ pub enum Kind {
     Refused,
     /// The host's mistake, with a warning, in a call that still did what it could.
     Amended,
+    /// The call can have no effect, because of an earlier refusal that the host has been warned of.
+    Ignored,
     /// One of the four errors: no device, a refused effect, no memory, a lost device. FNA's hook throws on these.
     Fatal,
 }
@@ -37,6 +39,11 @@ impl Fault {
     #[cold]
     pub fn fatal(reason: String) -> Self {
         Self(Box::new((Kind::Fatal, Reason::Own(reason))))
+    }
+
+    #[cold]
+    pub fn ignored() -> Self {
+        Self(Box::new((Kind::Ignored, Reason::Own(String::new()))))
     }
 
     #[cold]

@@ -78,6 +78,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SwapBuffers(
         }
         swapped?;
         super::devices::favor_this_thread(device);
+        super::exit::watch_this_thread();
         if is_unseen && interval != PresentInterval::Immediate {
             std::thread::sleep(UNSEEN_FRAME);
         }

@@ -1,7 +1,6 @@
 //! The edge of every export. Our work runs inside `catch_unwind`; the host's hooks run after it, since they may throw.
 
-use std::cell::{Cell, RefCell};
-use std::ffi::CString;
+use std::cell::Cell;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
@@ -17,11 +16,13 @@ struct Hooks {
     error: FNA3D_LogFunc,
 }
 
+/// Longer messages are cut.
+const LONGEST_MESSAGE: usize = 8191;
+
 static HOOKS: Mutex<Hooks> = Mutex::new(Hooks { info: None, warn: None, error: None });
 
 thread_local! {
-    /// The text of this thread's last error. A hook that never returns leaves nothing else of ours to free.
-    static ERROR: RefCell<CString> = RefCell::default();
+    /// Set while this thread passes messages on. A hook that does not return leaves it set, so it is only a hint.
     static DELIVERING: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -82,61 +83,61 @@ fn bug(panic: Box<dyn std::any::Any + Send>) -> Fault {
 #[cold]
 #[inline(never)]
 fn report(name: &str, fault: Fault) {
-    if fault.kind() != Kind::Fatal {
-        log::warn!("{name}: {}", fault.into_reason().unwrap_or_default());
-        return deliver();
-    }
-    deliver();
-    // The reason is taken last: a warning hook may throw, and a thread that is ending has nowhere to keep the text.
-    let keep = |error: &RefCell<CString>| {
-        error.replace(c_text(format!("{name}: {}", fault.into_reason()?)));
-        Some(error.borrow().as_ptr())
-    };
-    if let Ok(Some(text)) = ERROR.try_with(keep) {
-        super::tracing::flush();
-        let hook = lock(&HOOKS).error;
-        // SAFETY: the text lives in `ERROR` until this thread's next error.
-        unsafe { say(hook, text) };
+    match fault.kind() {
+        Kind::Ignored => deliver(),
+        Kind::Refused | Kind::Amended => {
+            log::warn!("{name}: {}", fault.into_reason().unwrap_or_default());
+            deliver();
+        }
+        Kind::Fatal => {
+            deliver();
+            // The reason is taken last, since a warning hook may throw.
+            if let Some(message) = fault.into_reason().map(|reason| format!("{name}: {reason}")) {
+                super::tracing::flush();
+                let hook = lock(&HOOKS).error;
+                say(hook, message);
+            }
+        }
     }
 }
 
 #[cold]
 #[inline(never)]
 fn deliver() {
-    struct Done;
-    impl Drop for Done {
-        fn drop(&mut self) {
-            DELIVERING.set(false);
-        }
-    }
-
-    // What a hook's own calls queue is left to the outer loop, so a hook that makes bad calls cannot recurse.
-    if DELIVERING.replace(true) {
+    // What a hook's own calls queue is left to the outer loop, so that a hook which makes bad calls is not re-entered.
+    if DELIVERING.replace(true) && is_inside_hook() {
         return;
     }
-    let _done = Done;
     while let Some((level, message)) = log::pop() {
         let hooks = *lock(&HOOKS);
-        let text = c_text(message);
-        // SAFETY: `text` outlives the call.
-        unsafe { say(if level == Level::Info { hooks.info } else { hooks.warn }, text.as_ptr()) };
+        say(if level == Level::Info { hooks.info } else { hooks.warn }, message);
     }
+    DELIVERING.set(false);
 }
 
-/// # Safety
-/// `text` is a C string.
-unsafe fn say(hook: FNA3D_LogFunc, text: *const std::ffi::c_char) {
-    match hook {
-        // SAFETY: the host vouched for the hook when it set it.
-        Some(hook) => unsafe { hook(text) },
-        None => {
-            // SAFETY: the caller's promise.
-            let text = unsafe { std::ffi::CStr::from_ptr(text) };
-            let _ = writeln!(std::io::stderr(), "fnavk: {}", text.to_string_lossy());
-        }
-    }
+/// Whether [`deliver`] is on the stack twice. Mono's exceptions and `longjmp` leave it without running any of our code,
+/// so only the stack can tell. Where the stack cannot be walked this says no, and the limit on repeated warnings bounds
+/// the recursion.
+fn is_inside_hook() -> bool {
+    let mut frames = 0;
+    backtrace::trace(|frame| {
+        frames += u32::from(frame.symbol_address().addr() == (deliver as *const ()).addr());
+        frames < 2
+    });
+    frames == 2
 }
 
-fn c_text(message: String) -> CString {
-    CString::new(message.replace('\0', " ")).unwrap_or_default()
+/// Each call has its own text, on the stack: a hook may call the library, and one that never returns leaks nothing.
+fn say(hook: FNA3D_LogFunc, message: String) {
+    let Some(hook) = hook else {
+        let _ = writeln!(std::io::stderr(), "fnavk: {message}");
+        return;
+    };
+    let mut text = [0; LONGEST_MESSAGE + 1];
+    let length = (0..=LONGEST_MESSAGE.min(message.len())).rfind(|&end| message.is_char_boundary(end)).unwrap_or(0);
+    for (to, from) in text[..length].iter_mut().zip(message.into_bytes()) {
+        *to = if from == 0 { b' ' } else { from };
+    }
+    // SAFETY: the host vouched for the hook when it set it, and the text ends in a zero.
+    unsafe { hook(text.as_ptr().cast()) };
 }

@@ -1,19 +1,19 @@
 //! The live devices, each behind its one lock.
 
-use std::time::Duration;
+use std::collections::BTreeSet;
+use std::sync::Mutex;
 
 use super::FNA3D_Device;
 use super::arguments::{handle, pointer};
-use super::biased_lock::{BiasedLock, Guard};
 use super::boundary::{Export, guard};
 use super::declarations::Declarations;
 use super::effects::EffectEntry;
+use super::lock::{BiasedLock, Guard};
 use super::repeats::Repeats;
 use crate::device::{Device, Handle, Table};
-use crate::fault::{Fault, Result};
+use crate::fault::Result;
+use crate::log::lock;
 use crate::window::WindowKey;
-
-const MOST_DEVICES: usize = 64;
 
 /// A device, with what only the C interface knows of it.
 pub(super) struct Host {
@@ -23,39 +23,60 @@ pub(super) struct Host {
     pub repeats: Repeats,
     /// The address of the window that takes a present which names none.
     pub window: usize,
+    /// The process that made it.
+    pub process: u32,
 }
 
 type Occupant = Option<(Handle, Box<Host>)>;
 type Slot = BiasedLock<Occupant>;
 
 /// The locks outlive their devices, so a call that races with `DestroyDevice` is refused rather than fatal.
-static DEVICES: [Slot; MOST_DEVICES] = [const { BiasedLock::new(None) }; MOST_DEVICES];
+static FIRST_SLOTS: [Slot; 64] = [const { BiasedLock::new(None) }; 64];
+static REGISTRY: Mutex<Registry> = Mutex::new(Registry { slots: Vec::new(), free: BTreeSet::new() });
 
-#[inline]
-fn slot(device: Handle) -> &'static Slot {
-    &DEVICES[device.index() % MOST_DEVICES]
+struct Registry {
+    /// Every slot that has had a device. Only test suites that leak devices need more than the first ones.
+    slots: Vec<&'static Slot>,
+    free: BTreeSet<usize>,
 }
 
-pub fn add(device: Device, window: usize) -> Result<*mut FNA3D_Device> {
-    drain_at_exit();
+/// For a handle that is not ours, this is a slot whose device has another handle.
+#[inline(always)]
+fn slot(device: Handle) -> &'static Slot {
+    #[cold]
+    fn later_slot(index: usize) -> &'static Slot {
+        lock(&REGISTRY).slots.get(index).copied().unwrap_or(&FIRST_SLOTS[0])
+    }
+
+    FIRST_SLOTS.get(device.index()).unwrap_or_else(|| later_slot(device.index()))
+}
+
+pub fn add(device: Device, window: usize) -> *mut FNA3D_Device {
     let (declarations, repeats) = Default::default();
-    let host = Box::new(Host { device, effects: Table::new("effect"), declarations, repeats, window });
-    let mut slots = DEVICES.iter().map(BiasedLock::lock).enumerate();
-    let Some((index, mut slot)) = slots.find(|(_, slot)| slot.is_none()) else {
-        return Err(Fault::fatal(format!("{MOST_DEVICES} devices are alive, which is the most; destroy one first")));
-    };
-    Ok(pointer(slot.insert((Handle::fresh(index), host)).0))
+    let host =
+        Host { device, effects: Table::new("effect"), declarations, repeats, window, process: std::process::id() };
+    let mut registry = lock(&REGISTRY);
+    let index = registry.free.pop_first().unwrap_or(registry.slots.len());
+    if index == registry.slots.len() {
+        registry.slots.push(FIRST_SLOTS.get(index).unwrap_or_else(|| Box::leak(Box::new(BiasedLock::new(None)))));
+    }
+    drop(registry);
+    let device = Handle::fresh(index);
+    *slot(device).lock() = Some((device, Box::new(host)));
+    pointer(device)
 }
 
 pub fn remove(device: *mut FNA3D_Device) -> Result<Box<Host>> {
     let device = handle(device);
     let removed = slot(device).lock().take_if(|(live, _)| *live == device);
-    removed.map(|(_, host)| host).ok_or_else(|| device.refusal("device", "device"))
+    let (_, host) = removed.ok_or_else(|| device.refusal("device", "device"))?;
+    lock(&REGISTRY).free.insert(device.index());
+    Ok(host)
 }
 
 /// Makes the calling thread's calls on the device the cheapest.
 pub fn favor_this_thread(device: *mut FNA3D_Device) {
-    slot(handle(device)).favor_this_thread();
+    slot(handle(device)).bias_to_this_thread();
 }
 
 /// Runs `work` under the device's lock, then makes any wait that it left owing.
@@ -114,7 +135,8 @@ pub fn call<T: Default>(
 
 /// Returns when no device refers to the window any more.
 pub fn release_window(window: WindowKey) {
-    for device in DEVICES.iter().filter_map(|slot| slot.lock().as_ref().map(|(device, _)| *device)) {
+    let slots = lock(&REGISTRY).slots.clone();
+    for device in slots.iter().filter_map(|slot| slot.lock().as_ref().map(|(device, _)| *device)) {
         let _ = with_device(pointer(device), |device| {
             device.release_window(window);
             Ok(())
@@ -122,37 +144,12 @@ pub fn release_window(window: WindowKey) {
     }
 }
 
-/// Many games exit without destroying their device, and a driver's own exit code must not find our threads inside it.
-fn drain_at_exit() {
-    fn drain() {
-        for slot in &DEVICES {
-            if !slot.is_taken()
-                && let Some((_, host)) = slot.lock().as_mut()
-            {
-                host.device.quieten(Duration::from_secs(5));
-            }
+/// Leaves out the devices that a thread is inside: at exit, that may be the calling thread or one that never leaves.
+pub fn for_each_unlocked(mut work: impl FnMut(&mut Host)) {
+    let slots = lock(&REGISTRY).slots.clone();
+    for slot in slots.iter().filter(|slot| !slot.is_locked()) {
+        if let Some((_, host)) = slot.lock().as_mut() {
+            work(host);
         }
-    }
-    extern "C" fn finish() {
-        super::tracing::flush();
-        drain();
-    }
-    struct Drain;
-    impl Drop for Drain {
-        fn drop(&mut self) {
-            drain();
-        }
-    }
-    // A driver adds exit handlers as it compiles, and the latest run first. Only the exiting thread's own destructors
-    // come before them all.
-    thread_local!(static FIRST: Drain = const { Drain });
-    unsafe extern "C" {
-        safe fn atexit(handler: extern "C" fn()) -> std::ffi::c_int;
-    }
-    static ONCE: std::sync::Once = std::sync::Once::new();
-    // On Windows, threads are gone before a library's exit code runs.
-    if cfg!(unix) {
-        ONCE.call_once(|| _ = atexit(finish));
-        let _ = FIRST.try_with(|_| {});
     }
 }

@@ -36,8 +36,7 @@ pub unsafe extern "C-unwind" fn FNA3D_Clear(
             color: color.map(|FNA3D_Vec4 { x, y, z, w }| [x, y, z, w]),
             depth: wants(FNA3D_CLEAROPTIONS_DEPTHBUFFER).then(|| depth.clamp(0.0, 1.0)),
             stencil: wants(FNA3D_CLEAROPTIONS_STENCIL).then_some(stencil as u8),
-        });
-        Ok(())
+        })
     })
 }
 

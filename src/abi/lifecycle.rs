@@ -10,7 +10,7 @@ use crate::device::{Device, Presentation};
 use crate::fault::{Fault, Result, refuse};
 use crate::log;
 use crate::options::Options;
-use crate::vulkan::most_samples_within;
+use crate::vulkan::nearest_sample_count;
 use crate::window::{self, VULKAN_WINDOW_FLAG, Window};
 use crate::xna::{PIXEL_SAMPLERS, SurfaceFormat, VERTEX_SAMPLERS};
 
@@ -71,11 +71,14 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateDevice(
         let options = Options::read(window::hint);
         let device = std::thread::scope(|scope| {
             // Without this thread the lock is only slower.
-            let _ = std::thread::Builder::new().spawn_scoped(scope, super::biased_lock::all_cores::prepare);
+            let _ = std::thread::Builder::new().spawn_scoped(scope, super::lock::prepare_barrier);
             Device::new(options, presentation, debug_mode != 0, window.as_ref(), devices::release_window)
         });
         let device = device.map_err(|fault| Fault::fatal(fault.into_reason().unwrap_or_default()))?;
-        devices::add(device, handle.expose_provenance()).inspect(|&device| tracing::start(device, raw, debug_mode))
+        let device = devices::add(device, handle.expose_provenance());
+        super::exit::watch_this_process();
+        tracing::start(device, raw, debug_mode);
+        Ok(device)
     })
 }
 
@@ -139,7 +142,8 @@ pub unsafe extern "C-unwind" fn FNA3D_GetMaxTextureSlots(
     })
 }
 
-/// Returns the sample count that a target of this format would get, up to the one given.
+/// Returns the sample count that a target of this format would get: the next one up that the device has, else
+/// its highest.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_GetMaxMultiSampleCount(
     device: *mut FNA3D_Device,
@@ -148,6 +152,7 @@ pub extern "C-unwind" fn FNA3D_GetMaxMultiSampleCount(
 ) -> i32 {
     call("FNA3D_GetMaxMultiSampleCount", device, |device| {
         let counts = device.context().formats.color(choice(format, "format")?).sample_counts;
-        Ok(most_samples_within(counts, natural(multi_sample_count, "multiSampleCount")?) as i32)
+        let asked = natural(multi_sample_count, "multiSampleCount")?;
+        Ok(if asked == 0 || counts.is_empty() { 0 } else { nearest_sample_count(counts, asked) as i32 })
     })
 }

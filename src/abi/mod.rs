@@ -10,7 +10,6 @@
 
 mod arguments;
 mod backbuffer;
-mod biased_lock;
 mod boundary;
 mod buffers;
 mod constants;
@@ -18,11 +17,13 @@ mod declarations;
 mod devices;
 mod drawing;
 mod effects;
+mod exit;
 mod extension_types;
 mod extensions;
 mod image;
 mod interop;
 mod lifecycle;
+mod lock;
 mod queries;
 pub mod reflection;
 mod repeats;

@@ -4,7 +4,7 @@ use super::arguments::{array, choice, handle, natural, pointer, read, side, with
 use super::devices::call;
 use super::tracing::traced;
 use super::*;
-use crate::device::TargetBinding;
+use crate::device::{Device, TargetBinding};
 use crate::fault::Result;
 use crate::xna::{CubeMapFace, DepthFormat, MAX_TARGETS, TextureKind};
 
@@ -19,6 +19,7 @@ fn target_binding(raw: &FNA3D_RenderTargetBinding) -> Result<TargetBinding> {
 }
 
 /// Binds up to four targets, or with none the backbuffer. Targets always keep their contents until they are cleared.
+/// After a refusal, clears and draws go nowhere until the next call that is accepted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetRenderTargets(
     device: *mut FNA3D_Device,
@@ -37,7 +38,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetRenderTargets(
             preserve: preserve_target_contents
         }
     );
-    call(export, device, |device| {
+    let bind = |device: &mut Device| {
         let count = within(num_render_targets, "numRenderTargets", 0..=MAX_TARGETS as u32)? as usize;
         choice::<DepthFormat>(depth_format, "depthFormat")?;
         let mut bindings = [TargetBinding::default(); MAX_TARGETS];
@@ -46,7 +47,8 @@ pub unsafe extern "C-unwind" fn FNA3D_SetRenderTargets(
             *binding = target_binding(raw)?;
         }
         device.set_targets(&bindings[..count], handle(depth_stencil_buffer))
-    })
+    };
+    call(export, device, |device| bind(device).inspect_err(|_| device.unbind_targets()))
 }
 
 /// Resolves a target's samples into its texture and rebuilds its mips. Call it after binding the next targets.

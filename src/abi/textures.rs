@@ -7,6 +7,7 @@ use super::boundary::{Export, guard};
 use super::devices::{call, with_device};
 use super::tracing::traced;
 use super::*;
+use crate::device::Device;
 use crate::fault::Result;
 use crate::xna::{CubeMapFace, Region, TextureKind, TextureShape};
 
@@ -85,6 +86,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureName(
 }
 
 /// The arguments of a read or a write, as they came.
+#[derive(Clone, Copy)]
 struct Texels {
     texture: *mut FNA3D_Texture,
     kind: TextureKind,
@@ -115,6 +117,14 @@ impl Texels {
             layer: choice::<CubeMapFace>(self.face, "cubeMapFace")? as u32,
             level: natural(self.level, "level")?,
         })
+    }
+
+    /// The bytes that an accepted write has read. The host's `dataLength` may be more than it really has.
+    fn bytes_written(&self, device: *mut FNA3D_Device, data_length: i32) -> usize {
+        let check = |device: &mut Device| {
+            device.check_texture_write(handle(self.texture), self.kind, self.region()?, data_length as usize)
+        };
+        with_device(device, check).unwrap_or(0)
     }
 
     unsafe fn set(&self, export: impl Export<()>, device: *mut FNA3D_Device, data: *mut c_void, data_length: i32) {
@@ -162,17 +172,18 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureData2D(
     data: *mut c_void,
     data_length: i32,
 ) {
+    let texels = Texels::flat(texture, [x, y, w, h], level);
     let export = traced!(
         device,
         SetTextureData2D {
             texture,
             area: [x, y, w, h],
             level,
-            data: tracing::bytes(data, tracing::texel_bytes(device, texture, [w, h, 1]))
+            data: tracing::bytes(data, texels.bytes_written(device, data_length))
         }
     );
     // SAFETY: the host's pointer; see the module `abi`.
-    unsafe { Texels::flat(texture, [x, y, w, h], level).set(export, device, data, data_length) }
+    unsafe { texels.set(export, device, data, data_length) }
 }
 
 #[unsafe(no_mangle)]
@@ -189,17 +200,18 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureData3D(
     data: *mut c_void,
     data_length: i32,
 ) {
+    let texels = Texels::volume(texture, [x, y, z], [w, h, d], level);
     let export = traced!(
         device,
         SetTextureData3D {
             texture,
             volume: [x, y, z, w, h, d],
             level,
-            data: tracing::bytes(data, tracing::texel_bytes(device, texture, [w, h, d]))
+            data: tracing::bytes(data, texels.bytes_written(device, data_length))
         }
     );
     // SAFETY: the host's pointer; see the module `abi`.
-    unsafe { Texels::volume(texture, [x, y, z], [w, h, d], level).set(export, device, data, data_length) }
+    unsafe { texels.set(export, device, data, data_length) }
 }
 
 #[unsafe(no_mangle)]
@@ -215,6 +227,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataCube(
     data: *mut c_void,
     data_length: i32,
 ) {
+    let texels = Texels::cube(texture, [x, y, w, h], cube_map_face, level);
     let export = traced!(
         device,
         SetTextureDataCube {
@@ -222,10 +235,9 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataCube(
             area: [x, y, w, h],
             face: cube_map_face,
             level,
-            data: tracing::bytes(data, tracing::texel_bytes(device, texture, [w, h, 1]))
+            data: tracing::bytes(data, texels.bytes_written(device, data_length))
         }
     );
-    let texels = Texels::cube(texture, [x, y, w, h], cube_map_face, level);
     // SAFETY: the host's pointer; see the module `abi`.
     unsafe { texels.set(export, device, data, data_length) }
 }
@@ -244,6 +256,8 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataYUV(
     data: *mut c_void,
     data_length: i32,
 ) {
+    let planes = [(y, y_width, y_height), (u, uv_width, uv_height), (v, uv_width, uv_height)];
+    let plane_bytes = move |(texture, w, h)| Texels::flat(texture, [0, 0, w, h], 0).bytes_written(device, data_length);
     let export = traced!(
         device,
         SetTextureDataYUV {
@@ -251,10 +265,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataYUV(
             u,
             v,
             sizes: [y_width, y_height, uv_width, uv_height],
-            data: tracing::bytes(
-                data,
-                tracing::plane_bytes(device, [y, u, v], [y_width, y_height], [uv_width, uv_height])
-            )
+            data: tracing::bytes(data, planes.map(plane_bytes).iter().sum::<usize>())
         }
     );
     call(export, device, |device| {
@@ -265,13 +276,15 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataYUV(
         // All three are checked before any is written.
         let (mut starts, data_length) = ([0; 4], natural(data_length, "dataLength")? as usize);
         for (index, (texture, region)) in planes.into_iter().enumerate() {
-            starts[index + 1] =
-                starts[index] + device.check_texture_write(texture, region, data_length - starts[index])?;
+            starts[index + 1] = starts[index]
+                + device.check_texture_write(texture, TextureKind::Flat, region, data_length - starts[index])?;
         }
         // SAFETY: the host's pointer, with no more than `data_length` bytes; see the module `abi`.
         let data = unsafe { array(data.cast(), starts[3], "data") }?;
         planes.into_iter().zip(starts).try_for_each(|((texture, region), start)| {
-            device.write_texture(texture, TextureKind::Flat, region, data_length, |length| Ok(&data[start..][..length]))
+            device.write_texture(texture, TextureKind::Flat, region, data.len() - start, |length| {
+                Ok(&data[start..][..length])
+            })
         })
     })
 }

@@ -3,6 +3,8 @@
 //! A buffer's contents are in a mapped slice while the game streams through it, and in video memory of its own while it
 //! does not. Replacing the contents takes a new slice, so it never waits and never splits a pass.
 
+use std::collections::VecDeque;
+
 use super::{Device, Handle, Table};
 use crate::fault::{Result, refuse};
 use crate::recorder::{BufferId, Location, Spread, Stamp};
@@ -11,12 +13,18 @@ use crate::xna::SetDataOptions;
 
 /// The most that a write copies or zeroes beyond its own bytes to stay in a slice. Past it, the GPU does the copying.
 const MOST_CARRIED: u32 = 64 << 10;
-/// The largest buffer whose first, partial write takes a zeroed slice of its full size.
-const LARGEST_ZEROED: u32 = 4 << 20;
+/// The most that a discard sets aside for later appends. Appends beyond it are copied by the GPU.
+const MOST_RESERVED: u32 = 8 << 20;
+/// A reserve above this gets an eighth more, from which a run of small discards takes its slices.
+const LARGE_RESERVE: u32 = 256 << 10;
 /// Frames without a write after which a buffer moves to video memory, where it draws faster and holds no page.
 const SETTLING_FRAMES: u64 = 16;
 /// While slices hold more pages than this, old ones move even if they are still appended to.
 const HELD_BUDGET: u64 = 64 << 20;
+/// The bytes that may move in one frame. Until the GPU has copied them they take twice their size.
+const SETTLING_BUDGET: u64 = 1 << 20;
+/// What a move costs beyond its bytes, for making the buffer.
+const SETTLING_OVERHEAD: u64 = 4 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BufferKind {
@@ -26,7 +34,7 @@ pub enum BufferKind {
 
 struct Mapped {
     slice: Slice,
-    /// The bytes that have contents. The rest were discarded, and read as zero.
+    /// The bytes that have contents. The rest were discarded or never written, and read as zero.
     filled: u32,
     is_readable: bool,
     taken_in_frame: u64,
@@ -53,17 +61,33 @@ pub struct Buffer {
     drawn: Stamp,
     written_in_frame: u64,
     is_listed: bool,
+    /// Until the first discard, a draw must find zeros in what has not been written.
+    was_discarded: bool,
+}
+
+impl Buffer {
+    /// Whether its slice ends before the buffer does, where a draw would have to find zeros.
+    #[inline]
+    fn has_unwritten_tail(&self) -> bool {
+        !self.was_discarded && self.mapped.as_ref().is_some_and(|mapped| mapped.filled < self.size)
+    }
+
+    /// Whether memory of its own would mostly hold zeros that nothing has asked for.
+    fn is_sparse(&self) -> bool {
+        let unwritten = |mapped: &Mapped| self.size - mapped.filled > mapped.filled.max(MOST_CARRIED);
+        self.own.is_none() && self.mapped.as_ref().is_some_and(unwritten)
+    }
 }
 
 pub struct Buffers {
     tables: [Table<Buffer>; 2],
     /// Every buffer that has a slice, and some that had.
-    mapped: Vec<(BufferKind, Handle)>,
+    mapped: VecDeque<(BufferKind, Handle)>,
 }
 
 impl Default for Buffers {
     fn default() -> Self {
-        Self { tables: [Table::new("vertex buffer"), Table::new("index buffer")], mapped: Vec::new() }
+        Self { tables: [Table::new("vertex buffer"), Table::new("index buffer")], mapped: VecDeque::new() }
     }
 }
 
@@ -73,6 +97,7 @@ pub struct BufferView {
     pub location: Location,
     pub filled: u32,
     pub size: u32,
+    pub has_unwritten_tail: bool,
 }
 
 #[inline]
@@ -100,10 +125,10 @@ impl Mover<'_> {
             (_, BufferKind::Vertex) => Stream::Vertices,
             (_, BufferKind::Index) => Stream::Indices,
         };
-        let slice = self.storage.take(stream, length.next_multiple_of(4))?;
+        let mut slice = self.storage.take(stream, length.next_multiple_of(4))?;
         if let Some(old) = buffer.mapped.take() {
             if kept > 0 {
-                self.storage.copy(&old.slice, &slice, kept);
+                self.storage.copy(&old.slice, &mut slice, kept);
             }
             self.storage.release(old.slice);
         }
@@ -113,13 +138,32 @@ impl Mover<'_> {
         Ok(())
     }
 
+    /// Gives the buffer an empty slice of at least `length` bytes, with room to append if it was appended to before.
+    #[inline(always)]
+    fn discard(&mut self, buffer: &mut Buffer, length: u32) -> Result {
+        buffer.was_discarded = true;
+        let reserve = buffer.appended_to.saturating_mul(2).min(buffer.size).min(MOST_RESERVED);
+        if reserve <= LARGE_RESERVE.max(length) {
+            return self.remap(buffer, SetDataOptions::Discard, reserve.max(length), 0);
+        }
+        // No draw reads what was left of the last reserve, so it can serve again.
+        if let Some(mapped) = &mut buffer.mapped
+            && let used = mapped.filled.next_multiple_of(4)
+            && mapped.slice.length() - used >= reserve
+        {
+            mapped.slice.skip(used);
+            (mapped.filled, buffer.drawn) = (0, 0);
+            return Ok(());
+        }
+        self.remap(buffer, SetDataOptions::Discard, reserve + reserve / 8, 0)
+    }
+
     /// Readies a slice for the write, unless video memory of its own suits the buffer better.
     #[inline(always)]
     fn make_room(&mut self, buffer: &mut Buffer, spread: Spread, options: SetDataOptions) -> Result<bool> {
         match (options, &buffer.mapped) {
             (SetDataOptions::Discard, _) if spread.offset <= MOST_CARRIED => {
-                let reserve = buffer.appended_to.saturating_mul(2).min(buffer.size);
-                self.remap(buffer, options, reserve.max(spread.end()), 0).map(|()| true)
+                self.discard(buffer, spread.end()).map(|()| true)
             }
             (SetDataOptions::NoOverwrite, Some(mapped)) if mapped.has_room_for(spread) => Ok(true),
             _ => self.make_room_to_keep_contents(buffer, spread, options),
@@ -138,9 +182,12 @@ impl Mover<'_> {
         let carries = |mapped: &Mapped| mapped.filled.max(end) - spread.bytes() as u32 <= MOST_CARRIED;
         match &buffer.mapped {
             None if streams && covers(buffer.size) => self.remap(buffer, options, end, 0)?,
-            None if streams && buffer.own.is_none() && buffer.size <= LARGEST_ZEROED => {
+            None if streams && buffer.own.is_none() && buffer.size <= MOST_CARRIED => {
                 self.remap(buffer, options, buffer.size, 0)?;
                 self.fill_to(buffer, buffer.size);
+            }
+            None if streams && buffer.own.is_none() && end - spread.bytes() as u32 <= MOST_CARRIED => {
+                self.remap(buffer, SetDataOptions::None, end, 0)?;
             }
             Some(mapped) if buffer.drawn <= self.storage.completed() && mapped.has_room_for(spread) => {}
             Some(mapped) if covers(mapped.filled) => self.remap(buffer, options, end, 0)?,
@@ -211,6 +258,7 @@ impl Device {
             drawn: 0,
             written_in_frame: 0,
             is_listed: false,
+            was_discarded: false,
         };
         self.buffers.tables[kind as usize].insert(buffer)
     }
@@ -248,7 +296,7 @@ impl Device {
             mover.write_mapped(buffer, spread, bytes);
             buffer.written_in_frame = mover.frame;
             if !std::mem::replace(&mut buffer.is_listed, true) {
-                buffers.mapped.push((kind, handle));
+                buffers.mapped.push_back((kind, handle));
             }
         } else {
             let staged = mover.storage.stage(bytes)?;
@@ -307,31 +355,49 @@ impl Device {
         let buffer = buffers.tables[kind as usize].get(handle, argument)?;
         buffer.drawn = mover.recorder.stamp();
         if let Some(mapped) = &buffer.mapped {
-            return Ok(BufferView { location: mapped.slice.location(), filled: mapped.filled, size: buffer.size });
+            let (location, has_unwritten_tail) = (mapped.slice.location(), buffer.has_unwritten_tail());
+            return Ok(BufferView { location, filled: mapped.filled, size: buffer.size, has_unwritten_tail });
         }
         let own = buffer.own.map_or_else(|| mover.settle(buffer, false), Ok)?;
         mover.recorder.use_buffer(own);
-        Ok(BufferView { location: Location { buffer: own, offset: 0 }, filled: buffer.size, size: buffer.size })
+        let location = Location { buffer: own, offset: 0 };
+        Ok(BufferView { location, filled: buffer.size, size: buffer.size, has_unwritten_tail: false })
     }
 
-    /// Called at the start of each frame.
+    /// Moves a buffer that has an unwritten tail to video memory, where the GPU fills the tail with zeros.
+    pub(super) fn zero_unwritten_tail(&mut self, kind: BufferKind, handle: Handle) -> Result {
+        let (buffers, mut mover) = self.buffers_and_mover();
+        if let Some(buffer) = buffers.tables[kind as usize].find_mut(handle).filter(|it| it.has_unwritten_tail()) {
+            mover.settle(buffer, false)?;
+            self.geometry.buffer_moved(kind);
+        }
+        Ok(())
+    }
+
+    /// Looks at a share of the buffers that have slices, and moves idle ones within a budget. Called once a frame.
     pub(super) fn settle_idle_buffers(&mut self) {
         let (Buffers { tables, mapped }, mut mover) = self.buffers_and_mover();
-        if !mover.frame.is_multiple_of(SETTLING_FRAMES) {
-            return;
-        }
-        let crowded = mover.storage.held_bytes() > HELD_BUDGET;
-        mapped.retain(|&(kind, handle)| {
-            let Some(buffer) = tables[kind as usize].find_mut(handle) else { return false };
-            if let Some(mapped) = &buffer.mapped
-                && mover.frame - if crowded { mapped.taken_in_frame } else { buffer.written_in_frame }
-                    >= SETTLING_FRAMES
-            {
+        let (is_crowded, mut spent) = (mover.storage.held_bytes() > HELD_BUDGET, 0);
+        for _ in 0..mapped.len().div_ceil(SETTLING_FRAMES as usize) {
+            let Some((kind, handle)) = mapped.pop_front() else { break };
+            let Some(buffer) = tables[kind as usize].find_mut(handle) else { continue };
+            let last_use = match &buffer.mapped {
+                Some(mapped) if is_crowded => Some(mapped.taken_in_frame),
+                Some(_) if !buffer.is_sparse() => Some(buffer.written_in_frame),
+                Some(_) | None => None,
+            };
+            if last_use.is_some_and(|frame| mover.frame - frame >= SETTLING_FRAMES) {
+                spent += u64::from(buffer.size) + SETTLING_OVERHEAD;
                 // Without memory for it, the buffer is fine where it is.
                 let _ = mover.settle(buffer, false);
             }
             buffer.is_listed = buffer.mapped.is_some();
-            buffer.is_listed
-        });
+            if buffer.is_listed {
+                mapped.push_back((kind, handle));
+            }
+            if spent >= SETTLING_BUDGET {
+                break;
+            }
+        }
     }
 }

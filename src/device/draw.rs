@@ -3,8 +3,8 @@
 use std::ffi::CString;
 
 use super::geometry::Stream;
-use super::{Device, DrawCall};
-use crate::fault::{Result, refused};
+use super::{BufferKind, Device, DrawCall};
+use crate::fault::{Fault, Result, refused};
 use crate::recorder::{Clear, Draw};
 use crate::xna::PrimitiveType;
 
@@ -27,9 +27,8 @@ impl Cut {
     }
 
     #[cold]
-    fn instances(&mut self, call: &DrawCall, stream: &Stream) -> u32 {
-        let [filled, size] =
-            elements_in(stream).map(|elements| elements.saturating_mul(stream.binding.layout.frequency));
+    fn instances(&mut self, call: &DrawCall, elements: [u32; 2], frequency: u32) -> u32 {
+        let [filled, size] = elements.map(|elements| elements.saturating_mul(frequency));
         if call.instances > size {
             self.past_buffer = Some(("instanceCount", size));
         }
@@ -37,11 +36,11 @@ impl Cut {
     }
 }
 
-/// The elements that have contents, and those that fit in the buffer.
-fn elements_in(stream: &Stream) -> [u32; 2] {
+/// The vertices that have contents, and those that fit in the buffer. The last one needs no room for its `padding`.
+fn elements_in(stream: &Stream, padding: u32) -> [u32; 2] {
     match stream.binding.layout.stride {
         0 => [stream.filled, stream.size].map(|bytes| if bytes == 0 { 0 } else { u32::MAX }),
-        stride => [stream.filled.div_ceil(stride), stream.size / stride],
+        stride => [stream.filled.div_ceil(stride), (stream.size + padding) / stride],
     }
 }
 
@@ -56,11 +55,15 @@ fn end_of(call: &DrawCall) -> u64 {
 }
 
 impl Device {
-    pub fn clear(&mut self, clear: Clear) {
+    pub fn clear(&mut self, clear: Clear) -> Result {
+        if self.targets.is_unbound() {
+            return Err(Fault::ignored());
+        }
         if !clear.is_empty() {
             self.recorder.clear(clear);
             self.submit_if_full();
         }
+        Ok(())
     }
 
     pub fn mark(&mut self, text: CString) {
@@ -83,24 +86,45 @@ impl Device {
         if is_plain { self.record_draw(call, count) } else { self.cut_and_draw(call) }
     }
 
+    /// Gives its zeros to each partly written buffer whose unwritten end the draw may read.
+    fn zero_unwritten_tails(&mut self, call: &DrawCall) -> Result {
+        if let Some(indices) = call.indices.filter(|_| end_of(call) > self.geometry.indices.filled.into()) {
+            self.zero_unwritten_tail(BufferKind::Index, indices.buffer)?;
+            self.record_indices(indices.buffer, indices.size)?;
+        }
+        for index in 0..self.geometry.streams().len() {
+            let stream = self.geometry.streams()[index];
+            let may_read_tail = || match stream.binding.layout.frequency {
+                0 => call.indices.is_some() || reaches_past(&stream, end_of(call)),
+                frequency => reaches_past(&stream, call.instances.div_ceil(frequency).into()),
+            };
+            if stream.has_unwritten_tail && may_read_tail() {
+                self.zero_unwritten_tail(BufferKind::Vertex, stream.binding.buffer)?;
+            }
+        }
+        self.record_streams()
+    }
+
     #[inline(never)]
     fn cut_and_draw(&mut self, mut call: DrawCall) -> Result {
+        self.zero_unwritten_tails(&call)?;
         let (mut cut, indices) = (Cut::default(), self.geometry.indices);
         if call.indices.is_some() && end_of(&call) > indices.filled.into() {
             call.primitives = cut.primitives(&call, indices.filled, indices.size);
         }
-        for stream in self.geometry.streams() {
+        for (index, stream) in self.geometry.streams().iter().enumerate() {
+            let elements = || elements_in(stream, self.geometry.padding(index));
             match stream.binding.layout.frequency {
                 0 if call.indices.is_some() && stream.start.is_some() => {}
                 0 if reaches_past(stream, end_of(&call)) => {
-                    let [filled, size] = elements_in(stream);
+                    let [filled, size] = elements();
                     // Indices say nothing of how many vertices they need, except that it is at least one.
                     let size = if call.indices.is_some() && stream.size > 0 { u32::MAX } else { size };
                     call.primitives = cut.primitives(&call, filled, size);
                 }
                 0 => {}
                 frequency if reaches_past(stream, call.instances.div_ceil(frequency).into()) => {
-                    call.instances = cut.instances(&call, stream);
+                    call.instances = cut.instances(&call, elements(), frequency);
                 }
                 _ => {}
             }
@@ -117,7 +141,7 @@ impl Device {
         let DrawCall { primitive, primitives, first, instances, indices } = call;
         let slots = self.record_program()?;
         if self.record_state() && primitives > 0 && instances > 0 {
-            self.record_samplers(slots);
+            self.record_samplers(slots)?;
             let geometry = &self.geometry;
             let (first, base_vertex) = match indices {
                 Some(indices) => (
@@ -129,6 +153,8 @@ impl Device {
             // Made twice, so that the usual one can stay in registers.
             let draw = || Draw { primitive, indexed: indices.is_some(), first, count, base_vertex, instances };
             if geometry.steps_by_hand { self.draw_each_instance(draw()) } else { self.recorder.draw(draw()) }
+        } else if self.targets.is_unbound() {
+            return Err(Fault::ignored());
         }
         self.totals.draws += 1;
         self.submit_if_full();

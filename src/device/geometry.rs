@@ -3,6 +3,8 @@
 //! Buffers are looked up at the draw, since FNA writes to them after binding them. A lone stream's offset is folded
 //! into the draw's first vertex, so that a buffer which moves through a page needs no new binding.
 
+use rustc_hash::FxHashMap;
+
 use super::buffers::BufferKind;
 use super::{Device, Handle};
 use crate::fault::{Result, refuse};
@@ -42,6 +44,7 @@ pub struct Stream {
     /// Bytes to the end of the contents, and to the end of the buffer.
     pub filled: u32,
     pub size: u32,
+    pub has_unwritten_tail: bool,
     recorded: Option<Location>,
 }
 
@@ -59,6 +62,9 @@ pub struct IndexRange {
 pub struct Geometry {
     streams: [Stream; MAX_STREAMS],
     count: usize,
+    layout: LayoutId,
+    /// For each layout, the bytes of each stream's vertex that follow its last element.
+    paddings: FxHashMap<LayoutId, Vec<u32>>,
     is_resolved: bool,
     /// Added to each draw's vertex numbers.
     pub folded_vertices: u32,
@@ -74,6 +80,10 @@ impl Geometry {
     #[inline]
     pub fn streams(&self) -> &[Stream] {
         &self.streams[..self.count]
+    }
+
+    pub fn padding(&self, stream: usize) -> u32 {
+        self.paddings.get(&self.layout).and_then(|paddings| paddings.get(stream)).copied().unwrap_or(0)
     }
 
     #[inline]
@@ -109,10 +119,14 @@ impl Device {
     pub fn add_layout(&mut self, mut layout: VertexLayout) -> LayoutId {
         let most = self.gpu.context.adapter.features.max_divisor;
         layout.streams.iter_mut().filter(|stream| stream.frequency > most).for_each(|stream| stream.frequency = 1);
-        self.gpu.storage.add_layout(layout)
+        let paddings = layout.paddings();
+        let id = self.gpu.storage.add_layout(layout);
+        self.geometry.paddings.insert(id, paddings);
+        id
     }
 
     pub fn free_layout(&mut self, layout: LayoutId) {
+        self.geometry.paddings.remove(&layout);
         self.gpu.storage.free_layout(layout);
     }
 
@@ -120,6 +134,7 @@ impl Device {
     #[inline(always)]
     pub fn bind_streams(&mut self, layout: LayoutId, bindings: impl ExactSizeIterator<Item = StreamBinding>) {
         self.programs.set_layout(layout);
+        self.geometry.layout = layout;
         let (geometry, count) = (&mut self.geometry, bindings.len().min(MAX_STREAMS));
         if geometry.count != count {
             (geometry.count, geometry.is_resolved) = (count, false);
@@ -145,10 +160,11 @@ impl Device {
             let skipped = first_vertex.saturating_mul(layout.stride);
             let stream = &mut self.geometry.streams[index];
             (stream.filled, stream.size) = (view.filled.saturating_sub(skipped), view.size.saturating_sub(skipped));
+            stream.has_unwritten_tail = view.has_unwritten_tail;
             stream.start = (stream.filled > 0).then(|| view.location.plus(skipped));
             let Some(mut start) = stream.start else { continue };
             if self.geometry.count == 1 && layout.frequency == 0 && layout.stride > 0 {
-                self.geometry.lone_stream = Some((layout.stride, stream.filled));
+                self.geometry.lone_stream = (!view.has_unwritten_tail).then_some((layout.stride, stream.filled));
                 self.geometry.folded_vertices = start.offset / layout.stride;
                 start.offset %= layout.stride;
             } else {

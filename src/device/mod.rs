@@ -89,7 +89,10 @@ impl Device {
         let mut recorder = Recorder::default();
         textures::create_stand_ins(&mut gpu, &mut recorder)?;
         let backbuffer = backbuffer::Backbuffer::new(&mut gpu, &mut recorder, presentation)?;
-        log::info!("fnavk {}: Vulkan on {}", env!("CARGO_PKG_VERSION"), gpu.context.adapter.name);
+        log::info!("fnavk {}", env!("CARGO_PKG_VERSION"));
+        // Mod loaders parse these two lines.
+        log::info!("FNA3D Driver: Vulkan");
+        log::info!("Vulkan Device: {}", gpu.context.adapter.name);
         if let Some(driver) = &options.forced_driver {
             log::info!("FNA3D_FORCE_DRIVER is {driver}, but fnavk has only Vulkan; going on with that");
         }
@@ -170,7 +173,7 @@ impl Device {
     #[inline(never)]
     fn submit(&mut self, present: Option<PresentRequest>) -> Stamp {
         let stamp = self.submit_without_debt(present);
-        self.owe(stamp.saturating_sub(MOST_UNFINISHED));
+        self.owe(stamp.saturating_sub(MOST_UNFINISHED).max(self.gpu.storage.stamp_over_budget()));
         stamp
     }
 

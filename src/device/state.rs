@@ -21,6 +21,7 @@ struct Slot {
     texture: Handle,
     /// The texture's, while that is alive.
     image: Option<ImageId>,
+    is_render_target: bool,
     sampler: Sampler,
 }
 
@@ -41,6 +42,8 @@ pub struct State {
     recorded: Recorded,
     dirty: u32,
     dirty_samplers: u32,
+    /// A bit for each slot that has been recorded with a render target since the targets last changed.
+    render_target_slots: u32,
     blend: BlendState,
     blend_factor: [u8; 4],
     sample_mask: i32,
@@ -60,6 +63,7 @@ impl State {
             recorded: Recorded::default(),
             dirty: u32::MAX,
             dirty_samplers: u32::MAX,
+            render_target_slots: 0,
             blend: BlendState::default(),
             blend_factor: [255; 4],
             sample_mask: -1,
@@ -77,14 +81,18 @@ impl State {
         (self.recorded, self.dirty, self.dirty_samplers) = (Recorded::default(), u32::MAX, u32::MAX);
     }
 
-    pub fn target_size_changed(&mut self) {
-        self.dirty |= SCISSOR;
+    pub fn targets_changed(&mut self, is_resized: bool) {
+        // A slot may hold one of the new targets.
+        self.dirty_samplers |= std::mem::take(&mut self.render_target_slots);
+        if is_resized {
+            self.dirty |= SCISSOR;
+        }
     }
 
     /// The slots that hold it then sample as null.
     pub fn texture_disposed(&mut self, texture: Handle) {
         for (number, slot) in self.samplers.iter_mut().enumerate().filter(|(_, slot)| slot.texture == texture) {
-            slot.image = None;
+            (slot.image, slot.is_render_target) = (None, false);
             self.dirty_samplers |= 1 << number;
         }
     }
@@ -188,11 +196,13 @@ impl Device {
     /// Keeps the slot's sampler. Returns false, and changes nothing, if the texture has been disposed.
     #[inline(always)]
     pub fn try_set_texture(&mut self, slot: usize, texture: Handle) -> bool {
-        let image = self.textures.find(texture).map(|texture| texture.image);
-        let is_good = image.is_some() || texture == Handle::NULL;
+        let found = self.textures.find(texture);
+        let is_good = found.is_some() || texture == Handle::NULL;
         let Some(current) = self.state.samplers.get_mut(slot).filter(|_| is_good) else { return false };
         if current.texture != texture {
-            (current.texture, current.image) = (texture, image);
+            current.texture = texture;
+            current.image = found.map(|texture| texture.image);
+            current.is_render_target = found.is_some_and(|texture| texture.is_target);
             self.state.dirty_samplers |= 1 << slot;
         }
         true
@@ -248,17 +258,26 @@ impl Device {
 
     /// Only the slots that the shaders read: a texture that is merely left bound does not hold back its uploads.
     #[inline(always)]
-    pub(super) fn record_samplers(&mut self, read: u32) {
+    pub(super) fn record_samplers(&mut self, read: u32) -> Result {
         let mut slots = self.state.dirty_samplers & read;
         self.state.dirty_samplers &= !read;
         while slots != 0 {
             let slot = slots.trailing_zeros() as u8;
             slots &= slots - 1;
-            let Slot { image, sampler, .. } = self.state.samplers[usize::from(slot)];
+            let Slot { texture, mut image, is_render_target, sampler } = self.state.samplers[usize::from(slot)];
+            if is_render_target {
+                self.state.render_target_slots |= 1 << slot;
+                if let Some(binding) = self.targets.binding_of(texture) {
+                    // Each draw needs a snapshot of its own, and a failure leaves the other slots still to record.
+                    self.state.dirty_samplers |= 1 << slot | slots;
+                    image = Some(self.snapshot_target(&binding)?);
+                }
+            }
             if let Some(image) = image {
                 self.recorder.use_image(image);
             }
             self.recorder.set(Command::Texture { slot, image, sampler });
         }
+        Ok(())
     }
 }

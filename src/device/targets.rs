@@ -32,8 +32,9 @@ pub struct Renderbuffer {
 
 #[derive(Default)]
 pub struct BoundTargets {
-    /// Empty while the backbuffer is the target.
+    /// Empty while the backbuffer is the target, or nothing is.
     colors: Vec<TargetBinding>,
+    is_backbuffer: bool,
     /// Images that were disposed while bound. They go on taking the draws until they are unbound.
     doomed: Vec<(ImageId, u64)>,
     disposed: std::collections::VecDeque<Handle>,
@@ -41,7 +42,17 @@ pub struct BoundTargets {
 
 impl BoundTargets {
     pub fn is_backbuffer(&self) -> bool {
-        self.colors.is_empty()
+        self.is_backbuffer
+    }
+
+    /// Whether the last `SetRenderTargets` was refused.
+    pub fn is_unbound(&self) -> bool {
+        self.colors.is_empty() && !self.is_backbuffer
+    }
+
+    /// The first binding of the texture. Two faces of one cube can be bound together.
+    pub fn binding_of(&self, texture: Handle) -> Option<TargetBinding> {
+        self.colors.iter().find(|bound| bound.texture == texture).copied()
     }
 
     pub fn texture_disposed(&mut self, texture: Handle) {
@@ -61,9 +72,8 @@ impl Device {
     }
 
     fn bind(&mut self, targets: Targets, colors: &[TargetBinding]) {
-        if targets.size != self.recorder.targets().size {
-            self.state.target_size_changed();
-        }
+        self.state.targets_changed(targets.size != self.recorder.targets().size);
+        self.targets.is_backbuffer = colors.is_empty() && targets.colors[0].is_some();
         self.recorder.set_targets(targets);
         self.targets.colors.clear();
         self.targets.colors.extend_from_slice(colors);
@@ -76,6 +86,11 @@ impl Device {
 
     pub(super) fn bind_backbuffer(&mut self) {
         self.bind(self.backbuffer.targets(), &[]);
+    }
+
+    /// Makes clears and draws go nowhere. FNA does not notice a refusal, and its work must not reach the last target.
+    pub fn unbind_targets(&mut self) {
+        self.bind(Targets::default(), &[]);
     }
 
     pub fn create_color_renderbuffer(
@@ -175,6 +190,30 @@ impl Device {
         }
         self.bind(targets, bindings);
         Ok(())
+    }
+
+    /// Returns an image with what a bound target holds now, for a draw that samples the target that it writes.
+    #[cold]
+    pub(super) fn snapshot_target(&mut self, binding: &TargetBinding) -> Result<ImageId> {
+        let texture = self.textures.get(binding.texture, "a target's texture")?;
+        let (image, layers) = (texture.image, texture.unresolved);
+        // Draws to a multisampled target do not touch its texture, which can then hold the snapshot.
+        if let Some(samples) = self.renderbuffers.find(binding.renderbuffer).and_then(|buffer| buffer.image) {
+            for layer in (0..texture.shape.kind.layers()).filter(|layer| layers >> layer & 1 != 0) {
+                self.recorder.resolve(samples, image, layer);
+            }
+            return Ok(image);
+        }
+        let snapshot = match texture.snapshot {
+            Some(snapshot) => snapshot,
+            None => {
+                let snapshot = self.gpu.storage.create_image(texture.shape, Role::Texture(texture.format))?;
+                self.recorder.add_filled_image(snapshot);
+                *texture.snapshot.insert(snapshot)
+            }
+        };
+        self.recorder.copy_image(image, snapshot);
+        Ok(snapshot)
     }
 
     /// Takes every face that has been drawn to: FNA does not resolve when it moves from one face of a cube to the next.

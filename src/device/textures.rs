@@ -20,6 +20,8 @@ pub struct Texture {
     is_wrapped: bool,
     /// A bit for each layer that has been drawn to since it was last resolved.
     pub unresolved: u8,
+    /// What a draw samples while this is its target. It is made when the first such draw needs it.
+    pub snapshot: Option<ImageId>,
 }
 
 pub fn create_image(gpu: &mut Gpu, recorder: &mut Recorder, shape: TextureShape, role: Role) -> Result<ImageId> {
@@ -40,7 +42,9 @@ pub fn create_stand_ins(gpu: &mut Gpu, recorder: &mut Recorder) -> Result {
 }
 
 impl Texture {
-    /// Checks a box of texels and the room that the host has for it. Compressed sizes round up to whole blocks.
+    /// Checks a box of texels and the room that the host has for it.
+    ///
+    /// The corner of a compressed box rounds down to its block, and its size up to whole blocks.
     fn checked(&self, kind: TextureKind, mut region: Region, data_length: usize) -> Result<(Region, usize)> {
         if self.is_wrapped {
             refuse!("texture wraps an image of the host's, which can only be sampled");
@@ -53,14 +57,19 @@ impl Texture {
         }
         let (limits, side) = (self.shape.level_size(region.level), self.format.block_side());
         for (axis, names) in [["x", "w"], ["y", "h"], ["z", "d"]].into_iter().enumerate() {
-            let (start, length, limit) = (region.origin[axis], region.size[axis], limits[axis]);
-            let block = if axis < 2 { side } else { 1 };
+            let (block, limit) = (if axis < 2 { side } else { 1 }, limits[axis]);
+            let (start, mut length) = (region.origin[axis] / block * block, region.size[axis]);
+            // FNA shifts a level's size without clamping it, so the last levels of a thin texture come with a side of 0.
+            if (start, length, limit) == (0, 0, 1) && data_length > 0 {
+                length = 1;
+            }
             if start > limit || length > limit.next_multiple_of(block) - start {
-                refuse!("{} is {start} and {} is {length}, which reaches past the level's {limit}", names[0], names[1]);
+                let ([start_name, length_name], start) = (names, region.origin[axis]);
+                refuse!(
+                    "{start_name} is {start} and {length_name} is {length}, which reaches past the level's {limit}"
+                );
             }
-            if !start.is_multiple_of(block) {
-                refuse!("{} is {start}, which is not a multiple of the format's block of {block}", names[0]);
-            }
+            region.origin[axis] = start;
             region.size[axis] = length.next_multiple_of(block).min(limit - start);
         }
         let needed = self.format.bytes_for(region.size);
@@ -85,14 +94,30 @@ impl Device {
         }
         let role = if is_target { Role::Target(format) } else { Role::Texture(format) };
         let image = create_image(&mut self.gpu, &mut self.recorder, shape, role)?;
-        Ok(self.textures.insert(Texture { image, format, shape, is_target, is_wrapped: false, unresolved: 0 }))
+        Ok(self.textures.insert(Texture {
+            image,
+            format,
+            shape,
+            is_target,
+            is_wrapped: false,
+            unresolved: 0,
+            snapshot: None,
+        }))
     }
 
     pub fn wrap_texture(&mut self, image: u64, view: u64) -> Handle {
         let (image, shape) = (self.gpu.storage.wrap_image(image, view), TextureShape::flat(1, 1));
         self.recorder.add_filled_image(image);
         let format = SurfaceFormat::Color;
-        self.textures.insert(Texture { image, format, shape, is_target: false, is_wrapped: true, unresolved: 0 })
+        self.textures.insert(Texture {
+            image,
+            format,
+            shape,
+            is_target: false,
+            is_wrapped: true,
+            unresolved: 0,
+            snapshot: None,
+        })
     }
 
     pub fn dispose_texture(&mut self, handle: Handle) -> Result {
@@ -101,17 +126,15 @@ impl Device {
         if texture.is_target {
             self.targets.texture_disposed(handle);
         }
-        self.free_image(texture.image, texture.shape.first_level_bytes(texture.format, 1));
+        for image in [Some(texture.image), texture.snapshot].into_iter().flatten() {
+            self.free_image(image, texture.shape.first_level_bytes(texture.format, 1));
+        }
         // The host may destroy its image as soon as we return.
         if texture.is_wrapped {
             self.submit(None);
             self.owe_submitted();
         }
         Ok(())
-    }
-
-    pub fn texture_format(&mut self, handle: Handle) -> Result<SurfaceFormat> {
-        Ok(self.textures.get(handle, "texture")?.format)
     }
 
     pub fn name_texture(&mut self, handle: Handle, name: CString) -> Result {
@@ -122,8 +145,14 @@ impl Device {
     }
 
     /// The bytes that [`Device::write_texture`] would take.
-    pub fn check_texture_write(&mut self, handle: Handle, region: Region, data_length: usize) -> Result<usize> {
-        Ok(self.textures.get(handle, "texture")?.checked(TextureKind::Flat, region, data_length)?.1)
+    pub fn check_texture_write(
+        &mut self,
+        handle: Handle,
+        kind: TextureKind,
+        region: Region,
+        data_length: usize,
+    ) -> Result<usize> {
+        Ok(self.textures.get(handle, "texture")?.checked(kind, region, data_length)?.1)
     }
 
     /// `bytes` is asked only for what the region takes.

@@ -165,6 +165,7 @@ pub enum Transfer {
     ZeroImage { image: ImageId, layer: u32, level: u32 },
     WriteImage { from: Location, to: ImageId, region: Region },
     ReadImage { from: ImageId, to: BufferId, region: Region },
+    CopyImage { from: ImageId, to: ImageId },
     Resolve { from: ImageId, to: ImageId, layer: u32 },
     BuildMips { image: ImageId, layer: u32 },
 }

@@ -265,6 +265,12 @@ impl Recorder {
         self.in_order(Transfer::ReadImage { from, to, region });
     }
 
+    pub fn copy_image(&mut self, from: ImageId, to: ImageId) {
+        self.use_image(from);
+        self.use_image(to);
+        self.in_order(Transfer::CopyImage { from, to });
+    }
+
     pub fn resolve(&mut self, from: ImageId, to: ImageId, layer: u32) {
         self.use_image(from);
         self.use_image(to);

@@ -31,10 +31,12 @@ impl Buffer {
         }
     }
 
-    /// The buffer's bytes, or none if it is not mapped.
+    /// A range of a mapped buffer. Callers make a reference to no more than they own, since others hold the rest.
     #[inline]
-    pub fn mapping(&self) -> NonNull<[u8]> {
-        let (start, length) = self.memory.mapping().map_or((NonNull::dangling(), 0), |start| (start, self.size));
-        NonNull::slice_from_raw_parts(start, length)
+    pub fn mapped(&self, offset: usize, length: usize) -> NonNull<[u8]> {
+        let start = self.memory.mapping().filter(|_| offset <= self.size && length <= self.size - offset);
+        let start = start.unwrap_or_else(|| unreachable!("a slice lies within its mapped buffer"));
+        // SAFETY: the offset has just been checked against the size of the mapping.
+        NonNull::slice_from_raw_parts(unsafe { start.add(offset) }, length)
     }
 }

@@ -70,12 +70,13 @@ pub fn aspects(format: vk::Format) -> vk::ImageAspectFlags {
     }
 }
 
-/// XNA's bias is a fraction of the depth range; Vulkan's counts the format's smallest steps.
+/// XNA's bias is a fraction of the depth range, and Vulkan's counts the format's smallest steps. A float has the steps
+/// of 24-bit depth from 0.5 to 1, and everywhere with `depth-bias-control`.
 pub fn depth_bias_scale(format: vk::Format) -> f32 {
-    match format {
-        vk::Format::D16_UNORM => 65_535.0,
-        vk::Format::D32_SFLOAT | vk::Format::D32_SFLOAT_S8_UINT => 8_388_607.0,
-        _ => 16_777_215.0,
+    match applied_depth(format) {
+        DepthFormat::None => 0.0,
+        DepthFormat::D16 => 65_536.0,
+        DepthFormat::D24 | DepthFormat::D24S8 => 16_777_216.0,
     }
 }
 

@@ -24,12 +24,16 @@ pub enum Feature {
     PreciseQueries,
     SampleLocations,
     PresentWait,
+    /// Lines follow the diamond-exit rule, as in Direct3D 9.
+    BresenhamLines,
+    /// The depth bias of a float format does not shrink with depth.
+    DepthBiasControl,
 }
 
 use Feature::*;
 
 /// Each feature's name for `FNAVK_DISABLE`, and the extensions that it needs.
-const FEATURES: [(Feature, &str, &[&CStr]); 12] = [
+const FEATURES: [(Feature, &str, &[&CStr]); 14] = [
     (DynamicState, "dynamic-state", &[ext::extended_dynamic_state::NAME]),
     (DynamicState3, "dynamic-state3", &[ext::extended_dynamic_state3::NAME]),
     (BlockCompression, "bc", &[]),
@@ -42,6 +46,8 @@ const FEATURES: [(Feature, &str, &[&CStr]); 12] = [
     (PreciseQueries, "precise-queries", &[]),
     (SampleLocations, "sample-locations", &[ext::sample_locations::NAME]),
     (PresentWait, "present-wait", &[khr::swapchain::NAME, khr::present_id::NAME, khr::present_wait::NAME]),
+    (BresenhamLines, "bresenham-lines", &[ext::line_rasterization::NAME]),
+    (DepthBiasControl, "depth-bias-control", &[ext::depth_bias_control::NAME]),
 ];
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,6 +57,8 @@ pub struct Features {
     pub max_divisor: u32,
     /// The sample counts whose samples can all be moved to the pixel's centre.
     pub centered_sample_counts: vk::SampleCountFlags,
+    /// Whether the unit of the depth bias can be made exactly one step. It may otherwise be up to two.
+    pub has_exact_depth_bias: bool,
     pub has_swapchain: bool,
     is_portability_subset: bool,
 }
@@ -64,6 +72,8 @@ struct Switches {
     divisor: vk::PhysicalDeviceVertexAttributeDivisorFeaturesKHR<'static>,
     present_id: vk::PhysicalDevicePresentIdFeaturesKHR<'static>,
     present_wait: vk::PhysicalDevicePresentWaitFeaturesKHR<'static>,
+    lines: vk::PhysicalDeviceLineRasterizationFeaturesKHR<'static>,
+    depth_bias: vk::PhysicalDeviceDepthBiasControlFeaturesEXT<'static>,
     portability: vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>,
 }
 
@@ -76,13 +86,15 @@ impl Switches {
         physical: vk::PhysicalDevice,
     ) -> vk::PhysicalDeviceFeatures2<'_> {
         let mut chain = vk::PhysicalDeviceFeatures2::default();
-        let links: [(bool, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 7] = [
+        let links: [(bool, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 9] = [
             (features.has(DynamicState), &mut self.dynamic),
             (features.has(DynamicState3), &mut self.dynamic3),
             (features.has(Packed4444), &mut self.packed),
             (features.has(VertexDivisor), &mut self.divisor),
             (features.has(PresentWait), &mut self.present_id),
             (features.has(PresentWait), &mut self.present_wait),
+            (features.has(BresenhamLines), &mut self.lines),
+            (features.has(DepthBiasControl), &mut self.depth_bias),
             (features.is_portability_subset, &mut self.portability),
         ];
         for (_, link) in links.into_iter().filter(|(wanted, _)| *wanted) {
@@ -173,8 +185,14 @@ impl Features {
                 PreciseQueries => core.occlusion_query_precise,
                 SampleLocations => locations.variable_sample_locations,
                 PresentWait => switches.present_id.present_id & switches.present_wait.present_wait,
+                BresenhamLines => switches.lines.bresenham_lines,
+                DepthBiasControl => {
+                    switches.depth_bias.depth_bias_control
+                        & switches.depth_bias.least_representable_value_force_unorm_representation
+                }
             }
         });
+        features.has_exact_depth_bias = switches.depth_bias.depth_bias_exact != 0;
         features.max_divisor = if features.has(VertexDivisor) { divisor.max_vertex_attrib_divisor.max(1) } else { 1 };
         if features.has(SampleLocations) {
             features.centered_sample_counts = locations.sample_location_sample_counts;

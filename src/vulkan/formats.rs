@@ -95,8 +95,3 @@ pub fn nearest_sample_count(counts: vk::SampleCountFlags, asked: u32) -> u32 {
     let there = || (0..7).map(|bit| 1 << bit).filter(move |count| (counts.as_raw() | 1) & count != 0);
     there().find(|&count| count >= asked).or(there().next_back()).unwrap_or(1)
 }
-
-/// The highest count that is there and no more than was asked for.
-pub fn most_samples_within(counts: vk::SampleCountFlags, asked: u32) -> u32 {
-    (0..7).map(|bit| 1 << bit).rfind(|&count| counts.as_raw() & count != 0 && count <= asked).unwrap_or(0)
-}

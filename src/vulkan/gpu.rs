@@ -162,3 +162,26 @@ impl Gpu {
         self.collected
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_on_the_retirer_loses_the_device_and_ends_every_wait() {
+        struct Panics;
+        impl Drop for Panics {
+            fn drop(&mut self) {
+                panic!("injected");
+            }
+        }
+        let (mut gpu, mut recorder) =
+            (Gpu::new(&Options::default(), false, None, |_| {}).unwrap(), Recorder::default());
+        gpu.spare_batches.push(Box::new(Batch { garbage: vec![Box::new(Panics)], ..Batch::default() }));
+        let [_, last] = [(); 2].map(|()| gpu.submit(&mut recorder, None));
+        gpu.context.progress.wait_at_most(last, Duration::from_secs(30));
+        assert_eq!((gpu.context.progress.completed(), gpu.context.progress.is_lost()), (last, true));
+    }
+}

@@ -45,7 +45,7 @@ pub use context::Context;
 pub use conv::applied_depth;
 pub use encoder::stand_in;
 pub use features::Feature;
-pub use formats::{most_samples_within, nearest_sample_count};
+pub use formats::nearest_sample_count;
 pub use gpu::Gpu;
 pub use image::Role;
 pub use instance::API_VERSION;

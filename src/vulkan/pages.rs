@@ -3,6 +3,7 @@
 //! A page rests when its last slice is released, and is used again once the recording of that moment has run.
 
 use std::collections::VecDeque;
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use ash::vk::BufferUsageFlags as Usage;
@@ -78,6 +79,12 @@ impl Slice {
     pub fn length(&self) -> u32 {
         self.length
     }
+
+    /// Gives up the first bytes. They keep their contents for as long as the rest is held.
+    pub fn skip(&mut self, bytes: u32) {
+        let bytes = bytes.min(self.length);
+        (self.location, self.length) = (self.location.plus(bytes), self.length - bytes);
+    }
 }
 
 struct Page {
@@ -104,6 +111,11 @@ impl Pages {
     #[inline(always)]
     fn page(&mut self, id: BufferId) -> &mut Page {
         self.pages[id.0 as usize].as_mut().unwrap_or_else(|| unreachable!("a held or resting page exists"))
+    }
+
+    #[inline(always)]
+    fn mapped(&mut self, slice: &Slice) -> NonNull<[u8]> {
+        self.page(slice.location.buffer).buffer.mapped(slice.location.offset as usize, slice.length as usize)
     }
 }
 
@@ -146,18 +158,15 @@ impl Storage {
     /// The caller must not change bytes that a recording which has yet to run will read.
     #[inline(always)]
     pub fn bytes(&mut self, slice: &Slice) -> &mut [u8] {
-        let mut mapping = self.pages.page(slice.location.buffer).buffer.mapping();
-        // SAFETY: the page is mapped while `self` has it, and the CPU reaches it only through `self`.
-        let page = unsafe { mapping.as_mut() };
-        &mut page[slice.location.offset as usize..][..slice.length as usize]
+        // SAFETY: the page stays mapped while `self` has it, and the CPU reaches it only through a borrow of `self`.
+        unsafe { self.pages.mapped(slice).as_mut() }
     }
 
-    /// Slow unless `from` is of [`Stream::Readable`].
-    pub fn copy(&mut self, from: &Slice, to: &Slice, length: u32) {
-        let source = self.bytes(from)[..length as usize].as_ptr();
-        let destination = &mut self.bytes(to)[..length as usize];
-        // SAFETY: both ranges have just been checked, and slices that are held together do not overlap.
-        unsafe { source.copy_to_nonoverlapping(destination.as_mut_ptr(), destination.len()) };
+    /// Copies the start of one slice to another. It is slow unless `from` is of [`Stream::Readable`].
+    pub fn copy(&mut self, from: &Slice, to: &mut Slice, length: u32) {
+        // SAFETY: both pages stay mapped while `self` has them, and two slices that are held together do not overlap.
+        let (from, to) = unsafe { (self.pages.mapped(from).as_ref(), self.pages.mapped(to).as_mut()) };
+        to[..length as usize].copy_from_slice(&from[..length as usize]);
     }
 
     /// The size of the pages that slices keep from being used again.
@@ -175,6 +184,9 @@ impl Storage {
         let capacity = u64::from(self.pages.page(id).capacity);
         self.pages.held_bytes += capacity;
         self.weight += capacity;
+        if stream == Stream::Staging {
+            self.staged += capacity;
+        }
         let start = Location { buffer: id, offset: 0 };
         // A larger page is for its one slice.
         if capacity == u64::from(stream.page_size()) {

@@ -44,6 +44,8 @@ pub struct PipelineKey {
     pub huge_constants: bool,
     /// `MultiSampleAntiAlias` is off, and the device can put all samples at the pixel's centre.
     pub centered_samples: bool,
+    /// Lines are not antialiased, and the device can draw them by the diamond-exit rule.
+    pub bresenham_lines: bool,
     pub tests: Option<TestStates>,
     pub output: Option<OutputStates>,
 }
@@ -55,6 +57,7 @@ impl PipelineKey {
         Self {
             tests: (!context.has(Feature::DynamicState)).then(Default::default),
             output: (!context.has(Feature::DynamicState3)).then_some(output),
+            bresenham_lines: context.has(Feature::BresenhamLines),
             ..Self::default()
         }
     }
@@ -182,12 +185,17 @@ impl Recipe<'_> {
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(conv::topology(key.primitive));
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         // The bias is always on: a dynamic value of zero costs less than a second pipeline.
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
+        let mut rasterization = vk::PipelineRasterizationStateCreateInfo::default()
             .polygon_mode(conv::polygon_mode(output.fill))
             .cull_mode(conv::cull_mode(tests.cull))
             .front_face(vk::FrontFace::CLOCKWISE)
             .depth_bias_enable(true)
             .line_width(1.0);
+        let mut lines = vk::PipelineRasterizationLineStateCreateInfoKHR::default()
+            .line_rasterization_mode(vk::LineRasterizationModeKHR::BRESENHAM);
+        if key.bresenham_lines {
+            rasterization = rasterization.push_next(&mut lines);
+        }
 
         let (samples, sample_mask) = (vk::SampleCountFlags::from_raw(key.formats.samples), [output.sample_mask; 2]);
         let centers = vec![vk::SampleLocationEXT { x: 0.5, y: 0.5 }; key.formats.samples as usize];

@@ -1,6 +1,7 @@
 //! How far the GPU has come, and what went wrong where no call of the host was there to be told.
 
 use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Condvar;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
@@ -56,6 +57,17 @@ impl Progress {
         if !self.lost.swap(true, Ordering::AcqRel) {
             *untold = Some(format!("the Vulkan device is lost, and nothing more will be drawn: {cause}"));
         }
+    }
+
+    /// Runs a step of one of our threads, and returns whether it worked. A failure or a panic loses the device, and the
+    /// thread goes on, so that every wait still ends.
+    pub fn guard(&self, step: impl FnOnce() -> super::error::Result) -> bool {
+        match catch_unwind(AssertUnwindSafe(step)) {
+            Ok(Ok(())) => return true,
+            Ok(Err(error)) => self.lose(error),
+            Err(_) => self.lose("a bug in fnavk"),
+        }
+        false
     }
 
     /// Notes a failure that cost a draw or a present.

@@ -40,7 +40,7 @@ impl Readback {
         progress.wait(self.stamp);
         // SAFETY: the mapping lives as long as the buffer, the copy into it has finished, and it is not lent again
         // while this reader has it.
-        if progress.is_lost() { &[] } else { &(unsafe { self.buffer.mapping().as_ref() })[..self.length] }
+        if progress.is_lost() { &[] } else { unsafe { self.buffer.mapped(0, self.length).as_ref() } }
     }
 }
 

@@ -32,7 +32,6 @@ pub struct Sampling {
     pub view: vk::ImageView,
     pub kind: TextureKind,
     pub can_filter: bool,
-    pub can_be_target: bool,
     pub may_hold_floats: bool,
 }
 
@@ -43,7 +42,6 @@ impl Sampling {
             view: image.sampled_view,
             kind: image.shape.kind,
             can_filter: image.can_filter,
-            can_be_target: !image.target_views.is_empty(),
             // A host's image has no known format.
             may_hold_floats: image.surface_format.is_float() || image.format == vk::Format::UNDEFINED,
         }

@@ -26,16 +26,23 @@ pub fn retire(context: &Context, flights: Receiver<Flight>, returns: Arc<Returns
     let mut counts = Vec::new();
     for flight in flights {
         match flight {
-            Flight::Submission(mut submission) => match submission.finish(&mut counts) {
-                Ok(()) => lock(&returns.submissions).push(submission),
-                Err(error) => {
-                    context.progress.lose(error);
-                    context.wait_idle();
+            Flight::Submission(mut submission) => {
+                if context.progress.guard(|| submission.finish(&mut counts)) {
+                    lock(&returns.submissions).push(submission);
+                } else {
+                    context.progress.guard(|| {
+                        context.wait_idle();
+                        drop(submission);
+                        Ok(())
+                    });
                 }
-            },
+            }
             Flight::Batch(mut batch) => {
                 let stamp = batch.stamp;
-                batch.garbage.clear();
+                context.progress.guard(|| {
+                    batch.garbage.clear();
+                    Ok(())
+                });
                 batch.span_counts.append(&mut counts);
                 lock(&returns.batches).push_back(batch);
                 context.progress.complete(stamp);

@@ -1,5 +1,6 @@
 //! Makes and frees what recordings refer to. Objects are made on the host's thread, so that a failure has a caller.
 
+use std::collections::VecDeque;
 use std::ffi::CString;
 use std::sync::Arc;
 
@@ -24,6 +25,8 @@ const OBJECT_WEIGHT: u64 = 16 << 10;
 
 /// A recording that ties up this many bytes is submitted, as while a game loads.
 const HEAVY: u64 = 16 << 20;
+/// The most that submitted recordings may tie up together before the host waits, as while it streams a large buffer.
+const IN_FLIGHT_BUDGET: u64 = 96 << 20;
 /// How much more a disposed byte weighs once memory has been full.
 const SCARCITY: u64 = 64;
 
@@ -50,6 +53,10 @@ pub struct Storage {
     pub(super) readback: Option<Readback>,
     /// Bytes that stay tied up until this recording has run.
     pub(super) weight: u64,
+    /// The stamp of each submitted recording that may not have run yet, and the bytes that it has staged.
+    in_flight: VecDeque<(Stamp, u64)>,
+    /// The bytes of staging pages that this recording has taken.
+    pub(super) staged: u64,
     /// The last submitted recording that frees something.
     last_freeing: Stamp,
     image_ids: Ids,
@@ -68,6 +75,8 @@ impl Storage {
             pages: Pages::default(),
             readback: None,
             weight: 0,
+            in_flight: VecDeque::new(),
+            staged: 0,
             last_freeing: 0,
             image_ids: Ids::default(),
             buffer_ids: Ids::default(),
@@ -84,6 +93,16 @@ impl Storage {
     #[inline]
     pub fn is_heavy(&self) -> bool {
         self.weight >= HEAVY
+    }
+
+    /// The recording that must run for the later ones to be within their budget, or 0. It is never the last one.
+    pub fn stamp_over_budget(&self) -> Stamp {
+        let mut bytes = 0;
+        let is_over = |&&(stamp, staged): &&(Stamp, u64)| {
+            bytes += staged;
+            bytes > IN_FLIGHT_BUDGET && stamp + 1 < self.stamp
+        };
+        self.in_flight.iter().rev().find(is_over).map_or(0, |&(stamp, _)| stamp)
     }
 
     /// Where memory is full, what was disposed is first given the time to come back: a new level would otherwise spill
@@ -122,6 +141,11 @@ impl Storage {
         }
         std::mem::swap(&mut batch.arrivals, &mut self.arrivals);
         std::mem::swap(&mut batch.departures, &mut self.departures);
+        let completed = self.completed();
+        self.in_flight.retain(|&(stamp, _)| stamp > completed);
+        if self.staged > 0 {
+            self.in_flight.push_back((self.stamp, std::mem::take(&mut self.staged)));
+        }
         batch.stamp = self.stamp;
         self.stamp += 1;
         self.weight = 0;

@@ -4,6 +4,7 @@
 //! each stage's code in the driver's cache, which a pipeline of other formats can share.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
@@ -82,13 +83,19 @@ impl WarmUp {
     }
 
     pub fn work(&self, context: &Context, compiler: &Compiler) {
-        while let Some(shaders) = self.next() {
-            if let [Some(vertex), Some(pixel)] = &shaders.map(|shader| shader.upgrade())
-                && !context.progress.is_lost()
-            {
+        self.compile_each(|vertex, pixel| {
+            if !context.progress.is_lost() {
                 let (key, vertex_layout) = (likely_key(context, pixel), &likely_layout(vertex));
-                // If it fails, the draw will find out for itself.
                 let _ = compiler.build(&Recipe { key, vertex, pixel, vertex_layout });
+            }
+        });
+    }
+
+    fn compile_each(&self, compile: impl Fn(&Shader, &Shader)) {
+        while let Some(shaders) = self.next() {
+            if let [Some(vertex), Some(pixel)] = &shaders.map(|shader| shader.upgrade()) {
+                // If it fails or panics, the first draw that needs these shaders finds that out and reports it.
+                let _ = catch_unwind(AssertUnwindSafe(|| compile(vertex, pixel)));
             }
         }
     }
@@ -101,5 +108,23 @@ impl WarmUp {
         queue = self.changed.wait_while(queue, is_idle).unwrap_or_else(PoisonError::into_inner);
         queue.is_compiling = !queue.is_closed;
         queue.waiting.pop_front().filter(|_| queue.is_compiling)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_in_one_compile_does_not_end_the_others() {
+        let (warm_up, shader, compiles) = (WarmUp::default(), BARE_VERTEX.clone().unwrap(), Cell::new(0));
+        (0..2).for_each(|_| warm_up.add(None, &shader));
+        warm_up.compile_each(|_, _| match compiles.replace(compiles.get() + 1) {
+            0 => panic!("injected"),
+            _ => warm_up.close(),
+        });
+        assert_eq!((compiles.get(), lock(&warm_up.queue).is_compiling), (2, false));
     }
 }

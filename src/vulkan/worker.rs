@@ -1,6 +1,5 @@
 //! The thread that owns the queue: it encodes, submits and presents each batch while the game records the next.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender};
 
@@ -25,14 +24,11 @@ impl Worker {
         let context = self.backend.context.clone();
         for mut batch in batches {
             // Barriers are tracked as if all that is encoded will run, so there is no going on after a failure.
-            match catch_unwind(AssertUnwindSafe(|| self.run(&mut batch))) {
-                Ok(Ok(())) => {}
-                Ok(Err(error)) => context.progress.lose(error),
-                Err(_) => context.progress.lose("a bug in fnavk"),
-            }
-            if catch_unwind(AssertUnwindSafe(|| self.see_off(&mut batch))).is_err() {
-                context.progress.lose("a bug in fnavk");
-            }
+            context.progress.guard(|| self.run(&mut batch));
+            context.progress.guard(|| {
+                self.see_off(&mut batch);
+                Ok(())
+            });
             let _ = self.flights.send(Flight::Batch(batch));
         }
         context.wait_idle();

@@ -50,6 +50,18 @@ pub struct VertexLayout {
     pub elements: Vec<VertexElement>,
 }
 
+impl VertexLayout {
+    /// For each stream, the bytes of a vertex that follow its last element.
+    pub fn paddings(&self) -> Vec<u32> {
+        let padding = |(index, stream): (u8, &StreamLayout)| {
+            let elements = self.elements.iter().filter(|element| element.stream == index);
+            let end = elements.map(|element| element.offset + element.format.bytes()).max();
+            end.map_or(0, |end| stream.stride.saturating_sub(end))
+        };
+        (0..).zip(&self.streams).map(padding).collect()
+    }
+}
+
 impl VertexFormat {
     pub fn bytes(self) -> u32 {
         use VertexFormat::*;
@@ -99,6 +111,10 @@ impl PrimitiveType {
     pub fn primitives_in(self, vertices: u32) -> u32 {
         let (step, lead) = self.step_and_lead();
         vertices.saturating_sub(lead) / step
+    }
+
+    pub fn is_line(self) -> bool {
+        matches!(self, Self::LineList | Self::LineStrip)
     }
 
     /// Whether two draws of adjacent vertices make the same picture as one.

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-const FEATURES: [&str; 12] = [
+const FEATURES: [&str; 14] = [
     "dynamic-state",
     "dynamic-state3",
     "bc",
@@ -15,6 +15,8 @@ const FEATURES: [&str; 12] = [
     "precise-queries",
     "sample-locations",
     "present-wait",
+    "bresenham-lines",
+    "depth-bias-control",
 ];
 
 fn assert_consistent(gpu: &Gpu) {
@@ -133,5 +135,15 @@ fn the_counters_agree_with_the_calls_that_vulkan_saw() {
             gpu.finish();
         }
         assert!(gpu.counters().device_memory <= counters.device_memory - (1 << 20));
+    });
+}
+
+#[test]
+fn a_new_device_logs_the_lines_that_mod_loaders_parse() {
+    on_gpu(|gpu| {
+        let (lines, name) = (log::take_infos(), text_of(&gpu.capabilities().device_name));
+        for line in ["FNA3D Driver: Vulkan".to_owned(), format!("Vulkan Device: {name}")] {
+            assert!(lines.contains(&line), "{line:?} is not in {lines:?}");
+        }
     });
 }

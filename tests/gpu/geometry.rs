@@ -319,3 +319,30 @@ fn instance_data_steps_at_any_frequency_or_a_warning_says_not() {
         picture.assert_is(&expected);
     });
 }
+
+#[test]
+fn the_last_vertex_and_the_last_instance_need_no_padding() {
+    const STRIDE: usize = size_of::<Vertex>() + 16;
+    let padded = |vertices: &[Vertex]| {
+        let bytes = vertices.iter().flat_map(|vertex| [bytemuck::bytes_of(vertex), &[0; 16]].concat());
+        Vec::from_iter(bytes.take(vertices.len() * STRIDE - 16))
+    };
+    on_gpu(|gpu| {
+        let mut tiles = Tiles::new();
+        gpu.use_shader(Shader::Colored);
+        for dynamic in [false, true] {
+            let bytes = padded(&gpu.triangles(quad(tiles.expect(GREEN, dynamic)).color(GREEN)));
+            let buffer = gpu.vertex_buffer(dynamic, bytes.len());
+            gpu.write_buffer(buffer, 0, &bytes, SetDataOptions::None);
+            gpu.bind_vertices(&[buffer.binding(STRIDE, &Vertex::ELEMENTS)], 0);
+            gpu.draw_primitives(PrimitiveType::TriangleList, 0, 2);
+        }
+        let corners = gpu.vertices(&gpu.corners(quad(tiles.expect(BLUE, "the last instance"))));
+        let colors = gpu.vertices(&padded(&[RED, BLUE].map(|color| Vertex { color, ..Vertex::default() })));
+        let each_instance =
+            FNA3D_VertexBufferBinding { instance_frequency: 1, ..colors.binding(STRIDE, &Vertex::ELEMENTS[1..2]) };
+        gpu.bind_vertices(&[corners.binding(size_of::<Vertex>(), &Vertex::ELEMENTS[..1]), each_instance], 0);
+        gpu.draw_instanced(PrimitiveType::TriangleList, gpu.indices(&QUAD_INDICES), 0, 0, 2, 2);
+        tiles.check(&gpu.backbuffer());
+    });
+}

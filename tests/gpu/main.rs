@@ -4,6 +4,7 @@ mod harness;
 
 mod backbuffer;
 mod blending;
+mod buffer_memory;
 mod buffers;
 mod capabilities;
 mod clears;

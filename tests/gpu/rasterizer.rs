@@ -60,8 +60,9 @@ fn depth_bias_is_a_share_of_the_depth_range_in_every_format() {
             let (target, mut tiles) = (gpu.target(SIDE, SIDE), Tiles::new());
             gpu.set_targets(&[target], Some(gpu.depth_for(target, format)));
             gpu.clear_some(CLEAR_ALL, BLUE, 0.75, 0);
-            // A driver's unit may be twice the format's step, and a float's is half of the unit at this depth.
-            for (behind, color) in [(0.4 * BIAS, RED), (2.2 * BIAS, BLUE)] {
+            // A driver's unit may be twice a fixed-point format's step.
+            let is_float = format == DepthFormat::D24S8 && !gpu.has("d24s8");
+            for (behind, color) in [(0.9 * BIAS, RED), (if is_float { 1.1 } else { 2.2 } * BIAS, BLUE)] {
                 gpu.fill_at(tiles.expect(color, format_args!("{format:?}, {behind} behind")), RED, 0.75 + behind);
             }
             (target, tiles)
@@ -69,6 +70,74 @@ fn depth_bias_is_a_share_of_the_depth_range_in_every_format() {
         for (target, tiles) in drawn {
             tiles.check(&gpu.resolved(target));
         }
+    });
+}
+
+#[test]
+fn depth_bias_on_float_depth_is_exact_in_the_far_half_and_everywhere_with_its_extension() {
+    const BIAS: f32 = 0.01;
+    for masked in ["d24s8", "d24s8,depth-bias-control"] {
+        Process::new().disable(masked).run(|| {
+            let (gpu, mut tiles) = (Gpu::new(), Tiles::new());
+            let depths = [0.55, 0.95, 0.3, 0.05];
+            gpu.clear(BLUE);
+            gpu.set_depth_stencil(DEPTH);
+            for depth in &depths[..if gpu.has("depth-bias-control") { 4 } else { 2 }] {
+                for (behind, color) in [(0.95 * BIAS, RED), (1.05 * BIAS, GREEN)] {
+                    let tile = tiles.expect(color, format_args!("{behind} behind {depth}"));
+                    gpu.set_rasterizer(SOLID);
+                    gpu.fill_at(tile, GREEN, *depth);
+                    gpu.set_rasterizer(FNA3D_RasterizerState { depth_bias: -BIAS, ..SOLID });
+                    gpu.fill_at(tile, RED, depth + behind);
+                }
+            }
+            // The bias stays set for a target that has no depth buffer.
+            let flat = gpu.target(4, 4);
+            gpu.set_targets(&[flat], None);
+            gpu.fill(flat.area(), RED);
+            gpu.resolved(flat).assert_all(RED);
+            tiles.check(&gpu.backbuffer());
+        });
+    }
+}
+
+fn draw_lines(gpu: &Gpu, kind: PrimitiveType, points: &[(f32, f32)]) {
+    let vertex = |&(x, y)| Vertex { position: gpu.position(x, y, 0.5), color: WHITE, ..Vertex::default() };
+    gpu.use_shader(Shader::Colored);
+    gpu.draw_user(kind, &Vec::from_iter(points.iter().map(vertex)), kind.primitives_in(points.len() as u32) as i32);
+}
+
+#[test]
+fn lines_have_one_pixel_for_each_step_and_outlines_are_closed() {
+    // The tests' drivers all have Bresenham lines, so only the mask can take them away.
+    Process::new().without_env("FNAVK_DISABLE").run(|| {
+        let gpu = Gpu::new();
+        let drawn = [(0, 1), (0, 0), (4, 0)].map(|(samples, multi_sample_anti_alias)| {
+            gpu.set_rasterizer(FNA3D_RasterizerState { multi_sample_anti_alias, ..SOLID });
+            let corners = [(8.5, 8.5), (40.5, 8.5), (40.5, 40.5), (8.5, 40.5), (8.5, 8.5)];
+            [(PrimitiveType::LineList, &[(4.5, 4.5), (52.5, 47.5)][..]), (PrimitiveType::LineStrip, &corners)].map(
+                |(kind, points)| {
+                    let target = gpu.target_in(SurfaceFormat::Color, SIDE, SIDE, samples);
+                    gpu.set_targets(&[target], None);
+                    gpu.clear(BLACK);
+                    draw_lines(&gpu, kind, points);
+                    target
+                },
+            )
+        });
+        gpu.bind_backbuffer();
+        let mut outline =
+            Picture::filled(SIDE, SIDE, BLACK).with(rect(8, 8, 33, 33), WHITE).with(rect(9, 9, 31, 31), BLACK);
+        // Debian 12's lavapipe leaves out the first pixel of a line that goes straight up.
+        if gpu.is_old_lavapipe() {
+            outline.set(8, 40, BLACK);
+        }
+        for (case, [slope, square]) in drawn.into_iter().enumerate() {
+            let (slope, square) = (gpu.picture(slope), gpu.picture(square));
+            assert_eq!((slope.count(WHITE), slope.at(4, 4), slope.at(52, 47)), (48, WHITE, BLACK));
+            square.assert_near(&outline, EXACT, format_args!("case {case}"));
+        }
+        log::allow_warnings("cannot turn MultiSampleAntiAlias off");
     });
 }
 

@@ -206,18 +206,88 @@ fn a_target_left_in_a_sampler_slot_is_harmless_and_works_after_the_unbind() {
 }
 
 #[test]
-fn a_target_that_is_sampled_while_bound_reads_as_null_or_as_last_resolved() {
+fn a_target_left_in_a_sampler_slot_costs_no_copy_and_no_pass() {
+    on_layered_gpu(|gpu, layer| {
+        let target = gpu.target(4, 4);
+        gpu.show(WHOLE, target.texture);
+        gpu.finish();
+        layer.reset_calls();
+        gpu.set_targets(&[target], None);
+        (0..4).for_each(|row| gpu.fill(rect(0, row, 4, 1), RED));
+        gpu.resolved(target).assert_all(RED);
+        assert_eq!((layer.calls("vkCmdCopyImage"), layer.calls("vkCmdBeginRenderPass")), (0, 1));
+    });
+}
+
+#[test]
+fn a_target_that_is_sampled_while_bound_gives_what_it_held_before_each_draw() {
     on_gpu(|gpu| {
-        for samples in [0, 4] {
-            let target = gpu.target_in(SurfaceFormat::Color, 4, 4, samples);
-            gpu.set_targets(&[target], None);
-            gpu.clear(GREEN);
-            gpu.show(rect(0, 0, 4, 1), target.texture);
+        let step = rgba(10, 0, 0, 0);
+        let targets = [0, 4].map(|samples| {
+            let (other, target) = [(); 2].map(|()| gpu.target_in(SurfaceFormat::Color, 8, 1, samples)).into();
+            // It is in its slot, and has been sampled, before it is bound as the second target.
+            gpu.show(WHOLE, target.texture);
+            gpu.set_targets(&[other, target], None);
+            gpu.clear(step);
+            let shader = "ps_3_0\n dcl_color v0\n dcl_texcoord v1\n dcl_2d s0\n texld r0, v1, s0\n add r0, r0, v0";
+            gpu.use_shaders(PASS_THROUGH, &format!("{shader}\n mov oC0, r0\n mov oC1, r0"));
+            // Each draw adds a step to the pixel that the last one wrote.
+            for x in 1..8 {
+                gpu.draw(quad(rect(x, 0, 1, 1)).color(step).at([(x as f32 - 0.5) / 8.0, 0.5, 0.0, 0.0]));
+            }
             gpu.bind_backbuffer();
-            gpu.draw(quad(WHOLE).at([0.5, 0.9, 0.0, 0.0]));
-            gpu.backbuffer().assert_all(GREEN);
-            gpu.picture(target).assert_only(rect(0, 0, 4, 1), if samples == 0 { BLACK } else { CLEAR }, GREEN);
+            target
+        });
+        for target in targets {
+            gpu.picture(target).assert_is(&Picture::from_fn(8, 1, |x, _| rgba(10 * (x as u8 + 1), 0, 0, 0)));
         }
+    });
+}
+
+#[test]
+fn a_cube_can_be_sampled_while_one_of_its_faces_is_bound() {
+    on_gpu(|gpu| {
+        let cubes = [0, 4].map(|samples| {
+            let cube = cube_target(gpu, 2, samples);
+            gpu.set_targets(&[cube.face(0)], None);
+            gpu.clear(GREEN);
+            gpu.set_targets(&[cube.face(1)], None);
+            gpu.clear(RED);
+            gpu.set_texture(0, cube.texture, POINT);
+            gpu.draw_with(Shader::CubeLevel, quad(rect(0, 0, 1, 1)).at([1.0, 0.0, 0.0, 0.0]));
+            gpu.bind_backbuffer();
+            cube
+        });
+        cubes.iter().for_each(|cube| gpu.picture(cube.face(1)).assert_only(rect(0, 0, 1, 1), GREEN, RED));
+    });
+}
+
+#[test]
+fn after_a_refused_binding_clears_and_draws_go_nowhere() {
+    on_gpu(|gpu| {
+        let (target, other) = (gpu.target(SIDE, SIDE), gpu.target_in(SurfaceFormat::Color, SIDE, SIDE, 4));
+        let null = Target { texture: Texture::NULL, ..target }.binding();
+        let refusals = [(vec![null], 1), (vec![target.binding(), other.binding()], 2), (vec![target.binding()], -1)];
+        gpu.clear(BLUE);
+        gpu.set_targets(&[target], None);
+        gpu.clear(GREEN);
+        let query = gpu.measure(gpu.query(), || {
+            for (bindings, count) in &refusals {
+                for last in [&[target][..], &[]] {
+                    gpu.set_targets(last, None);
+                    call!(gpu, FNA3D_SetRenderTargets, input(bindings), *count, std::ptr::null_mut(), 0, 0);
+                    gpu.clear(RED);
+                    gpu.fill(WHOLE, RED);
+                    gpu.swap();
+                    gpu.fill(WHOLE, RED);
+                }
+            }
+        });
+        gpu.bind_backbuffer();
+        gpu.fill(rect(0, 0, 1, 1), WHITE);
+        gpu.picture(target).assert_all(GREEN);
+        gpu.backbuffer().assert_only(rect(0, 0, 1, 1), WHITE, BLUE);
+        assert_eq!((gpu.pixel_count(query), log::allow_warnings("FNA3D_SetRenderTargets")), (0, 6));
     });
 }
 
@@ -263,6 +333,7 @@ fn a_renderbuffer_takes_the_next_sample_count_that_exists() {
         assert_eq!(call!(gpu, FNA3D_GetMaxMultiSampleCount, SurfaceFormat::Color as i32, 4), 4);
         assert!(call!(gpu, FNA3D_GetMaxMultiSampleCount, SurfaceFormat::Color as i32, 0) <= 1);
         for (asked, applied) in [(1, 1), (3, 4), (4, 4), (1000, most)] {
+            assert_eq!(call!(gpu, FNA3D_GetMaxMultiSampleCount, SurfaceFormat::Color as i32, asked), applied);
             let target = gpu.target_in(SurfaceFormat::Color, 4, 4, asked);
             gpu.set_targets(&[target], Some(gpu.depth_for(target, DepthFormat::D24S8)));
             gpu.clear(CLEAR);

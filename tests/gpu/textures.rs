@@ -209,3 +209,34 @@ fn uploads_larger_than_any_page_arrive_whole_and_in_order() {
         assert!(gpu.read(texture) == bytes);
     });
 }
+
+#[test]
+fn a_side_of_zero_means_one_where_the_level_has_one() {
+    on_gpu(|gpu| {
+        let shapes = [(TextureKind::Flat, [8, 2, 1]), (TextureKind::Flat, [1, 8, 1]), (TextureKind::Volume, [2, 8, 2])];
+        for (kind, size) in shapes {
+            let texture = gpu.create_texture(kind, SurfaceFormat::Color, size, 4, false);
+            let (level, bytes) = (texture.level(2), [bytes_of(RED), bytes_of(GREEN)].concat());
+            // FNA shifts the sides without clamping them.
+            let mut shifted = Part { size: size.map(|side| side >> 2), ..level };
+            shifted.size[2] |= i32::from(kind == TextureKind::Flat);
+            let mut read = [UNWRITTEN; 8];
+            gpu.write(shifted, &bytes);
+            gpu.read_into(shifted, &mut read);
+            assert_eq!((gpu.read(level), &read[..]), (bytes.clone(), &bytes[..]), "{size:?}");
+        }
+    });
+}
+
+#[test]
+fn a_compressed_rectangle_starts_at_its_block() {
+    Process::new().without_env("FNAVK_DISABLE").run(|| {
+        let (gpu, mut blocks) = (Gpu::new(), Vec::from_iter(1..=32));
+        let texture = gpu.create_texture(TextureKind::Flat, SurfaceFormat::Dxt1, [8, 8, 1], 1, false);
+        gpu.write(texture, &blocks);
+        gpu.write(texture.level(0).area(rect(7, 5, 4, 4)), &[99; 8]);
+        assert_eq!(gpu.read(texture.level(0).area(rect(5, 1, 4, 4))), blocks[8..16]);
+        blocks[24..].fill(99);
+        assert_eq!(gpu.read(texture), blocks);
+    });
+}

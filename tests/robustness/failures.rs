@@ -132,7 +132,7 @@ fn a_device_lost_at_any_submit_or_wait_is_reported_once_and_then_is_inert() {
 #[test]
 fn a_loss_is_still_reported_after_an_allocation_that_may_fail_has_failed() {
     on_layered_gpu(|gpu, layer| {
-        let buffer = gpu.vertex_buffer(true, 64 << 20);
+        let buffer = gpu.vertex_buffer(true, 16);
         gpu.write_buffer(buffer, 0, &[1u8; 16], SetDataOptions::Discard);
         layer.inject(Fault::new("vkCreateBuffer", Answer::ERROR_OUT_OF_DEVICE_MEMORY).forever());
         (0..47).for_each(|_| gpu.swap());

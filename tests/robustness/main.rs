@@ -12,6 +12,7 @@ mod failures;
 mod lesser_devices;
 mod limits;
 mod memory;
+mod process;
 mod scene;
 mod sequences;
 mod soak;

@@ -319,7 +319,8 @@ public static unsafe partial class Native
     public static extern void FNA3D_GetMaxTextureSlots(FNA3D_Device* device, int* textures, int* vertexTextures);
 
     /// <summary>
-    /// Returns the sample count that a target of this format would get, up to the one given.
+    /// Returns the sample count that a target of this format would get: the next one up that the device has, else
+    /// its highest.
     /// </summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern int FNA3D_GetMaxMultiSampleCount(FNA3D_Device* device, FNA3D_SurfaceFormat format, int multiSampleCount);
@@ -422,6 +423,7 @@ public static unsafe partial class Native
 
     /// <summary>
     /// Binds up to four targets, or with none the backbuffer. Targets always keep their contents until they are cleared.
+    /// After a refusal, clears and draws go nowhere until the next call that is accepted.
     /// </summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern void FNA3D_SetRenderTargets(FNA3D_Device* device, FNA3D_RenderTargetBinding* renderTargets, int numRenderTargets, FNA3D_Renderbuffer* depthStencilBuffer, FNA3D_DepthFormat depthFormat, byte preserveTargetContents);

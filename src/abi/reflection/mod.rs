@@ -8,6 +8,7 @@ mod tests;
 pub(super) mod types;
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::ffi::CString;
 use std::ptr;
 use std::sync::Arc;
@@ -121,13 +122,20 @@ impl LoadedEffect {
 }
 
 /// A reflection with nothing in it but the error. Nobody frees a refused effect, so it belongs to the thread, and lasts
-/// until the thread's next refusal or its end.
+/// until its end or its 64th later refusal: the error hook may load other effects before the host has read this one.
 pub fn refused(error: &EffectError) -> *mut MOJOSHADER_effect {
-    thread_local!(static LAST: RefCell<Arena> = RefCell::default());
+    const KEPT: usize = 64;
+    thread_local!(static RECENT: RefCell<VecDeque<Arena>> = RefCell::default());
     let mut arena = Arena::default();
     let message = arena.store(CString::new(error.to_string()).unwrap_or_default().into_bytes_with_nul()).first.cast();
     let error_position = error.offset.try_into().unwrap_or(i32::MAX);
     let errors = arena.store(vec![MOJOSHADER_error { error: message, filename: ptr::null(), error_position }]).first;
     let root = arena.store(vec![MOJOSHADER_effect { error_count: 1, errors, ..MOJOSHADER_effect::default() }]).first;
-    LAST.try_with(|last| last.replace(arena)).map_or(ptr::null_mut(), |_| root)
+    let keep = |recent: &RefCell<VecDeque<Arena>>| {
+        let mut recent = recent.borrow_mut();
+        recent.truncate(KEPT - 1);
+        recent.push_front(arena);
+        root
+    };
+    RECENT.try_with(keep).unwrap_or(ptr::null_mut())
 }

@@ -6,7 +6,7 @@ use std::mem::offset_of;
 use std::slice;
 
 use crate::abi::arguments::{array, handle, read};
-use crate::abi::devices::{with_device, with_host};
+use crate::abi::devices::with_host;
 use crate::abi::*;
 use crate::trace::{self, Binding, MAX_DATA_BYTES, Target, VertexSpan};
 
@@ -89,21 +89,6 @@ impl<T> Outcome for *mut T {
 pub unsafe fn bytes<'a, T>(data: *mut T, length: impl TryInto<usize>) -> &'a [u8] {
     // SAFETY: the caller's promise.
     unsafe { array(data.cast(), length.try_into().unwrap_or(0), "") }.unwrap_or_default()
-}
-
-/// What a box of a texture takes. The host's `dataLength` may be more than it really has.
-pub fn texel_bytes(device: *mut FNA3D_Device, texture: *mut FNA3D_Texture, size: [i32; 3]) -> i32 {
-    let format = with_device(device, |device| device.texture_format(handle(texture)));
-    format.map_or(0, |format| format.bytes_for(size.map(i32::cast_unsigned)) as i32)
-}
-
-pub fn plane_bytes(
-    device: *mut FNA3D_Device,
-    [y, u, v]: [*mut FNA3D_Texture; 3],
-    luma: [i32; 2],
-    chroma: [i32; 2],
-) -> i32 {
-    [(y, luma), (u, chroma), (v, chroma)].into_iter().map(|(plane, [w, h])| texel_bytes(device, plane, [w, h, 1])).sum()
 }
 
 pub fn readable(data_length: i32) -> i32 {

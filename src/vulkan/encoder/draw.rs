@@ -9,6 +9,7 @@ use crate::vulkan::blend::Blending;
 use crate::vulkan::conv;
 use crate::vulkan::descriptors::{CONSTANTS_SET, textures_set};
 use crate::vulkan::error::Result;
+use crate::vulkan::features::Feature;
 use crate::vulkan::pipeline::{PipelineKey, TestStates};
 use crate::xna::{FillMode, MAX_TARGETS, Stage};
 
@@ -95,7 +96,7 @@ impl Encoder<'_> {
         if self.state.dirty & CONSTANTS != 0 {
             self.bind_constants()?;
         }
-        if self.state.dirty & (TESTS | BLEND | RASTER) != 0 {
+        if self.state.dirty & (PIPELINE | TESTS | BLEND | RASTER) != 0 {
             self.state.resolve_states(self.context);
             if self.state.dirty & TESTS != 0 && self.state.key.tests.is_none() {
                 self.apply_tests();
@@ -198,7 +199,7 @@ impl Encoder<'_> {
         // SAFETY: see the module `encoder`. The key leaves the output out only where the extension is on.
         unsafe {
             if is_change(&mut self.bound.depth_bias, (bias, rasterizer.slope_bias)) {
-                self.context.device.cmd_set_depth_bias(self.commands, bias, 0.0, rasterizer.slope_bias);
+                self.set_depth_bias(bias, rasterizer.slope_bias);
             }
             if is_dynamic && is_change(&mut self.bound.sample_mask, (formats.samples, output.sample_mask)) {
                 let words = formats.samples.div_ceil(32) as usize;
@@ -208,6 +209,24 @@ impl Encoder<'_> {
                 dynamic.cmd_set_polygon_mode(self.commands, conv::polygon_mode(output.fill));
             }
         }
+    }
+
+    /// `steps` counts the smallest steps of the depth format, or of 24-bit depth if the format is a float.
+    fn set_depth_bias(&self, steps: f32, slope: f32) {
+        // Without a depth buffer the steps are zero. Lavapipe 26.2 crashes if a unit is named there.
+        if steps == 0.0 || !self.context.has(Feature::DepthBiasControl) {
+            // SAFETY: the command buffer is recording, and a clamp of zero needs no feature.
+            return unsafe { self.context.device.cmd_set_depth_bias(self.commands, steps, 0.0, slope) };
+        }
+        let mut unit = vk::DepthBiasRepresentationInfoEXT::default()
+            .depth_bias_representation(vk::DepthBiasRepresentationEXT::LEAST_REPRESENTABLE_VALUE_FORCE_UNORM)
+            .depth_bias_exact(self.context.adapter.features.has_exact_depth_bias);
+        let info = vk::DepthBiasInfoEXT::default()
+            .depth_bias_constant_factor(steps)
+            .depth_bias_slope_factor(slope)
+            .push_next(&mut unit);
+        // SAFETY: the command buffer is recording, and the device was made with both of the features that this uses.
+        unsafe { (self.context.depth_bias_control.fp().cmd_set_depth_bias2_ext)(self.commands, &info) };
     }
 
     fn bind_pipeline(&mut self) -> Result {

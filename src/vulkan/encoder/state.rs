@@ -8,10 +8,11 @@ use crate::recorder::{BufferId, Command, ImageId, Recording, SAMPLER_SLOTS, Targ
 use crate::shader::Shader;
 use crate::vulkan::context::Context;
 use crate::vulkan::descriptors::TextureBinding;
+use crate::vulkan::features::Feature;
 use crate::vulkan::passes::PassFormats;
 use crate::vulkan::pipeline::{OutputStates, PipelineKey, TestStates};
 use crate::vulkan::resources::Resources;
-use crate::xna::{PIXEL_SAMPLERS, RasterizerState, Sampler, Stage, TextureKind};
+use crate::xna::{FillMode, PIXEL_SAMPLERS, RasterizerState, Sampler, Stage, TextureKind};
 
 pub const PIPELINE: u32 = 1;
 pub const TESTS: u32 = 2;
@@ -82,8 +83,6 @@ impl DrawState {
 
     pub fn enter_pass(&mut self, targets: &Targets, formats: PassFormats) {
         self.targets = *targets;
-        // A texture is hidden while it is a target.
-        self.dirty |= TEXTURES[0] | TEXTURES[1];
         if std::mem::replace(&mut self.key.formats, formats) != formats {
             self.dirty |= PIPELINE | BLEND | RASTER;
         }
@@ -138,7 +137,7 @@ impl DrawState {
         }
     }
 
-    /// Lists what each register samples: its texture, unless that is missing, of the wrong kind or being drawn to.
+    /// Lists what each register samples: its texture, unless that is missing or of the wrong kind.
     #[inline(always)]
     pub fn resolve_textures<'a>(
         &mut self,
@@ -155,8 +154,7 @@ impl DrawState {
             let (id, sampler) = self.textures[register + if stage == Stage::Vertex { PIXEL_SAMPLERS } else { 0 }];
             let usable = id.and_then(|id| {
                 let image = resources.sampling(id);
-                let is_hidden = image.can_be_target && self.targets.include(id);
-                (wanted.is_none_or(|kind| kind == image.kind) && !is_hidden).then_some((id, image))
+                wanted.is_none_or(|kind| kind == image.kind).then_some((id, image))
             });
             let stand_in = stand_in(wanted.unwrap_or_default());
             let (id, image) = usable.unwrap_or_else(|| (stand_in, resources.sampling(stand_in)));
@@ -190,6 +188,9 @@ impl DrawState {
             }
             rekey(&mut key.centered_samples, wants_center && can_center, dirty);
         }
+        let draws_lines = key.primitive.is_line() || self.rasterizer.fill == FillMode::Wireframe;
+        let is_aliased = key.formats.samples == 1 || (draws_lines && !self.rasterizer.multisample);
+        rekey(&mut key.bresenham_lines, is_aliased && context.has(Feature::BresenhamLines), dirty);
         if let Some(tests) = &mut key.tests {
             rekey(tests, self.tests, dirty);
         }

@@ -62,6 +62,7 @@ impl Encoder<'_> {
             }
             Transfer::WriteImage { from, to, .. } => self.write_image(from.buffer, to, &[*transfer]),
             Transfer::ReadImage { from, to, region } => self.read_image(from, to, region),
+            Transfer::CopyImage { from, to } => self.copy_image(from, to),
             Transfer::Resolve { from, to, layer } => self.resolve(from, to, layer),
             Transfer::BuildMips { image, layer } => self.build_mips(image, layer),
         }
@@ -198,7 +199,7 @@ impl Encoder<'_> {
                 let zeros =
                     Buffer::new(self.context, ZEROS_BYTES as usize, vk::BufferUsageFlags::TRANSFER_SRC, Place::Host)?;
                 // SAFETY: the buffer is new, so nothing else uses its mapping.
-                unsafe { zeros.mapping().as_mut() }.fill(0);
+                unsafe { zeros.mapped(0, zeros.size).as_mut() }.fill(0);
                 *self.backend.zeros.insert(zeros).handle
             }
         };
@@ -214,6 +215,23 @@ impl Encoder<'_> {
         }
         self.copy_to_image(zeros, id);
         Ok(())
+    }
+
+    fn copy_image(&mut self, from: ImageId, to: ImageId) {
+        self.declare(from, Access::Source);
+        self.declare(to, Access::Destination);
+        // The barrier above orders the whole copy, and the image is only sampled afterwards.
+        self.flush_barriers();
+        let shape = self.backend.resources[from].shape;
+        let [from, to] = [from, to].map(|image| self.backend.resources[image].handle);
+        let (source, destination) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
+        for level in 0..shape.levels {
+            let layers = conv::color_layer(0, level).layer_count(shape.kind.layers());
+            let extent = conv::extent(shape.level_size(level));
+            let region = vk::ImageCopy::default().src_subresource(layers).dst_subresource(layers).extent(extent);
+            // SAFETY: the two images have one format and shape, and the barrier has put them in these layouts.
+            unsafe { self.context.device.cmd_copy_image(self.commands, from, source, to, destination, &[region]) };
+        }
     }
 
     fn resolve(&mut self, from: ImageId, to: ImageId, layer: u32) {

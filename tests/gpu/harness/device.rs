@@ -110,6 +110,11 @@ impl Gpu {
         self.features().iter().any(|name| name == feature)
     }
 
+    /// Whether it is the lavapipe of Debian 12, whose rasteriser has faults of its own.
+    pub fn is_old_lavapipe(&self) -> bool {
+        text_of(&self.capabilities().device_name).starts_with("llvmpipe (LLVM 15")
+    }
+
     pub fn can_sample(&self, format: SurfaceFormat) -> bool {
         self.capabilities().texture_formats >> format as u32 & 1 != 0
     }

@@ -190,9 +190,7 @@ impl<'a> Player<'a> {
 
     fn apply_states(&mut self) {
         // Debian 12's lavapipe lets half the samples through just above and to the left of a scissor.
-        if self.bound == [MULTISAMPLED]
-            && text_of(&self.gpu.capabilities().device_name).starts_with("llvmpipe (LLVM 15")
-        {
+        if self.bound == [MULTISAMPLED] && self.gpu.is_old_lavapipe() {
             self.states.scissor = None;
         }
         self.states.apply(self.gpu);
