@@ -1,7 +1,10 @@
 //! Programs give the same results on the GPU as on the interpreter.
 
+use std::cell::RefCell;
+
 use FNA3D::xna::TextureKind;
 use fastrand::Rng;
+use proptest::prelude::{Strategy, TestCaseError, any};
 
 use crate::harness::*;
 use crate::interpreter::{Inputs, Program, TEXTURE_SIDE, Vector, texel};
@@ -97,40 +100,61 @@ fn texture_for(gpu: &Gpu, kind: TextureKind, slot: i32) -> Texture {
     texture
 }
 
+/// The textures and the vertex buffer that every program is drawn with.
+struct Scene<'a> {
+    gpu: &'a Gpu,
+    buffer: Buffer,
+    /// One for each kind of texture and each slot.
+    textures: Vec<[Texture; 6]>,
+}
+
+impl<'a> Scene<'a> {
+    fn new(gpu: &'a Gpu) -> Self {
+        let textures = TextureKind::ALL.iter().map(|&kind| [0, 1, 2, 3, 4, 5].map(|slot| texture_for(gpu, kind, slot)));
+        Self { gpu, buffer: gpu.vertex_buffer(true, 4 * size_of::<[Vector; 5]>()), textures: textures.collect() }
+    }
+
+    /// Draws each program with inputs from `seed`, and then judges each.
+    fn run(&self, cases: &[Case], constant: fn(&mut Rng) -> f32, seed: u64) -> Vec<Result<f32, String>> {
+        let (gpu, mut random) = (self.gpu, Rng::with_seed(seed));
+        let target = gpu.bind_float_target(2 * DRAWS as i32, 2 * cases.len() as i32);
+        gpu.clear(KILLED);
+        let draw_case = |(row, case): (i32, &Case)| {
+            for (slot, &texture) in (0..).zip(&self.textures[case.texture_kind as usize]) {
+                gpu.set_texture(slot, texture, POINT);
+                if slot < 4 {
+                    gpu.set_vertex_texture(slot, texture, POINT);
+                }
+            }
+            let effect = effect_for(gpu, case);
+            Vec::from_iter((0..DRAWS as i32).map(|column| {
+                let (draw, area) = (Draw::new(&mut random, case, constant), rect(2 * column, 2 * row, 2, 2));
+                gpu.set_viewport(area);
+                draw.submit(gpu, effect, self.buffer, case.is_pixel());
+                (draw, area)
+            }))
+        };
+        let drawn = Vec::from_iter((0..).zip(cases).map(draw_case));
+        let picture = gpu.resolved(target);
+        cases.iter().zip(&drawn).map(|(case, draws)| judge(case, draws, &picture)).collect()
+    }
+}
+
 /// Fails unless the interpreter is sure of `share` of each program's results, and the GPU agrees on all of those.
 fn compare(gpu: &Gpu, cases: &[Case], constant: fn(&mut Rng) -> f32, share: f32) {
-    let target = gpu.bind_float_target(2 * DRAWS as i32, 2 * cases.len() as i32);
-    gpu.clear(KILLED);
-    let buffer = gpu.vertex_buffer(true, 4 * size_of::<[Vector; 5]>());
-    let textures =
-        Vec::from_iter(TextureKind::ALL.iter().map(|&kind| [0, 1, 2, 3, 4, 5].map(|n| texture_for(gpu, kind, n))));
-    let mut random = Rng::with_seed(3);
-    let mut draw_case = |(row, case): (i32, &Case)| {
-        for (slot, &texture) in (0..).zip(&textures[case.texture_kind as usize]) {
-            gpu.set_texture(slot, texture, POINT);
-            if slot < 4 {
-                gpu.set_vertex_texture(slot, texture, POINT);
-            }
-        }
-        let effect = effect_for(gpu, case);
-        Vec::from_iter((0..DRAWS as i32).map(|column| {
-            let (draw, area) = (Draw::new(&mut random, case, constant), rect(2 * column, 2 * row, 2, 2));
-            gpu.set_viewport(area);
-            draw.submit(gpu, effect, buffer, case.is_pixel());
-            (draw, area)
-        }))
-    };
-    let drawn = Vec::from_iter((0..).zip(cases).map(&mut draw_case));
-    let picture = gpu.resolved(target);
-    let judged = Vec::from_iter(cases.iter().zip(&drawn).map(|(case, draws)| (case, judge(case, draws, &picture))));
-    let faults = judged.iter().filter_map(|(case, outcome)| match outcome {
+    let outcomes = Scene::new(gpu).run(cases, constant, 3);
+    let faults = cases.iter().zip(&outcomes).filter_map(|(case, outcome)| match outcome {
         Ok(sure) if *sure >= share => None,
         Ok(sure) => Some(format!("{case:?}: only {sure} of the results could be checked\n")),
         Err(fault) => Some(format!("{case:?}: {fault}\n")),
     });
     let faults = String::from_iter(faults);
     assert!(faults.is_empty(), "{faults}");
-    let mean = judged.iter().flat_map(|(_, outcome)| outcome).sum::<f32>() / cases.len() as f32;
+    assert_mostly_checked(&Vec::from_iter(outcomes.into_iter().flatten()));
+}
+
+fn assert_mostly_checked(shares: &[f32]) {
+    let mean = shares.iter().sum::<f32>() / shares.len() as f32;
     assert!(mean > 0.75, "only {mean} of all results could be checked");
 }
 
@@ -169,6 +193,18 @@ fn texture_instructions() {
 /// `FNAVK_PROGRAMS` sets how many are drawn.
 #[test]
 fn random_programs() {
-    let count = std::env::var("FNAVK_PROGRAMS").map_or(21, |count| count.parse().unwrap());
-    on_gpu(|gpu| compare(gpu, &Vec::from_iter((0..count).map(random::program)), ordinary_value, 0.0));
+    let count: u32 = std::env::var("FNAVK_PROGRAMS").map_or(21, |count| count.parse().unwrap());
+    on_gpu(|gpu| {
+        let (scene, shares) = (Scene::new(gpu), RefCell::new(Vec::new()));
+        for (seed, model) in (0..).zip(random::MODELS) {
+            let mut runner = random::runner(count.div_ceil(random::MODELS.len() as u32), seed);
+            let outcome = runner.run(&(random::program(model), any::<u64>().no_shrink()), |(case, inputs)| {
+                let share = scene.run(&[case], ordinary_value, inputs).remove(0).map_err(TestCaseError::fail)?;
+                shares.borrow_mut().push(share);
+                Ok(())
+            });
+            outcome.unwrap_or_else(|error| panic!("{error}"));
+        }
+        assert_mostly_checked(&shares.take());
+    });
 }

@@ -13,6 +13,7 @@ mod parsing;
 mod pixels;
 mod programs;
 mod random;
+mod snapshots;
 mod translation;
 
 use harness::*;

@@ -1,5 +1,6 @@
 //! Whatever parses must disassemble and translate, with no GPU involved.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -7,13 +8,15 @@ use std::process::{Command, Stdio};
 use FNA3D::shader::*;
 use FNA3D::xna::{Enumerated, Stage, TextureKind};
 use fastrand::Rng;
+use proptest::prelude::{Strategy, any, prop, prop_assert, prop_oneof};
+use proptest::sample::Index;
 
 use crate::programs::{self, OTHERS, assemble};
 use crate::random;
 
 fn all_bytecode() -> Vec<Vec<u8>> {
     let cases = [programs::arithmetic(), programs::flow_control(), programs::textures()].concat();
-    let cases = cases.into_iter().chain((0..14).map(random::program));
+    let cases = cases.into_iter().chain(random::samples());
     cases.map(|case| case.bytecode()).chain(OTHERS.map(assemble)).collect()
 }
 
@@ -83,34 +86,64 @@ fn a_pixel_shader_protects_only_the_products_that_need_it() {
     assert_eq!(selections_and_clamps(false, true), [6, 0]);
 }
 
+/// One change to a shader's tokens. Some take tokens from a second shader, the donor.
+#[derive(Clone, Debug)]
+enum Mutation {
+    FlipBit { at: Index, bit: u32 },
+    Replace { at: Index, from: Index },
+    TakeVersion,
+    Insert { at: Index, from: Index, length: usize },
+}
+
+impl Mutation {
+    fn strategy() -> impl Strategy<Value = Self> {
+        prop_oneof![
+            3 => (any::<Index>(), 0..32u32).prop_map(|(at, bit)| Self::FlipBit { at, bit }),
+            1 => any::<[Index; 2]>().prop_map(|[at, from]| Self::Replace { at, from }),
+            1 => prop::strategy::Just(Self::TakeVersion),
+            1 => (any::<[Index; 2]>(), 1..6usize).prop_map(|([at, from], length)| Self::Insert { at, from, length }),
+        ]
+    }
+
+    fn apply(&self, words: &mut Vec<u32>, donor: &[u32]) {
+        match self {
+            Self::FlipBit { at, bit } => *at.get_mut(words) ^= 1 << bit,
+            Self::Replace { at, from } => *at.get_mut(words) = *from.get(donor),
+            Self::TakeVersion => words[0] = donor[0],
+            Self::Insert { at, from, length } => {
+                let (at, from) = (at.index(words.len()), from.index(donor.len()));
+                words.splice(at..at, donor[from..].iter().copied().take(*length));
+            }
+        }
+    }
+}
+
 /// `FNAVK_MUTANTS` sets how many are tried.
 #[test]
 fn mutants_are_refused_or_give_valid_spirv() {
     let mutants = std::env::var("FNAVK_MUTANTS").map_or(1500, |count| count.parse().unwrap());
-    let (originals, mut random, mut seen) = (all_bytecode(), Rng::with_seed(2), HashSet::new());
-    for _ in 0..mutants {
-        let [original, donor] = [(); 2].map(|()| &originals[random.usize(..originals.len())]);
-        let mut words: Vec<u32> = bytemuck::pod_collect_to_vec(original);
-        let donor: Vec<u32> = bytemuck::pod_collect_to_vec(donor);
-        for _ in 0..random.u32(1..4) {
-            let (at, from) = (random.usize(..words.len()), random.usize(..donor.len()));
-            match random.u32(..6) {
-                0 => words[at] = donor[from],
-                1 => words[0] = donor[0],
-                2 => drop(words.splice(at..at, donor[from..].iter().copied().take(random.usize(1..6)))),
-                _ => words[at] ^= 1 << random.u32(..32),
-            }
-        }
+    let originals = Vec::from_iter(all_bytecode().iter().map(|code| bytemuck::pod_collect_to_vec::<u8, u32>(code)));
+    let validated = RefCell::new(HashSet::new());
+    let mutations = prop::collection::vec(Mutation::strategy(), 1..4);
+    let strategy = (any::<[Index; 2]>(), mutations, any::<u64>().no_shrink());
+    let outcome = random::runner(mutants, 2).run(&strategy, |([original, donor], mutations, variant)| {
+        let mut words = original.get(&originals).clone();
+        let donor: &Vec<u32> = donor.get(&originals);
+        mutations.iter().for_each(|mutation| mutation.apply(&mut words, donor));
         match Shader::parse(bytemuck::cast_slice(&words)) {
-            Err(error) => assert!(error.offset <= words.len() * 4, "{error}"),
+            Err(error) => prop_assert!(error.offset <= words.len() * 4, "{error}"),
             Ok(shader) => {
-                assert!(shader.to_string().ends_with('\n') && shader.constants().words() <= 4096);
-                let spirv = translate_some_variant(&shader, &mut random);
-                if seen.insert(spirv.clone()) {
+                prop_assert!(shader.to_string().ends_with('\n') && shader.constants().words() <= 4096);
+                let spirv = translate_some_variant(&shader, &mut Rng::with_seed(variant));
+                if !validated.borrow().contains(&spirv) {
                     assert_valid(&spirv, &shader);
+                    validated.borrow_mut().insert(spirv);
                 }
             }
         }
-    }
-    assert!(seen.len() > mutants / 20, "only {} mutants were accepted", seen.len());
+        Ok(())
+    });
+    outcome.unwrap_or_else(|error| panic!("{error}"));
+    let accepted = validated.borrow().len();
+    assert!(accepted > mutants as usize / 20, "only {accepted} mutants were accepted");
 }

@@ -55,24 +55,17 @@ fn an_assembled_effect_is_listed_and_disassembled() {
     let directory = TempDir::new().unwrap();
     fnavk_in(directory.path(), EVERYTHING.as_bytes(), &["assemble", "in", "-o", "out.fxb"]).unwrap();
     let short = fnavk_in(directory.path(), &[], &["effect", "out.fxb"]).unwrap();
-    for line in [
-        "float4 Tint : COLOR <string Label = \"Tint\"; float2 Range = { 0.0, 2.0 };> = { 1.0, 0.5, 0.25, 1.0 };",
-        "float4x3 Bones[2];",
-        "struct { float3 Direction; int Count; float Weights[2]; } Lamps[2];",
-        "sampler2D Plain = sampler_state { Texture = <Day>; MipMapLodBias = -0.5; AddressU = expression0; };",
-        "pixelshader Looks[2] = { shader0, shader1 };",
-        "technique Day <int Quality = 2;>",
-        "    pass Fixed <bool Last;>",
-        "        CullMode = CCW;",
-        "        PixelShader = Looks[expression2];",
-    ] {
-        assert!(short.lines().any(|listed| listed == line), "{line}\nis not in\n{short}");
-    }
     let long = fnavk_in(directory.path(), &[], &["effect", "-d", "out.fxb"]).unwrap();
-    let code = long.strip_prefix(&short).unwrap();
-    for line in ["vs_3_0", "bind c0, Bones, 6", "mul oc8, c1.x, c0", "texbeml t1, t0", "mov oc0.x, c0[c3.x].x"] {
-        assert!(code.lines().any(|listed| listed.trim() == line), "{line}\nis not in\n{code}");
-    }
+    insta::assert_snapshot!("listing", short);
+    insta::assert_snapshot!("disassembly", long.strip_prefix(&short).unwrap());
+}
+
+#[test]
+fn matrices_structs_and_states_are_listed_as_their_source_has_them() {
+    let source = "row_major float2x3 M = { 1, 2, 3, 4, 5, 6 };
+        struct Lamp { int2x2 Turn; bool On; }; Lamp Key = { 1, 2, 3, 4, true }; int Index; float Table[2];
+        technique T { pass P { 125 = { 1, 2, 3, 4, 5 }; ZFunc = Table[Index]; ZWriteEnable = <Key.On>; } }";
+    insta::assert_snapshot!("values", list(&fnavk_asm::effect(source).unwrap()).unwrap());
 }
 
 #[test]
@@ -98,19 +91,16 @@ fn an_xnb_file_lists_as_its_effect() {
 fn other_files_are_refused_by_name() {
     let packed = xnb(0x80, &lzx(&xnb_body(EFFECT_READER, &[0; 100])));
     let cases = [
-        (b"MGFX\x0a".to_vec(), "MonoGame"),
-        (xnb(0, &xnb_body(EFFECT_READER, b"MGFX\x0a")), "MonoGame"),
-        (xnb(0, &xnb_body(EFFECT_READER, b"\xFE\xFF\x09\x01")), "Xbox 360"),
-        (xnb(0, &xnb_body("Microsoft.Xna.Framework.Content.Texture2DReader", &[])), "for Texture2DReader"),
-        (xnb(0x40, &[]), "LZ4"),
-        (xnb(0x80, &[0xFF; 4]), "an effect has at most"),
-        (packed[..packed.len() - 1].to_vec(), "cut short"),
-        (xnb(0x80, &[9, 0, 0, 0, 0, 4, 0xFF, 0xFF, 0xFF, 0xFF]), "damaged"),
+        b"MGFX\x0a".to_vec(),
+        xnb(0, &xnb_body(EFFECT_READER, b"MGFX\x0a")),
+        xnb(0, &xnb_body(EFFECT_READER, b"\xFE\xFF\x09\x01")),
+        xnb(0, &xnb_body("Microsoft.Xna.Framework.Content.Texture2DReader", &[])),
+        xnb(0x40, &[]),
+        xnb(0x80, &[0xFF; 4]),
+        packed[..packed.len() - 1].to_vec(),
+        xnb(0x80, &[9, 0, 0, 0, 0, 4, 0xFF, 0xFF, 0xFF, 0xFF]),
     ];
-    for (file, cause) in cases {
-        let message = list(&file).unwrap_err();
-        assert!(message.starts_with("fnavk: in: ") && message.contains(cause), "{message}");
-    }
+    insta::assert_snapshot!("refusals", String::from_iter(cases.iter().map(|file| list(file).unwrap_err())));
 }
 
 #[test]
