@@ -1,4 +1,6 @@
 //! Reads the outline of an `fx_2_0` file: a heap of types and values, then parameters, techniques and objects.
+//!
+//! A file of another known format is refused by name, with what to do about it.
 
 use super::error::{Budget, Fault, MAX_BYTES, Result};
 use super::reader::Reader;
@@ -7,7 +9,7 @@ use super::{BumpState, Effect, Object, Parameter, Pass, State, Technique, object
 
 const SIGNATURE: u32 = 0xFEFF_0901;
 const XNA_4_WRAPPER: u32 = 0xBCF0_0BCF;
-/// What an object takes in the reflection.
+/// An object takes this much memory in the reflection.
 const OBJECT_BYTES: usize = 72;
 /// `BumpEnvMat00` to `BumpEnvMat11`, `BumpEnvLScale` and `BumpEnvLOffset`.
 const BUMP_STATES: [u32; 6] = [112, 113, 114, 115, 117, 118];
@@ -85,6 +87,6 @@ fn bump_state(state: &State) -> Option<BumpState> {
         stage: state.slot,
         component,
         word: state.value.words.start,
-        scalar: state.value.of.kind.scalar()?,
+        scalar: state.value.ty.kind.scalar()?,
     })
 }

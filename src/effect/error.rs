@@ -1,4 +1,6 @@
 //! Why an effect is refused, and the limits that it can exceed.
+//!
+//! Every error has a byte offset. Counts have no limits of their own: one budget keeps a load in proportion to its file.
 
 use crate::shader;
 

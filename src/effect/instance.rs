@@ -1,8 +1,12 @@
-//! Applies passes. Once a shader has been applied, applying it again allocates nothing.
+//! Applies passes.
+//!
+//! Parameters are copied at every apply, because the host writes them without a call. A preshader runs only when its
+//! inputs have changed. Once a shader has been applied, applying it again allocates nothing.
 
-use super::preshader::{Inputs, Registers};
+use super::preshader::{InputSnapshot, Registers};
 use super::states::{Computation, ComputedState, Selector};
-use super::{Effect, Pass, Scalar, ShaderChoice};
+use super::types::Scalar;
+use super::{Effect, Pass, ShaderChoice};
 use crate::xna::Stage;
 
 /// A shader that a pass sets.
@@ -16,30 +20,30 @@ pub struct Applied<'a> {
 
 /// What one copy of an effect keeps between applies.
 pub struct Instance {
-    /// Made at a shader's first use, since most copies use few of their shaders.
-    blocks: Vec<Option<Block>>,
-    expressions: Vec<Evaluated>,
-    /// For whichever preshader is running.
+    /// A block is made at its shader's first use, since most copies use few of their shaders.
+    blocks: Vec<Option<ConstantBlock>>,
+    expressions: Vec<CachedExpression>,
+    /// All preshaders share these, as only one runs at a time.
     registers: Registers,
 }
 
-struct Block {
-    /// Keeps the preshader's results while its inputs stay the same.
+struct ConstantBlock {
+    /// These keep the preshader's results while its inputs stay the same.
     words: Vec<u32>,
-    inputs: Inputs,
+    inputs: InputSnapshot,
 }
 
 #[derive(Default)]
-struct Evaluated {
+struct CachedExpression {
     results: Vec<f64>,
-    inputs: Inputs,
+    inputs: InputSnapshot,
 }
 
 impl Instance {
     pub fn new(effect: &Effect) -> Self {
         Self {
             blocks: effect.shaders.iter().map(|_| None).collect(),
-            expressions: effect.expressions.iter().map(|_| Evaluated::default()).collect(),
+            expressions: effect.expressions.iter().map(|_| CachedExpression::default()).collect(),
             registers: Registers::default(),
         }
     }
@@ -75,11 +79,11 @@ impl Instance {
 
     #[inline(always)]
     fn evaluate(&mut self, effect: &Effect, expression: usize, values: &[u32]) -> &[f64] {
-        let (preshader, evaluated) = (&effect.expressions[expression], &mut self.expressions[expression]);
-        if preshader.run_if_changed(values, &mut evaluated.inputs, &mut self.registers) {
-            preshader.results(&self.registers).clone_into(&mut evaluated.results);
+        let (preshader, cached) = (&effect.expressions[expression], &mut self.expressions[expression]);
+        if preshader.run_if_changed(values, &mut cached.inputs, &mut self.registers) {
+            preshader.results(&self.registers).clone_into(&mut cached.results);
         }
-        &evaluated.results
+        &cached.results
     }
 
     /// The distance in words to the element that a selector chooses.
@@ -115,7 +119,8 @@ impl Instance {
     #[inline(always)]
     fn fill(&mut self, effect: &Effect, shader: usize, values: &[u32]) -> &mut [u32] {
         let program = &effect.programs[shader];
-        let first_use = || Block { words: program.new_block(&effect.shaders[shader]), inputs: Inputs::default() };
+        let first_use =
+            || ConstantBlock { words: program.new_block(&effect.shaders[shader]), inputs: InputSnapshot::default() };
         let block = self.blocks[shader].get_or_insert_with(first_use);
         program.copy_parameters(values, &mut block.words);
         if let Some(preshader) = &program.preshader

@@ -13,6 +13,7 @@ mod objects;
 mod preshader;
 mod program;
 mod reader;
+mod scope;
 mod states;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -23,7 +24,7 @@ use std::ffi::CString;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use bindings::{Binding, Bound};
+pub use bindings::{Binding, BindingTarget};
 pub use error::*;
 pub use instance::{Applied, Instance};
 pub use preshader::Preshader;
@@ -40,7 +41,7 @@ pub struct Effect {
     objects: Vec<Object>,
     defaults: Vec<u32>,
     shaders: Vec<Arc<Shader>>,
-    /// One for each shader.
+    /// There is one for each shader.
     programs: Vec<Program>,
     expressions: Vec<Preshader>,
     computed_sampler_states: Vec<ComputedState>,
@@ -92,16 +93,16 @@ impl Effect {
 
 #[derive(Debug)]
 pub struct Value {
-    pub of: Type,
+    pub ty: Type,
     /// Its place in the array of values. A sampler has no words.
     pub words: Range<usize>,
-    /// One for each element, if it is a sampler.
+    /// A sampler has one for each element, and other values have none.
     pub samplers: Vec<Sampler>,
 }
 
 #[derive(Debug)]
 pub struct Sampler {
-    /// `Name[1]` and so on, for the elements after the first.
+    /// The elements after the first are called `Name[1]` and so on.
     pub element_name: Name,
     pub states: Vec<State>,
 }
@@ -124,7 +125,7 @@ pub struct Pass {
     pub name: Name,
     pub annotations: Vec<Value>,
     pub states: Vec<State>,
-    /// By `Stage`, each with the index of its state.
+    /// These are indexed by `Stage`. Each comes with the index of its state.
     shaders: [Option<(u32, ShaderChoice)>; 2],
     computed_states: Vec<ComputedState>,
     bump_states: Vec<BumpState>,
@@ -133,13 +134,12 @@ pub struct Pass {
 impl Pass {
     /// The vertex shader, if it sets one, and the pixel shader, where no parameter chooses them.
     pub fn fixed_shaders(&self) -> Option<(Option<usize>, usize)> {
-        match &self.shaders {
-            [None, Some((_, ShaderChoice::Fixed(pixel)))] => Some((None, *pixel)),
-            [Some((_, ShaderChoice::Fixed(vertex))), Some((_, ShaderChoice::Fixed(pixel)))] => {
-                Some((Some(*vertex), *pixel))
-            }
-            _ => None,
-        }
+        let [vertex, pixel] = &self.shaders;
+        let vertex = match vertex {
+            Some((_, choice)) => Some(choice.fixed()?),
+            None => None,
+        };
+        Some((vertex, pixel.as_ref()?.1.fixed()?))
     }
 }
 
@@ -185,7 +185,16 @@ enum ShaderChoice {
     },
 }
 
-/// One of the six numbers that `texbem` and its kin read from a texture stage.
+impl ShaderChoice {
+    fn fixed(&self) -> Option<usize> {
+        match self {
+            Self::Fixed(shader) => Some(*shader),
+            Self::Element { .. } => None,
+        }
+    }
+}
+
+/// One of the six numbers that the bump mapping instructions read from a texture stage.
 #[derive(Debug)]
 struct BumpState {
     stage: u32,

@@ -1,18 +1,23 @@
 //! Reads the end of the file: the contents of objects, and the shaders, names and expressions that states take.
+//!
+//! Every name is resolved and every shader is checked here, so that applying a pass cannot fail.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::bindings::{Scope, printable};
 use super::error::{Budget, EffectError, Fault, Result};
+use super::preshader::Preshader;
+use super::program::Program;
 use super::reader::Reader;
+use super::scope::{Scope, printable};
 use super::states::{Computation, ComputedState, Selector, StateType};
+use super::types::{Class, Scalar, Type};
 use super::values::text;
-use super::{Class, Effect, Preshader, Program, Scalar, ShaderChoice, Source, State, Type};
+use super::{Effect, ShaderChoice, Source, State};
 use crate::shader::Shader;
 use crate::xna::Stage;
 
-/// In the place of a technique: the state is a sampler parameter's. In the place of an element: it is not an array.
+/// As a technique, this means that the state is a sampler's. As an element, it means that the sampler is not an array.
 const NONE: u32 = u32::MAX;
 const VERTEX_SHADER_STATE: u32 = 146;
 const PIXEL_SHADER_STATE: u32 = 147;
@@ -52,8 +57,8 @@ pub fn attach(mut effect: Effect, mut tables: Reader, budget: Budget) -> Result<
         if technique == NONE {
             let element = if element == NONE { 0 } else { element };
             let parameter = parameters.get(owner as usize).ok_or_else(missing("parameter", owner))?;
-            if parameter.value.of.class == Class::Struct {
-                // Its samplers' states are not kept.
+            if parameter.value.ty.class == Class::Struct {
+                // The reflection has no place for the states of a sampler inside a struct.
                 continue;
             }
             let sampler = parameter.value.samplers.get(element as usize).ok_or_else(missing("sampler", element))?;
@@ -89,8 +94,8 @@ pub fn attach(mut effect: Effect, mut tables: Reader, budget: Budget) -> Result<
 
 /// A computed state takes the type that its value is converted to.
 fn set_source(state: &mut State, source: Source) {
-    if source != Source::Constant && state.value.of.kind.scalar().is_some() {
-        state.value.of.kind = StateType::of(state.number).scalar().kind();
+    if source != Source::Constant && state.value.ty.kind.scalar().is_some() {
+        state.value.ty.kind = StateType::of(state.number).scalar().kind();
     }
     state.source = source;
 }
@@ -112,7 +117,7 @@ impl<'file> Loader<'file, '_> {
         Ok(())
     }
 
-    /// Empty code is `NULL`.
+    /// Loads a shader, unless the same code is loaded already. Empty code stands for `NULL`.
     fn shader(&mut self, code: Reader<'file>) -> Result<Option<usize>> {
         if let known @ Some(_) = self.shaders_by_code.get(code.rest()) {
             return Ok(known.copied());
@@ -136,7 +141,7 @@ impl<'file> Loader<'file, '_> {
 
     fn state(&mut self, state: &State, usage: u32, mut contents: Reader<'file>) -> Result<(Source, Action)> {
         let offset = contents.offset();
-        let is_numeric = state.value.of.kind.scalar().is_some();
+        let is_numeric = state.value.ty.kind.scalar().is_some();
         let stage = match state.number {
             VERTEX_SHADER_STATE => Some(Stage::Vertex),
             PIXEL_SHADER_STATE => Some(Stage::Pixel),
@@ -155,12 +160,12 @@ impl<'file> Loader<'file, '_> {
             }
             (NAME, _) => {
                 let action = if let Some(stage) = stage {
-                    let (word, of) = self.scope.resolve(contents)?;
-                    of.kind.shader_stage().ok_or_else(|| misused(contents))?;
+                    let (word, ty) = self.scope.resolve(contents)?;
+                    ty.kind.shader_stage().ok_or_else(|| misused(contents))?;
                     self.fixed_shader(stage, self.effect.shader_at(word), offset)?
                 } else if is_numeric {
-                    let (start, of) = self.scope.resolve(contents)?;
-                    self.copied(state, (start, of), None, contents)?
+                    let (start, ty) = self.scope.resolve(contents)?;
+                    self.copied(state, (start, ty), None, contents)?
                 } else {
                     self.name_texture(state, contents);
                     Action::None
@@ -171,12 +176,12 @@ impl<'file> Loader<'file, '_> {
                 let name = contents.blob()?;
                 let (parameter, expression) = (self.scope.find(name.text(), offset)?, self.expression(contents)?);
                 let value = &self.scope.parameters[parameter].value;
-                let selector = Selector { expression, elements: value.of.count(), stride: value.of.stride() };
+                let selector = Selector { expression, elements: value.ty.count(), stride: value.ty.stride() };
                 let action = if let Some(stage) = stage {
                     let array = self.shader_array(stage, parameter, name)?;
                     Action::SetShader(stage, ShaderChoice::Element { array, selector })
                 } else if is_numeric {
-                    self.copied(state, (value.words.start, &value.of), Some(selector), name)?
+                    self.copied(state, (value.words.start, &value.ty), Some(selector), name)?
                 } else {
                     self.name_texture(state, name);
                     Action::None
@@ -191,7 +196,7 @@ impl<'file> Loader<'file, '_> {
     fn computed(&mut self, state: &State, from: Computation, offset: usize) -> Result<Action> {
         let value = &state.value;
         self.scope.budget.spend(value.words.len() * 2, offset)?;
-        let words = value.of.components().map(|component| value.words.start + component.offset).collect();
+        let words = value.ty.components().map(|component| value.words.start + component.offset).collect();
         Ok(Action::Compute(ComputedState { words, state_type: StateType::of(state.number), from }))
     }
 
@@ -199,20 +204,20 @@ impl<'file> Loader<'file, '_> {
     fn copied(
         &mut self,
         state: &State,
-        (start, of): (usize, &Type),
+        (start, ty): (usize, &Type),
         selector: Option<Selector>,
         path: Reader,
     ) -> Result<Action> {
-        let scalar = of.kind.scalar().ok_or_else(|| misused(path))?;
+        let scalar = ty.kind.scalar().ok_or_else(|| misused(path))?;
         let is_color = StateType::of(state.number) == StateType::Color && scalar == Scalar::Float;
-        let wanted = if is_color { 4 } else { state.value.of.components().count() };
-        let words = element_words(of, start).take(wanted).collect();
+        let wanted = if is_color { 4 } else { state.value.ty.components().count() };
+        let words = element_words(ty, start).take(wanted).collect();
         self.computed(state, Computation::Copy { words, scalar, selector }, path.offset())
     }
 
     /// The host finds a sampler's texture by this name.
     fn name_texture(&mut self, state: &State, name: Reader) {
-        if state.value.of.kind.is_texture() {
+        if state.value.ty.kind.is_texture() {
             self.effect.objects[self.effect.defaults[state.value.words.start] as usize].text = text(name);
         }
     }
@@ -230,7 +235,7 @@ impl<'file> Loader<'file, '_> {
     /// Returns the first word of the array.
     fn shader_array(&mut self, stage: Stage, parameter: usize, name: Reader) -> Result<usize> {
         let value = &self.scope.parameters[parameter].value;
-        value.of.kind.shader_stage().ok_or_else(|| misused(name))?;
+        value.ty.kind.shader_stage().ok_or_else(|| misused(name))?;
         self.scope.budget.spend(value.words.len(), name.offset())?;
         value.words.clone().try_for_each(|word| self.check_stage(stage, self.effect.shader_at(word), name.offset()))?;
         Ok(value.words.start)
@@ -238,8 +243,8 @@ impl<'file> Loader<'file, '_> {
 }
 
 /// Where the components of the element at `start` lie.
-fn element_words(of: &Type, start: usize) -> impl Iterator<Item = usize> {
-    of.components()
-        .take_while(|component| component.offset < of.stride())
+fn element_words(ty: &Type, start: usize) -> impl Iterator<Item = usize> {
+    ty.components()
+        .take_while(|component| component.offset < ty.stride())
         .map(move |component| start + component.offset)
 }

@@ -1,10 +1,14 @@
-//! The plan, made at load, by which a shader's constant block is filled from the array of values.
+//! Plans, at load, how a shader's constant block is filled from the array of values.
+//!
+//! Neighbouring registers are merged into one copy, and registers that the shader does not read are left out.
 
-use super::bindings::{self, Binding, Bound, Scope};
+use super::Parameter;
+use super::bindings::{self, Binding, BindingTarget};
 use super::error::Result;
-use super::preshader::Output;
+use super::preshader::{Output, Preshader};
 use super::reader::Reader;
-use super::{Parameter, Preshader, Scalar};
+use super::scope::Scope;
+use super::types::Scalar;
 use crate::shader::{ConstantLayout, RegisterSet, Shader};
 use crate::xna::{PIXEL_SAMPLERS, Stage, VERTEX_SAMPLERS};
 
@@ -15,7 +19,7 @@ pub struct Program {
     pub bindings: Vec<Binding>,
     pub samplers: Vec<SamplerBinding>,
     pub preshader: Option<Preshader>,
-    pub(super) runs: Vec<Run>,
+    pub(super) copies: Vec<CopyRange>,
     conversions: Vec<Conversion>,
     /// Where the preshader's results go.
     stores: Vec<Store>,
@@ -32,7 +36,7 @@ pub struct SamplerBinding {
 
 /// Words that are copied as they are.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Run {
+pub(super) struct CopyRange {
     pub from: usize,
     pub to: usize,
     pub length: usize,
@@ -71,26 +75,29 @@ impl Program {
             Some(code.skipping(offset + 4).and_then(|mut contents| contents.take((words.len() - 1) * 4)))
         };
         let bindings =
-            comment(bindings::TAG).map(|table| scope.constant_table(table?)).transpose()?.unwrap_or_default();
+            comment(bindings::TAG).map(|table| bindings::read_table(table?, scope)).transpose()?.unwrap_or_default();
         let preshader = comment(PRESHADER_TAG).map(|code| Preshader::parse(code?, scope)).transpose()?;
 
         let (mut program, layout) = (Self::default(), shader.constants());
         for binding in &bindings {
             match binding.to {
-                Bound::Samplers => program.plan_samplers(binding, scope.parameters, shader.stage()),
-                Bound::Constants(RegisterSet::Bool) => program.plan_booleans(binding, scope.parameters, layout),
-                Bound::Constants(set) => program.plan_vectors(binding, set, scope.parameters, layout),
+                BindingTarget::Samplers => program.plan_samplers(binding, scope.parameters, shader.stage()),
+                BindingTarget::Constants(RegisterSet::Bool) => program.plan_booleans(binding, scope.parameters, layout),
+                BindingTarget::Constants(set) => program.plan_vectors(binding, set, scope.parameters, layout),
             }
         }
-        program.runs.sort_by_key(|run| run.to);
-        program.runs.dedup_by(|next, run| {
-            let adjoins = (run.from + run.length, run.to + run.length) == (next.from, next.to);
-            run.length += if adjoins { next.length } else { 0 };
+        program.copies.sort_by_key(|copy| copy.to);
+        program.copies.dedup_by(|next, copy| {
+            let adjoins = (copy.from + copy.length, copy.to + copy.length) == (next.from, next.to);
+            if adjoins {
+                copy.length += next.length;
+            }
             adjoins
         });
         for Output { set, register, component, index } in preshader.iter().flat_map(Preshader::outputs) {
-            let store = |slot| Store { from: index, to: slot + component, target: scalar_of(set) };
-            program.stores.extend(layout.slot(set, register).map(store));
+            if let Some(slot) = layout.slot(set, register) {
+                program.stores.push(Store { from: index, to: slot + component, target: scalar_of(set) });
+            }
         }
         Ok(Self { bindings, preshader, ..program })
     }
@@ -110,8 +117,9 @@ impl Program {
         let vectors = binding.vectors(parameters).into_iter();
         let words = vectors.flat_map(|vector| vector.words().map(move |word| (word, vector.scalar)));
         for (register, (from, source)) in (binding.first..binding.first + binding.count).zip(words) {
-            let convert = |to| Conversion { from, source, to, target: Scalar::Bool };
-            self.conversions.extend(layout.slot(RegisterSet::Bool, register).map(convert));
+            if let Some(to) = layout.slot(RegisterSet::Bool, register) {
+                self.conversions.push(Conversion { from, source, to, target: Scalar::Bool });
+            }
         }
     }
 
@@ -125,7 +133,7 @@ impl Program {
             if vector.scalar == target && vector.lane.is_none() {
                 // Taking the padding too lets rows merge.
                 let length = if set == RegisterSet::Float { 4 } else { vector.length };
-                self.runs.push(Run { from: vector.row, to, length });
+                self.copies.push(CopyRange { from: vector.row, to, length });
             } else {
                 let convert = |(from, to)| Conversion { from, source: vector.scalar, to, target };
                 self.conversions.extend(vector.words().zip(to..).map(convert));
@@ -141,8 +149,8 @@ impl Program {
 
     #[inline(always)]
     pub(super) fn copy_parameters(&self, values: &[u32], block: &mut [u32]) {
-        for &Run { from, to, length } in &self.runs {
-            // Most runs are one register or one matrix, which a call to `memcpy` would dwarf.
+        for &CopyRange { from, to, length } in &self.copies {
+            // Most copies are one register or one matrix, for which a call to `memcpy` costs more than the copy.
             match length {
                 4 => block[to..to + 4].copy_from_slice(&values[from..from + 4]),
                 16 => block[to..to + 16].copy_from_slice(&values[from..from + 16]),

@@ -1,4 +1,6 @@
-//! A checked cursor over part of the file, which knows its place for errors.
+//! A cursor over part of the file.
+//!
+//! The loader reads the file only through it, so every read is checked and every error has its offset.
 
 use super::error::{Fault, Result};
 

@@ -3,7 +3,7 @@
 //! The file records the type of the expression, but a host reads the type that the state has in Direct3D. So every
 //! computed value is converted by the state's number.
 
-use super::Scalar;
+use super::types::Scalar;
 
 /// The type in which a host reads a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ impl StateType {
     /// `number` is the state's number in the file.
     pub fn of(number: u32) -> Self {
         match number {
-            // The switches, from ZWriteEnable to SRGBTexture.
+            // These are the switches, from ZWriteEnable to SRGBTexture.
             3..=5
             | 12..=15
             | 21
@@ -39,11 +39,11 @@ impl StateType {
             | 149
             | 157
             | 175 => Self::Scalar(Scalar::Bool),
-            // Fog distances, point sizes, tweening, the biases and tessellation.
+            // These are fog distances, point sizes, tweening, the biases and tessellation.
             18..=20 | 60 | 61 | 64..=66 | 71 | 74 | 79 | 81..=86 | 98 | 121 | 172 => Self::Scalar(Scalar::Float),
-            // Bump mapping, transforms, materials, lights and float shader constants.
+            // These are bump mapping, transforms, materials, lights and float shader constants.
             112..=115 | 117 | 118 | 123..=131 | 133..=144 | 148 | 151..=156 | 159..=163 => Self::Scalar(Scalar::Float),
-            // FogColor, TextureFactor, Ambient, BlendFactor, a texture stage's Constant and BorderColor.
+            // These are FogColor, TextureFactor, Ambient, BlendFactor, a texture stage's Constant and BorderColor.
             16 | 30 | 49 | 96 | 120 | 168 => Self::Color,
             _ => Self::Scalar(Scalar::Int),
         }

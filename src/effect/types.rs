@@ -9,7 +9,7 @@ use crate::xna::Stage;
 
 pub type Name = Option<CString>;
 
-/// Numbered as `D3DXPARAMETER_CLASS`.
+/// The classes are numbered as in `D3DXPARAMETER_CLASS`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     Scalar,
@@ -99,7 +99,7 @@ pub struct Type {
     /// is a member. Only a state's row can be longer than four.
     pub rows: u32,
     pub columns: u32,
-    /// Zero if it is not an array.
+    /// This is zero if it is not an array.
     pub elements: u32,
     pub members: Vec<Type>,
 }

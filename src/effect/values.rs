@@ -1,12 +1,15 @@
 //! Reads types and values from the file's heap into the array of values.
+//!
+//! Every default is stored where FNA's `SetValue` would put it. Each record is paid for from the budget before it is built.
 
 use std::ffi::CString;
 
 use super::error::{Budget, Fault, MAX_STRUCT_DEPTH, Result};
 use super::reader::Reader;
-use super::{Class, Component, Kind, Name, Object, Sampler, Source, State, Type, Value};
+use super::types::{Class, Component, Kind, Name, Type};
+use super::{Object, Sampler, Source, State, Value};
 
-/// About what a decoded type and its value take.
+/// A decoded type and its value take about this much memory.
 const RECORD_BYTES: usize = 128;
 const STATE_BYTES: usize = 16;
 const TEXTURE_STATE: u32 = 164;
@@ -62,16 +65,16 @@ impl Heap<'_> {
     }
 
     fn typed_value(&mut self, record: &mut Reader, owner: Owner) -> Result<Value> {
-        let of = self.read_type(&mut record.pointer(self.base)?, 0, owner)?;
+        let ty = self.read_type(&mut record.pointer(self.base)?, 0, owner)?;
         let mut data = record.pointer(self.base)?;
-        if of.kind.is_sampler() {
-            let samplers = (0..of.count()).map(|element| self.sampler(&of, element, &mut data));
-            return Ok(Value { samplers: samplers.collect::<Result<_>>()?, of, words: 0..0 });
+        if ty.kind.is_sampler() {
+            let samplers = (0..ty.count()).map(|element| self.sampler(&ty, element, &mut data));
+            return Ok(Value { samplers: samplers.collect::<Result<_>>()?, ty, words: 0..0 });
         }
-        self.budget.spend(of.words().saturating_mul(4), data.offset())?;
-        let words = self.words.len()..self.words.len() + of.words();
+        self.budget.spend(ty.words().saturating_mul(4), data.offset())?;
+        let words = self.words.len()..self.words.len() + ty.words();
         self.words.resize(words.end, 0);
-        for Component { kind, offset } in of.components() {
+        for Component { kind, offset } in ty.components() {
             if kind.is_sampler() {
                 skip_states(&mut data)?;
             } else {
@@ -79,7 +82,7 @@ impl Heap<'_> {
                     if kind.is_object() { self.object(kind, &mut data)? } else { data.word()? };
             }
         }
-        Ok(Value { of, words, samplers: Vec::new() })
+        Ok(Value { ty, words, samplers: Vec::new() })
     }
 
     /// Reads an object's number.
@@ -90,14 +93,14 @@ impl Heap<'_> {
         Ok(number)
     }
 
-    fn sampler(&mut self, of: &Type, element: usize, data: &mut Reader) -> Result<Sampler> {
-        let name = of.name.as_deref().unwrap_or_default().to_bytes();
+    fn sampler(&mut self, ty: &Type, element: usize, data: &mut Reader) -> Result<Sampler> {
+        let name = ty.name.as_deref().unwrap_or_default().to_bytes();
         self.budget.spend(RECORD_BYTES + name.len(), data.offset())?;
         let count = data.word()?;
         let states = data.list(count, |data| self.state(data, Owner::SamplerState))?;
         // In the reflection, the object behind a texture state has the type of its sampler.
-        for state in states.iter().filter(|state| state.number == TEXTURE_STATE && state.value.of.kind.is_texture()) {
-            self.objects[self.words[state.value.words.start] as usize].kind = of.kind;
+        for state in states.iter().filter(|state| state.number == TEXTURE_STATE && state.value.ty.kind.is_texture()) {
+            self.objects[self.words[state.value.words.start] as usize].kind = ty.kind;
         }
         let subscripted = || CString::new([name, format!("[{element}]").as_bytes()].concat()).ok();
         Ok(Sampler { element_name: (element > 0).then(subscripted).flatten(), states })
@@ -127,8 +130,10 @@ impl Heap<'_> {
                 [(depth > 0).into(); 2]
             }
             Class::Struct | Class::Object => return Err(wrong_type()),
-            _ if kind.scalar().is_none() => return Err(wrong_type()),
-            _ => match record.words()? {
+            Class::Scalar | Class::Vector | Class::MatrixRows | Class::MatrixColumns if kind.scalar().is_none() => {
+                return Err(wrong_type());
+            }
+            Class::Scalar | Class::Vector | Class::MatrixRows | Class::MatrixColumns => match record.words()? {
                 shape @ [1..=4, 1..=4] => shape,
                 // The compiler writes a state's list of numbers, such as a transform's 16, as one row.
                 shape @ ([(1..), 1] | [1, (1..)]) if owner != Owner::Variable && depth == 0 => shape,

@@ -68,12 +68,11 @@ impl ConstantLayout {
         for instruction in instructions {
             instruction.for_each_read(|Source { register, relative, .. }| {
                 let index = usize::from(register.index);
-                match RegisterSet::of(register.file) {
-                    Some(_) if relative.is_some() => bases.insert(index),
-                    Some(set) if !layout.defined[set as usize].contains(index) => {
-                        layout.stored[set as usize].insert(index);
-                    }
-                    _ => {}
+                let Some(set) = RegisterSet::of(register.file) else { return };
+                if relative.is_some() {
+                    bases.insert(index);
+                } else if !layout.defined[set as usize].contains(index) {
+                    layout.stored[set as usize].insert(index);
                 }
             });
             if matches!(instruction.op, Op::TexBem | Op::TexBemL | Op::Bem) {
@@ -149,20 +148,22 @@ impl ConstantLayout {
 
 impl RegisterSet {
     fn of(file: File) -> Option<Self> {
+        use File::*;
         match file {
-            File::Float => Some(Self::Float),
-            File::Int => Some(Self::Int),
-            File::Bool => Some(Self::Bool),
-            _ => None,
+            Float => Some(Self::Float),
+            Int => Some(Self::Int),
+            Bool => Some(Self::Bool),
+            Temporary | Input | Address | Texture | Coordinate | Rasterizer | VertexColor | VertexCoordinate
+            | Output | Color | Depth | Sampler | Counter | Fragment | Label | Predicate => None,
         }
     }
 }
 
 /// What `def`, `defi` and `defb` give. They hold for the whole shader, and the last one for a register wins.
 pub(super) fn literals(instructions: &[Instruction]) -> impl Iterator<Item = (Register, [u32; 4])> {
-    instructions.iter().filter_map(|instruction| match instruction.detail {
-        Detail::Literal(value) => Some((instruction.destination.register, value)),
-        _ => None,
+    instructions.iter().filter_map(|instruction| {
+        let Detail::Literal(value) = instruction.detail else { return None };
+        Some((instruction.destination.register, value))
     })
 }
 

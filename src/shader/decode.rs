@@ -1,9 +1,14 @@
-//! Tokens to instructions, with every check that needs only one instruction.
+//! Decodes tokens into instructions.
+//!
+//! Every check that needs only one instruction is made here. A model's limits on slots and read ports are not enforced,
+//! since they change no result.
 
 use super::error::{Fault, MAX_BYTES, MAX_INSTRUCTIONS, ShaderError};
 use super::instruction::*;
+use super::mask::Mask;
 use super::opcode::*;
-use crate::xna::{Semantic, TextureKind, Usage};
+use super::version::{Models, Version};
+use crate::xna::{Semantic, TextureKind};
 use std::ops::Range;
 
 const END: u32 = 0xffff;
@@ -11,24 +16,6 @@ const COMMENT: u32 = 0xfffe;
 const PREDICATED: u32 = 1 << 28;
 const COISSUE: u32 = 1 << 30;
 const RELATIVE: u32 = 1 << 13;
-
-/// Usages in the bytecode's order, with their names in assembly.
-pub const USAGES: [(Usage, &str); 14] = [
-    (Usage::Position, "position"),
-    (Usage::BlendWeight, "blendweight"),
-    (Usage::BlendIndices, "blendindices"),
-    (Usage::Normal, "normal"),
-    (Usage::PointSize, "psize"),
-    (Usage::TextureCoordinate, "texcoord"),
-    (Usage::Tangent, "tangent"),
-    (Usage::Binormal, "binormal"),
-    (Usage::TessellateFactor, "tessfactor"),
-    (Usage::TransformedPosition, "positiont"),
-    (Usage::Color, "color"),
-    (Usage::Fog, "fog"),
-    (Usage::Depth, "depth"),
-    (Usage::Sample, "sample"),
-];
 
 pub struct Program {
     pub version: Version,
@@ -86,7 +73,7 @@ impl Decoder<'_> {
         Ok(token)
     }
 
-    /// Operands differ from instructions in their top bit.
+    /// The top bit of an operand token is set, and that of an instruction token is clear.
     fn operand_token(&mut self, op: Op) -> Result<u32, Fault> {
         match self.token()? {
             token if token >> 31 == 1 => Ok(token),
@@ -98,11 +85,12 @@ impl Decoder<'_> {
         let Some(op) = Op::from_code(token as u16, self.version) else { return Err(Fault::Opcode(token as u16)) };
         let start = self.next;
         let declaration = if op == Op::Dcl { self.token()? } else { 0 };
-        let destination = if op.target() == Target::Absent { Destination::default() } else { self.destination(op)? };
+        let destination =
+            if op.destination_use() == DestinationUse::Absent { Destination::default() } else { self.destination(op)? };
         let predicate = if token & PREDICATED == 0 { None } else { Some(self.predicate(op)?) };
         let mut sources = [Source::default(); 4];
-        for (source, &role) in sources.iter_mut().zip(op.roles()) {
-            *source = self.source(op, role)?;
+        for (source, &kind) in sources.iter_mut().zip(op.operand_kinds()) {
+            *source = self.source(op, kind)?;
         }
         if op.rows() > 1 {
             self.in_range(sources[1].row(op.rows() - 1).register)?;
@@ -113,10 +101,10 @@ impl Decoder<'_> {
             Op::DefB => Detail::Literal([u32::from(self.token()? != 0); 4]),
             _ => control(op, field(token, 16, 8))?,
         };
-        if self.version.is(MODERN) && self.next - start != field(token, 24, 4) as usize {
+        if self.version.is(Models::FROM_SM2) && self.next - start != field(token, 24, 4) as usize {
             return Err(Fault::Length(op.mnemonic()));
         }
-        let coissue = token & COISSUE != 0 && self.version.is(PS1 | PS14);
+        let coissue = token & COISSUE != 0 && self.version.is(Models::PS1X);
         Ok(Instruction { offset, op, detail, coissue, divergent: false, predicate, destination, sources })
     }
 
@@ -129,7 +117,7 @@ impl Decoder<'_> {
                 4 => Ok(Detail::Texture(TextureKind::Volume)),
                 _ => Err(Fault::Declaration(token)),
             },
-            File::Input | File::Output if self.version.is(VS | PS3) => {
+            File::Input | File::Output if self.version.is(Models::VS | Models::PS3) => {
                 let &(usage, _) = USAGES.get(field(token, 0, 5) as usize).ok_or(Fault::Declaration(token))?;
                 Ok(Detail::Semantic(Semantic { usage, index: field(token, 16, 4) as u8 }))
             }
@@ -156,14 +144,15 @@ impl Decoder<'_> {
             return Ok(None);
         }
         let models = match file {
-            File::Float => VS | PS3,
-            File::Input | File::Output => VS3 | PS3,
-            _ => 0,
+            File::Float => Models::VS | Models::PS3,
+            File::Input | File::Output => Models::VS3 | Models::PS3,
+            _ => Models::empty(),
         };
-        if !self.version.is(models) || matches!(op.target(), Target::Declares | Target::Reads) {
+        if !self.version.is(models) || matches!(op.destination_use(), DestinationUse::Declares | DestinationUse::Reads)
+        {
             return Err(Fault::Relative);
         }
-        if self.version.is(VS1) {
+        if self.version.is(Models::VS1) {
             return Ok(Some(Relative::Address(0)));
         }
         let address = self.operand_token(op)?;
@@ -189,7 +178,7 @@ impl Decoder<'_> {
             Op::Mov if file == Address => true,
             Op::TexKill => matches!(file, Temporary | Texture | Coordinate | Input),
             Op::TexDepth | Op::TexLd14 | Op::Bem => file == Temporary,
-            _ if op.target() == Target::Staged => file == Texture,
+            _ if op.destination_use() == DestinationUse::WritesStage => file == Texture,
             _ => matches!(
                 file,
                 Temporary | Texture | Rasterizer | VertexColor | VertexCoordinate | Output | Color | Depth
@@ -205,7 +194,7 @@ impl Decoder<'_> {
         Ok(Destination {
             register,
             relative: self.relative(op, token, file)?,
-            mask: Mask(field(token, 16, 4) as u8),
+            mask: Mask::from_bits_truncate(field(token, 16, 4) as u8),
             shift,
             saturate: field(token, 20, 1) != 0,
             partial_precision: field(token, 21, 1) != 0,
@@ -214,38 +203,42 @@ impl Decoder<'_> {
     }
 
     fn predicate(&mut self, op: Op) -> Result<Source, Fault> {
-        if !self.version.is(MODERN) || !matches!(op.target(), Target::Writes | Target::Reads) {
+        if !self.version.is(Models::FROM_SM2)
+            || !matches!(op.destination_use(), DestinationUse::Writes | DestinationUse::Reads)
+        {
             return Err(Fault::Predicated(op.mnemonic()));
         }
-        self.source(op, Role::Condition)
+        self.source(op, OperandKind::Condition)
     }
 
-    fn source(&mut self, op: Op, role: Role) -> Result<Source, Fault> {
+    fn source(&mut self, op: Op, kind: OperandKind) -> Result<Source, Fault> {
         use File::*;
         let token = self.operand_token(op)?;
         let register = self.register(token)?;
         let file = register.file;
-        let allowed = match role {
-            Role::Value | Role::Unused => matches!(file, Temporary | Input | Float | Texture | Coordinate | Fragment),
-            Role::Sampler => file == Sampler,
-            Role::Condition => matches!(file, Bool | Predicate),
-            Role::Count => file == Int,
-            Role::Counter => file == Counter,
-            Role::Label => file == Label,
+        let allowed = match kind {
+            OperandKind::Value | OperandKind::Unused => {
+                matches!(file, Temporary | Input | Float | Texture | Coordinate | Fragment)
+            }
+            OperandKind::Sampler => file == Sampler,
+            OperandKind::Condition => matches!(file, Bool | Predicate),
+            OperandKind::Count => file == Int,
+            OperandKind::Counter => file == Counter,
+            OperandKind::Label => file == Label,
         };
         if !allowed {
             return Err(Fault::Operand(op.mnemonic(), register.to_string()));
         }
-        let (modifier, negate) = match (role, field(token, 24, 4)) {
+        let (modifier, negate) = match (kind, field(token, 24, 4)) {
             (_, 0) => (Modifier::None, false),
-            (Role::Condition, 13) | (Role::Value | Role::Unused, 1) => (Modifier::None, true),
-            (Role::Value, code @ (2 | 3)) => (Modifier::Bias, code == 3),
-            (Role::Value, code @ (4 | 5)) => (Modifier::SignedScale, code == 5),
-            (Role::Value, 6) => (Modifier::Complement, false),
-            (Role::Value, code @ (7 | 8)) => (Modifier::Double, code == 8),
-            (Role::Value, 9) if self.version.is(PS14) => (Modifier::DivideByZ, false),
-            (Role::Value, 10) if self.version.is(PS14) => (Modifier::DivideByW, false),
-            (Role::Value, code @ (11 | 12)) => (Modifier::Absolute, code == 12),
+            (OperandKind::Condition, 13) | (OperandKind::Value | OperandKind::Unused, 1) => (Modifier::None, true),
+            (OperandKind::Value, code @ (2 | 3)) => (Modifier::Bias, code == 3),
+            (OperandKind::Value, code @ (4 | 5)) => (Modifier::SignedScale, code == 5),
+            (OperandKind::Value, 6) => (Modifier::Complement, false),
+            (OperandKind::Value, code @ (7 | 8)) => (Modifier::Double, code == 8),
+            (OperandKind::Value, 9) if self.version.is(Models::PS14) => (Modifier::DivideByZ, false),
+            (OperandKind::Value, 10) if self.version.is(Models::PS14) => (Modifier::DivideByW, false),
+            (OperandKind::Value, code @ (11 | 12)) => (Modifier::Absolute, code == 12),
             (_, code) => return Err(Fault::Modifier(code)),
         };
         let relative = self.relative(op, token, file)?;

@@ -1,9 +1,12 @@
-//! Shaders as text, in the syntax of Microsoft's assembler.
+//! Prints shaders in the syntax of Microsoft's assembler.
+//!
+//! The text assembles back to the same instructions. Comments, and so constant tables, are left out.
 
 use super::Shader;
-use super::decode::USAGES;
 use super::instruction::*;
-use super::opcode::{Op, Target, Version};
+use super::mask::Mask;
+use super::opcode::{DestinationUse, Op};
+use super::version::Version;
 use crate::xna::{Stage, TextureKind};
 use std::fmt::{Display, Formatter, Result, Write};
 
@@ -42,19 +45,21 @@ impl Display for Instruction {
         }
         write!(f, "{}{}", self.op.mnemonic(), self.detail)?;
         let mut separator = " ";
-        if self.op.target() != Target::Absent {
+        if self.op.destination_use() != DestinationUse::Absent {
             write!(f, "{}", self.destination)?;
             separator = ", ";
         }
-        for source in &self.sources[..self.op.roles().len()] {
+        for source in &self.sources[..self.op.operand_kinds().len()] {
             write!(f, "{separator}{source}")?;
             separator = ", ";
         }
-        match (self.op, self.detail) {
-            (Op::DefB, Detail::Literal([value, ..])) => write!(f, ", {}", value != 0),
-            (Op::DefI, Detail::Literal(words)) => words.iter().try_for_each(|&word| write!(f, ", {}", word as i32)),
-            (_, Detail::Literal(words)) => words.iter().try_for_each(|&word| write_float(f, f32::from_bits(word))),
-            _ => Ok(()),
+        let Detail::Literal(words) = self.detail else { return Ok(()) };
+        if self.op == Op::DefB {
+            write!(f, ", {}", words[0] != 0)
+        } else if self.op == Op::DefI {
+            words.iter().try_for_each(|&word| write!(f, ", {}", word.cast_signed()))
+        } else {
+            words.iter().try_for_each(|&word| write_float(f, f32::from_bits(word)))
         }
     }
 }
@@ -95,8 +100,8 @@ impl Display for Destination {
         }
         write!(f, " {}", self.register)?;
         self.relative.iter().try_for_each(|relative| relative.fmt(f))?;
-        if self.mask != Mask::ALL {
-            write_components(f, (0..4).filter(|&component| self.mask.has(component)))?;
+        if self.mask != Mask::all() {
+            write_components(f, self.mask.components())?;
         }
         Ok(())
     }

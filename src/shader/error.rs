@@ -1,4 +1,6 @@
 //! Why a shader is refused, and the limits that it can exceed.
+//!
+//! Every limit is at least Direct3D 9's, so no shader that it accepts meets one.
 
 /// The size of a shader, with its comments, which hold debug information.
 pub const MAX_BYTES: usize = 16 << 20;
@@ -10,9 +12,9 @@ pub const MAX_NESTING: usize = 64;
 pub const MAX_CALL_DEPTH: usize = 8;
 /// Values that a pixel shader takes from the vertex shader: what every Vulkan device has room for. Direct3D 9 has 10.
 pub const MAX_VARYINGS: usize = 14;
-/// Turns of one loop, as in Direct3D 9. A larger count is cut to this.
+/// Iterations of one loop, as in Direct3D 9. A larger count is cut to this.
 pub const MAX_LOOP_COUNT: i32 = 255;
-/// Turns of all loops together for one vertex or pixel, where loops nest more than two deep. After it, every loop ends.
+/// Iterations of all loops together for one vertex or pixel, where loops nest more than two deep. After it, every loop ends.
 pub const MAX_ITERATIONS: i32 = 1 << 18;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

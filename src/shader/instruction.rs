@@ -1,15 +1,37 @@
 //! A decoded instruction and its operands.
+//!
+//! These are plain values that the decoder has checked, so the translator indexes by them without further checks.
 
 use super::error::{Fault, ShaderError};
+use super::mask::Mask;
 use super::opcode::*;
-use crate::xna::{MAX_ATTRIBUTES, MAX_TARGETS, PIXEL_SAMPLERS, Semantic, TextureKind, VERTEX_SAMPLERS};
+use super::version::{Models, Version};
+use crate::xna::{MAX_ATTRIBUTES, MAX_TARGETS, PIXEL_SAMPLERS, Semantic, TextureKind, Usage, VERTEX_SAMPLERS};
 
-/// More than Direct3D 9 hardware has, because FNA3D allows it. With the other constants, they fit in 16 KiB.
+/// Direct3D 9 hardware has fewer, but FNA3D allows this many. With the other constants, they fit in 16 KiB.
 pub const FLOAT_CONSTANTS: usize = 960;
 pub const INT_CONSTANTS: usize = 16;
 pub const BOOL_CONSTANTS: usize = 16;
 /// The texture stages of pixel shaders before 2.0.
 pub const TEXTURE_STAGES: usize = 6;
+
+/// Usages in the bytecode's order, with their names in assembly.
+pub const USAGES: [(Usage, &str); 14] = [
+    (Usage::Position, "position"),
+    (Usage::BlendWeight, "blendweight"),
+    (Usage::BlendIndices, "blendindices"),
+    (Usage::Normal, "normal"),
+    (Usage::PointSize, "psize"),
+    (Usage::TextureCoordinate, "texcoord"),
+    (Usage::Tangent, "tangent"),
+    (Usage::Binormal, "binormal"),
+    (Usage::TessellateFactor, "tessfactor"),
+    (Usage::TransformedPosition, "positiont"),
+    (Usage::Color, "color"),
+    (Usage::Fog, "fog"),
+    (Usage::Depth, "depth"),
+    (Usage::Sample, "sample"),
+];
 
 /// A kind of register. The bytecode gives some numbers several meanings, which are separate here.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,25 +65,25 @@ pub enum File {
 impl File {
     pub fn from_code(code: u32, version: Version) -> Option<Self> {
         let (file, models) = match code {
-            0 => (Self::Temporary, ALL),
-            1 => (Self::Input, ALL),
-            2 => (Self::Float, ALL),
-            3 if version.is(VS) => (Self::Address, VS),
-            3 if version.is(PS1) => (Self::Texture, PS1),
-            3 => (Self::Coordinate, PS14 | PS2),
-            4 => (Self::Rasterizer, VS1 | VS2),
-            5 => (Self::VertexColor, VS1 | VS2),
-            6 if version.is(VS3) => (Self::Output, VS3),
-            6 => (Self::VertexCoordinate, VS1 | VS2),
-            7 => (Self::Int, MODERN),
-            8 => (Self::Color, PS2 | PS3),
-            9 => (Self::Depth, PS2 | PS3),
-            10 => (Self::Sampler, VS3 | PS2 | PS3),
-            14 => (Self::Bool, MODERN),
-            15 => (Self::Counter, MODERN),
-            17 => (Self::Fragment, PS3),
-            18 => (Self::Label, MODERN),
-            19 => (Self::Predicate, MODERN),
+            0 => (Self::Temporary, Models::ALL),
+            1 => (Self::Input, Models::ALL),
+            2 => (Self::Float, Models::ALL),
+            3 if version.is(Models::VS) => (Self::Address, Models::VS),
+            3 if version.is(Models::PS11) => (Self::Texture, Models::PS11),
+            3 => (Self::Coordinate, Models::PS14 | Models::PS2),
+            4 => (Self::Rasterizer, Models::VS1 | Models::VS2),
+            5 => (Self::VertexColor, Models::VS1 | Models::VS2),
+            6 if version.is(Models::VS3) => (Self::Output, Models::VS3),
+            6 => (Self::VertexCoordinate, Models::VS1 | Models::VS2),
+            7 => (Self::Int, Models::FROM_SM2),
+            8 => (Self::Color, Models::PS2 | Models::PS3),
+            9 => (Self::Depth, Models::PS2 | Models::PS3),
+            10 => (Self::Sampler, Models::VS3 | Models::PS2 | Models::PS3),
+            14 => (Self::Bool, Models::FROM_SM2),
+            15 => (Self::Counter, Models::FROM_SM2),
+            17 => (Self::Fragment, Models::PS3),
+            18 => (Self::Label, Models::FROM_SM2),
+            19 => (Self::Predicate, Models::FROM_SM2),
             _ => return None,
         };
         version.is(models).then_some(file)
@@ -69,9 +91,9 @@ impl File {
 
     pub fn registers(self, version: Version) -> usize {
         match self {
-            Self::Temporary if version.is(PS1 | PS14) => TEXTURE_STAGES,
+            Self::Temporary if version.is(Models::PS1X) => TEXTURE_STAGES,
             Self::Temporary => 32,
-            Self::Input if version.is(VS | PS3) => MAX_ATTRIBUTES,
+            Self::Input if version.is(Models::VS | Models::PS3) => MAX_ATTRIBUTES,
             Self::Input | Self::VertexColor | Self::Fragment => 2,
             Self::Float => FLOAT_CONSTANTS,
             Self::Int => INT_CONSTANTS,
@@ -81,7 +103,7 @@ impl File {
             Self::Rasterizer => 3,
             Self::Output => 12,
             Self::Color => MAX_TARGETS,
-            Self::Sampler if version.is(VS) => VERTEX_SAMPLERS,
+            Self::Sampler if version.is(Models::VS) => VERTEX_SAMPLERS,
             Self::Sampler => PIXEL_SAMPLERS,
             Self::Label => 2048,
             Self::Address | Self::Depth | Self::Counter | Self::Predicate => 1,
@@ -112,18 +134,6 @@ pub enum Relative {
     /// A component of `a0`.
     Address(u8),
     Counter,
-}
-
-/// A bit for each component, with x lowest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Mask(pub u8);
-
-impl Mask {
-    pub const ALL: Self = Self(15);
-
-    pub fn has(self, component: usize) -> bool {
-        self.0 >> component & 1 != 0
-    }
 }
 
 /// Two bits for each component, with x lowest.
@@ -208,22 +218,22 @@ pub struct Instruction {
     pub offset: u32,
     pub op: Op,
     pub detail: Detail,
-    /// Runs at the same time as the instruction before it, so it does not see that one's result.
+    /// It runs at the same time as the instruction before it, so it does not see that one's result.
     pub coissue: bool,
     /// Neighbouring pixels may not all run it.
     pub divergent: bool,
     pub predicate: Option<Source>,
-    /// Meaningless where the opcode has no target.
+    /// This means nothing if the opcode has no destination.
     pub destination: Destination,
-    /// As many as the opcode has roles.
+    /// Only as many count as the opcode has operand kinds.
     pub sources: [Source; 4],
 }
 
 impl Instruction {
-    /// Every register that is read through a source operand, with each row of a matrix.
+    /// Visits every register that is read through a source operand, and each row of a matrix.
     pub fn for_each_read(&self, mut visit: impl FnMut(Source)) {
-        for (&role, &source) in self.op.roles().iter().zip(&self.sources) {
-            if role != Role::Unused {
+        for (&kind, &source) in self.op.operand_kinds().iter().zip(&self.sources) {
+            if kind != OperandKind::Unused {
                 visit(source);
             }
         }

@@ -1,8 +1,12 @@
-//! What a shader takes in and gives out: semantics, samplers and targets.
+//! Works out a shader's signature: its inputs, outputs, samplers and targets.
+//!
+//! Only the inputs and samplers that it reads are listed, so nothing else has to be bound or interpolated.
 
 use super::error::{Fault, MAX_VARYINGS, ShaderError};
 use super::instruction::*;
+use super::mask::Mask;
 use super::opcode::*;
+use super::version::{Models, Version};
 use crate::xna::{PIXEL_SAMPLERS, Semantic, TextureKind, Usage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +18,7 @@ pub struct SamplerUse {
 
 /// The components of a register that carry a semantic. In model 3.0 a register can carry several.
 #[derive(Clone, Copy, Debug)]
-pub struct Port {
+pub struct SignatureElement {
     pub register: Register,
     pub mask: Mask,
     pub semantic: Semantic,
@@ -23,10 +27,10 @@ pub struct Port {
 
 #[derive(Debug, Default)]
 pub struct Interface {
-    /// Only those that are read.
-    pub inputs: Vec<Port>,
+    /// An input that is declared and never read is left out.
+    pub inputs: Vec<SignatureElement>,
     pub input_semantics: Vec<Semantic>,
-    pub outputs: Vec<Port>,
+    pub outputs: Vec<SignatureElement>,
     pub samplers: Vec<SamplerUse>,
     pub color_outputs: u8,
     pub writes_depth: bool,
@@ -36,79 +40,84 @@ pub struct Interface {
 
 impl Interface {
     pub fn of(version: Version, instructions: &[Instruction]) -> Result<Self, ShaderError> {
-        let mut survey = Survey {
+        let mut analysis = Analysis {
             version,
-            interface: Self { color_outputs: u8::from(version.is(PS1 | PS14)), ..Self::default() },
+            interface: Self { color_outputs: u8::from(version.is(Models::PS1X)), ..Self::default() },
             declared: Vec::new(),
             sampler_kinds: [None; PIXEL_SAMPLERS],
         };
         for instruction in instructions.iter().filter(|instruction| instruction.op == Op::Dcl) {
-            survey.declare(instruction).map_err(|fault| instruction.error(fault))?;
+            analysis.declare(instruction).map_err(|fault| instruction.error(fault))?;
         }
         for instruction in instructions {
-            survey.visit(instruction).map_err(|fault| instruction.error(fault))?;
+            analysis.visit(instruction).map_err(|fault| instruction.error(fault))?;
         }
-        let mut interface = survey.interface;
-        interface.inputs.sort_by_key(|port| (port.register.file as u8, port.register.index));
-        interface.input_semantics = interface.inputs.iter().map(|port| port.semantic).collect();
+        let mut interface = analysis.interface;
+        interface.inputs.sort_by_key(|element| (element.register.file as u8, element.register.index));
+        interface.input_semantics = interface.inputs.iter().map(|element| element.semantic).collect();
         interface.samplers.sort_by_key(|sampler| sampler.register);
         Ok(interface)
     }
 
-    pub fn output(&self, semantic: Semantic) -> Option<Port> {
-        self.outputs.iter().copied().find(|port| port.semantic == semantic)
+    pub fn output(&self, semantic: Semantic) -> Option<SignatureElement> {
+        self.outputs.iter().copied().find(|element| element.semantic == semantic)
     }
 }
 
 /// Before model 3.0, the registers between the stages have fixed meanings.
-fn fixed_port(register: Register, version: Version) -> Option<Port> {
+fn fixed_element(register: Register, version: Version) -> Option<SignatureElement> {
+    use File::*;
     let index = register.index as u8;
     let (usage, index) = match register.file {
-        File::Input if version.is(VS | PS3) => return None,
-        File::Input | File::VertexColor => (Usage::Color, index),
-        File::Coordinate | File::VertexCoordinate => (Usage::TextureCoordinate, index),
-        File::Rasterizer => ([Usage::Position, Usage::Fog, Usage::PointSize][usize::from(index)], 0),
-        _ => return None,
+        Input if version.is(Models::VS | Models::PS3) => return None,
+        Input | VertexColor => (Usage::Color, index),
+        Coordinate | VertexCoordinate => (Usage::TextureCoordinate, index),
+        Rasterizer => ([Usage::Position, Usage::Fog, Usage::PointSize][usize::from(index)], 0),
+        Temporary | Float | Address | Texture | Output | Int | Color | Depth | Sampler | Bool | Counter | Fragment
+        | Label | Predicate => return None,
     };
-    Some(Port { register, mask: Mask::ALL, semantic: Semantic { usage, index }, centroid: false })
+    Some(SignatureElement { register, mask: Mask::all(), semantic: Semantic { usage, index }, centroid: false })
 }
 
-struct Survey {
+struct Analysis {
     version: Version,
     interface: Interface,
-    declared: Vec<Port>,
+    declared: Vec<SignatureElement>,
     sampler_kinds: [Option<TextureKind>; PIXEL_SAMPLERS],
 }
 
-impl Survey {
+impl Analysis {
     fn declare(&mut self, instruction: &Instruction) -> Result<(), Fault> {
         let Destination { register, mask, centroid, .. } = instruction.destination;
-        let port = match instruction.detail {
+        let element = match instruction.detail {
             Detail::Texture(kind) => {
-                return match self.sampler_kinds[usize::from(register.index)].replace(kind) {
-                    Some(earlier) if earlier != kind => Err(Fault::Redeclared(register.to_string())),
-                    _ => Ok(()),
-                };
+                let earlier = self.sampler_kinds[usize::from(register.index)].replace(kind);
+                if earlier.is_some_and(|earlier| earlier != kind) {
+                    return Err(Fault::Redeclared(register.to_string()));
+                }
+                return Ok(());
             }
             // A vertex element fills its whole register.
-            Detail::Semantic(semantic) if self.version.is(VS) && register.file == File::Input => {
-                Port { register, mask: Mask::ALL, semantic, centroid: false }
+            Detail::Semantic(semantic) if self.version.is(Models::VS) && register.file == File::Input => {
+                SignatureElement { register, mask: Mask::all(), semantic, centroid: false }
             }
-            Detail::Semantic(semantic) => Port { register, mask, semantic, centroid },
-            _ => match fixed_port(register, self.version) {
-                Some(port) => Port { centroid, ..port },
-                None => return Ok(()),
-            },
+            Detail::Semantic(semantic) => SignatureElement { register, mask, semantic, centroid },
+            Detail::None | Detail::Compare(_) | Detail::Project | Detail::Bias | Detail::Literal(_) => {
+                match fixed_element(register, self.version) {
+                    Some(element) => SignatureElement { centroid, ..element },
+                    None => return Ok(()),
+                }
+            }
         };
-        if port.mask.0 == 0 {
+        if element.mask.is_empty() {
             return Err(Fault::Operand(Op::Dcl.mnemonic(), format!("{register} with no components")));
         }
-        if self.declared.iter().any(|other| other.register == register && other.mask.0 & port.mask.0 != 0) {
+        if self.declared.iter().any(|other| other.register == register && other.mask.intersects(element.mask)) {
             return Err(Fault::Redeclared(register.to_string()));
         }
-        self.declared.push(port);
+        self.declared.push(element);
         if register.file == File::Output {
-            self.interface.outputs.push(port);
+            self.interface.outputs.push(element);
         }
         Ok(())
     }
@@ -129,21 +138,24 @@ impl Survey {
             self.sample(SamplerUse { register: register.index as u8, kind: None });
         }
         self.interface.writes_depth |= matches!(op, Op::TexDepth | Op::TexM3x2Depth);
-        match op.target() {
-            Target::Reads => self.read(register, false),
-            Target::Writes if relative.is_none() => self.write(register),
-            _ => Ok(()),
+        match op.destination_use() {
+            DestinationUse::Reads => self.read(register, false),
+            DestinationUse::Writes if relative.is_none() => self.write(register),
+            DestinationUse::Writes
+            | DestinationUse::WritesStage
+            | DestinationUse::Declares
+            | DestinationUse::Absent => Ok(()),
         }
     }
 
     fn read(&mut self, register: Register, relative: bool) -> Result<(), Fault> {
-        match register.file {
-            File::Input | File::Coordinate => return self.read_input(register, relative),
-            File::Sampler => match self.sampler_kinds[usize::from(register.index)] {
-                None => return Err(Fault::Undeclared(register.to_string())),
-                kind => self.sample(SamplerUse { register: register.index as u8, kind }),
-            },
-            _ => {}
+        if matches!(register.file, File::Input | File::Coordinate) {
+            return self.read_input(register, relative);
+        }
+        if register.file == File::Sampler {
+            let kind = self.sampler_kinds[usize::from(register.index)];
+            let kind = kind.ok_or_else(|| Fault::Undeclared(register.to_string()))?;
+            self.sample(SamplerUse { register: register.index as u8, kind: Some(kind) });
         }
         self.interface.reads_position |= register == Register::PIXEL_POSITION;
         self.interface.reads_face |= register == Register::FACE;
@@ -152,21 +164,23 @@ impl Survey {
 
     fn read_input(&mut self, register: Register, relative: bool) -> Result<(), Fault> {
         let inputs = &mut self.interface.inputs;
-        let is_read = |inputs: &[Port], register: Register| inputs.iter().any(|port| port.register == register);
+        let is_read =
+            |inputs: &[SignatureElement], register: Register| inputs.iter().any(|element| element.register == register);
         let known = inputs.len();
         if !relative && is_read(inputs, register) {
             return Ok(());
         }
-        for &port in &self.declared {
-            let reachable = if relative { port.register.file == register.file } else { port.register == register };
-            if reachable && !is_read(&inputs[..known], port.register) {
-                inputs.push(port);
+        for &element in &self.declared {
+            let reachable =
+                if relative { element.register.file == register.file } else { element.register == register };
+            if reachable && !is_read(&inputs[..known], element.register) {
+                inputs.push(element);
             }
         }
         if !relative && inputs.len() == known {
-            inputs.push(fixed_port(register, self.version).ok_or_else(|| Fault::Undeclared(register.to_string()))?);
+            inputs.push(fixed_element(register, self.version).ok_or_else(|| Fault::Undeclared(register.to_string()))?);
         }
-        if self.version.is(PS) && inputs.len() > MAX_VARYINGS { Err(Fault::TooManyVaryings) } else { Ok(()) }
+        if self.version.is(Models::PS) && inputs.len() > MAX_VARYINGS { Err(Fault::TooManyVaryings) } else { Ok(()) }
     }
 
     fn sample(&mut self, sampler: SamplerUse) {
@@ -176,17 +190,19 @@ impl Survey {
     }
 
     fn write(&mut self, register: Register) -> Result<(), Fault> {
+        use File::*;
         let interface = &mut self.interface;
         match register.file {
-            File::Color => interface.color_outputs |= 1 << register.index,
-            File::Depth => interface.writes_depth = true,
-            File::Rasterizer | File::VertexColor | File::VertexCoordinate | File::Output
-                if !interface.outputs.iter().any(|port| port.register == register) =>
-            {
-                let port = fixed_port(register, self.version).ok_or_else(|| Fault::Undeclared(register.to_string()))?;
-                interface.outputs.push(port);
+            Color => interface.color_outputs |= 1 << register.index,
+            Depth => interface.writes_depth = true,
+            Rasterizer | VertexColor | VertexCoordinate | Output => {
+                if !interface.outputs.iter().any(|element| element.register == register) {
+                    let element = fixed_element(register, self.version);
+                    interface.outputs.push(element.ok_or_else(|| Fault::Undeclared(register.to_string()))?);
+                }
             }
-            _ => {}
+            Temporary | Input | Float | Address | Texture | Coordinate | Int | Sampler | Bool | Counter | Fragment
+            | Label | Predicate => {}
         }
         Ok(())
     }

@@ -10,9 +10,11 @@ mod disassemble;
 mod error;
 mod instruction;
 mod interface;
+mod mask;
 mod opcode;
 mod structure;
 mod translate;
+mod version;
 
 pub use constants::{ConstantLayout, RegisterSet};
 pub use error::*;
@@ -22,8 +24,8 @@ pub use translate::{InputKind, PixelVariant, VertexVariant, has_huge_constants, 
 use crate::xna::{Semantic, Stage, Usage};
 use instruction::Instruction;
 use interface::Interface;
-use opcode::Version;
 use std::ops::Range;
+use version::Version;
 
 /// A vertex or pixel shader that is known to be valid.
 #[derive(Debug)]

@@ -1,8 +1,10 @@
-//! Checks how instructions fit together: blocks, subroutines and the rows of texture matrices.
+//! Checks how instructions fit together: branches, loops, subroutines and the rows of texture matrices.
+//!
+//! What passes here nests properly and has no recursion, so it maps directly to SPIR-V's structured control flow.
 
 use super::error::*;
 use super::instruction::{File, Instruction};
-use super::opcode::Op;
+use super::opcode::{Category, FlowOp, Op};
 use rustc_hash::FxHashMap;
 
 /// Marks the divergent instructions, and returns how deep loops nest.
@@ -35,7 +37,7 @@ fn check_matrix_rows(instructions: &[Instruction]) -> Result<(), ShaderError> {
     Ok(())
 }
 
-/// What a routine comes to with its callees inlined.
+/// The size and depth of a routine once its callees are inlined.
 #[derive(Clone, Copy, Default)]
 struct Cost {
     instructions: usize,
@@ -44,7 +46,7 @@ struct Cost {
 }
 
 #[derive(Clone, Copy)]
-struct Block {
+struct OpenConstruct {
     opener: Op,
     offset: u32,
     divergent: bool,
@@ -57,7 +59,7 @@ fn check_routine(
     subroutines: &FxHashMap<u16, Cost>,
 ) -> Result<Cost, ShaderError> {
     let mut cost = Cost::default();
-    let mut open: Vec<Block> = Vec::new();
+    let mut open: Vec<OpenConstruct> = Vec::new();
     let length = body.len();
     for (position, instruction) in body.iter_mut().enumerate() {
         let Instruction { op, offset, .. } = *instruction;
@@ -65,41 +67,52 @@ fn check_routine(
         let (divergent, loop_depth) = open.last().map_or((is_subroutine, 0), |top| (top.divergent, top.loop_depth));
         instruction.divergent = divergent;
         cost.instructions += 1;
-        let mut close = |openers: &[Op]| open.pop().filter(|block| openers.contains(&block.opener));
-        let in_place = match op {
-            Op::If | Op::IfCompare | Op::Loop | Op::Rep => {
+        let mut close = |openers: &[Op]| open.pop().filter(|construct| openers.contains(&construct.opener));
+        let flow = if let Category::Flow(flow) = op.category() { flow } else { FlowOp::Nop };
+        let is_well_placed = match flow {
+            FlowOp::If | FlowOp::IfCompare | FlowOp::Loop | FlowOp::Rep => {
                 let loop_depth = loop_depth + usize::from(matches!(op, Op::Loop | Op::Rep));
                 cost.loop_depth = cost.loop_depth.max(loop_depth);
                 let divergent = divergent || register.file != File::Bool;
-                open.push(Block { opener: op, offset, divergent, loop_depth });
+                open.push(OpenConstruct { opener: op, offset, divergent, loop_depth });
                 true
             }
-            Op::Else => close(&[Op::If, Op::IfCompare]).map(|block| open.push(Block { opener: op, ..block })).is_some(),
-            Op::EndIf => close(&[Op::If, Op::IfCompare, Op::Else]).is_some(),
-            Op::EndLoop => close(&[Op::Loop]).is_some(),
-            Op::EndRep => close(&[Op::Rep]).is_some(),
-            Op::Break | Op::BreakCompare | Op::BreakP => loop_depth > 0,
-            Op::Ret => position + 1 == length,
-            Op::Call | Op::CallNz => {
+            FlowOp::Else => {
+                let then = close(&[Op::If, Op::IfCompare]);
+                if let Some(then) = then {
+                    open.push(OpenConstruct { opener: op, ..then });
+                }
+                then.is_some()
+            }
+            FlowOp::EndIf => close(&[Op::If, Op::IfCompare, Op::Else]).is_some(),
+            FlowOp::EndLoop => close(&[Op::Loop]).is_some(),
+            FlowOp::EndRep => close(&[Op::Rep]).is_some(),
+            FlowOp::Break | FlowOp::BreakCompare | FlowOp::BreakP => loop_depth > 0,
+            FlowOp::Ret => position + 1 == length,
+            FlowOp::Call | FlowOp::CallNz => {
                 let callee = subroutines.get(&register.index).ok_or(instruction.error(Fault::Label(register.index)))?;
                 cost.instructions += callee.instructions;
                 cost.call_depth = cost.call_depth.max(callee.call_depth + 1);
                 cost.loop_depth = cost.loop_depth.max(callee.loop_depth + loop_depth);
                 true
             }
-            _ => true,
+            FlowOp::Nop | FlowOp::Phase | FlowOp::Label => true,
         };
-        let fault = match cost {
-            _ if !in_place => Fault::Misplaced(op.mnemonic()),
-            _ if open.len() > MAX_NESTING => Fault::Nesting,
-            Cost { call_depth, .. } if call_depth > MAX_CALL_DEPTH => Fault::CallDepth,
-            Cost { instructions, .. } if instructions > MAX_INSTRUCTIONS => Fault::TooManyInstructions,
-            _ => continue,
-        };
-        return Err(instruction.error(fault));
+        if !is_well_placed {
+            return Err(instruction.error(Fault::Misplaced(op.mnemonic())));
+        }
+        if open.len() > MAX_NESTING {
+            return Err(instruction.error(Fault::Nesting));
+        }
+        if cost.call_depth > MAX_CALL_DEPTH {
+            return Err(instruction.error(Fault::CallDepth));
+        }
+        if cost.instructions > MAX_INSTRUCTIONS {
+            return Err(instruction.error(Fault::TooManyInstructions));
+        }
     }
     match open.pop() {
-        Some(block) => Err(Fault::Unclosed(block.opener.mnemonic()).at(block.offset as usize)),
+        Some(construct) => Err(Fault::Unclosed(construct.opener.mnemonic()).at(construct.offset as usize)),
         None => Ok(cost),
     }
 }

@@ -1,7 +1,11 @@
-//! The records of a trace. Fields are listed in the order in which they are stored.
+//! The records of a trace.
+//!
+//! One table gives each call's opcode and its fields in stored order. Both reading and writing are generated from it, so
+//! they cannot disagree.
 
-use super::field::{Decoder, Encoder, Field, Flaw};
-use super::{Effect, IndexBuffer, Kind, Query, Renderbuffer, Resource, Texture, VertexBuffer};
+use super::arguments::{Binding, IndexedRange, Target, VertexSpan};
+use super::field::{DecodeError, Decoder, Encoder, Field};
+use super::slots::{Effect, IndexBuffer, Kind, Query, Renderbuffer, Resource, Texture, VertexBuffer};
 use crate::abi::{
     FNA3D_BlendState, FNA3D_Color, FNA3D_DepthStencilState, FNA3D_PresentationParameters, FNA3D_RasterizerState,
     FNA3D_Rect, FNA3D_SamplerState, FNA3D_Vec4, FNA3D_Viewport,
@@ -9,7 +13,7 @@ use crate::abi::{
 
 /// A field is decoded by its type, unless `= length` says how many bytes it has.
 macro_rules! calls {
-    ($decoder:ident; $($mark:literal $name:ident { $($field:ident: $type:ty $(= $length:expr)?),* })*) => {
+    ($decoder:ident; $($opcode:literal $name:ident { $($field:ident: $type:ty $(= $length:expr)?),* })*) => {
         /// A call to the export of the same name. Its arguments are as the host gave them, unchecked.
         #[derive(Clone, Debug, PartialEq)]
         pub enum Call<'a> {
@@ -18,20 +22,20 @@ macro_rules! calls {
 
         impl<'a> Call<'a> {
             #[inline]
-            pub(super) fn decode($decoder: &mut Decoder<'a, '_>) -> Result<Self, Flaw> {
+            pub(super) fn decode($decoder: &mut Decoder<'a, '_>) -> Result<Self, DecodeError> {
                 match u8::decode($decoder)? {
-                    $($mark => {
+                    $($opcode => {
                         $(let $field: $type = calls!(@decode $decoder $($length)?);)*
                         Ok(Self::$name { $($field),* })
                     })*
-                    mark => Err(Flaw::Damaged(format!("no call has the number {mark}"))),
+                    opcode => Err(DecodeError::Damaged(format!("no call has the number {opcode}"))),
                 }
             }
 
             pub(super) fn encode(&self, encoder: &mut Encoder) -> Option<()> {
                 match self {
                     $(Self::$name { $($field),* } => {
-                        encoder.bytes.push($mark);
+                        encoder.bytes.push($opcode);
                         $(calls!(@encode encoder $field $($length)?);)*
                     })*
                 }
@@ -152,56 +156,4 @@ impl Call<'_> {
             Self::DrawPrimitives { .. } | Self::DrawIndexedPrimitives { .. } | Self::DrawInstancedPrimitives { .. }
         )
     }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct IndexedRange {
-    pub primitive_type: i32,
-    pub base_vertex: i32,
-    pub min_vertex_index: i32,
-    pub num_vertices: i32,
-    pub start_index: i32,
-    pub primitive_count: i32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct VertexSpan {
-    pub offset_in_bytes: i32,
-    pub element_count: i32,
-    pub element_size_in_bytes: i32,
-    pub vertex_stride: i32,
-}
-
-impl VertexSpan {
-    /// A trace holds a whole stride for each element, though the elements are packed at the start.
-    pub fn stored_bytes(&self) -> i64 {
-        i64::from(self.element_count) * i64::from(self.vertex_stride)
-    }
-
-    pub fn packed_bytes(&self) -> i64 {
-        i64::from(self.element_count) * i64::from(self.element_size_in_bytes)
-    }
-}
-
-/// An `FNA3D_VertexBufferBinding`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Binding<'a> {
-    pub buffer: VertexBuffer,
-    pub vertex_stride: i32,
-    /// The bytes of each `FNA3D_VertexElement`.
-    pub elements: &'a [[u8; 16]],
-    pub vertex_offset: i32,
-    pub instance_frequency: i32,
-}
-
-/// An `FNA3D_RenderTargetBinding`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Target {
-    pub kind: u8,
-    pub width_or_size: i32,
-    pub height_or_face: i32,
-    pub level_count: i32,
-    pub multi_sample_count: i32,
-    pub texture: Option<Texture>,
-    pub color_buffer: Option<Renderbuffer>,
 }

@@ -1,16 +1,21 @@
 //! How each type of argument is stored.
+//!
+//! Decoding borrows from the reader's buffer and checks only lengths. A value that a trace cannot hold fails to encode,
+//! and its whole call is left out.
 
 use rustc_hash::FxHashMap;
 
-use super::{Binding, Effect, IndexedRange, Kind, MAX_DATA_BYTES, MAX_LIST_LENGTH, Resource, Target, VertexSpan};
+use super::arguments::{Binding, IndexedRange, Target, VertexSpan};
+use super::slots::{Effect, Kind, Resource};
+use super::{MAX_DATA_BYTES, MAX_LIST_LENGTH};
 use crate::abi::{
     FNA3D_BlendState, FNA3D_Color, FNA3D_DepthStencilState, FNA3D_PresentationParameters, FNA3D_RasterizerState,
     FNA3D_Rect, FNA3D_SamplerState, FNA3D_Vec4, FNA3D_Viewport,
 };
 
-pub(super) enum Flaw {
+pub(super) enum DecodeError {
     /// The record needs at least this many more bytes.
-    Short(usize),
+    Incomplete(usize),
     Damaged(String),
 }
 
@@ -21,34 +26,34 @@ pub(super) struct Decoder<'a, 'b> {
 
 impl<'a> Decoder<'a, '_> {
     #[inline]
-    fn array<const N: usize>(&mut self) -> Result<[u8; N], Flaw> {
-        let (bytes, rest) = self.rest.split_first_chunk().ok_or(Flaw::Short(N))?;
+    fn array<const N: usize>(&mut self) -> Result<[u8; N], DecodeError> {
+        let (bytes, rest) = self.rest.split_first_chunk().ok_or(DecodeError::Incomplete(N))?;
         self.rest = rest;
         Ok(*bytes)
     }
 
     #[inline]
-    pub fn data(&mut self, length: i64) -> Result<&'a [u8], Flaw> {
+    pub fn data(&mut self, length: i64) -> Result<&'a [u8], DecodeError> {
         let length = within(length, MAX_DATA_BYTES, "bytes of data")?;
-        self.rest.split_off(..length).ok_or_else(|| Flaw::Short(length - self.rest.len()))
+        self.rest.split_off(..length).ok_or_else(|| DecodeError::Incomplete(length - self.rest.len()))
     }
 
     #[inline]
-    fn list_length(&mut self) -> Result<usize, Flaw> {
+    fn list_length(&mut self) -> Result<usize, DecodeError> {
         within(i32::decode(self)?.into(), MAX_LIST_LENGTH, "items in a list")
     }
 
     #[inline]
-    pub fn values_length(&self, effect: Effect) -> Result<i64, Flaw> {
+    pub fn values_length(&self, effect: Effect) -> Result<i64, DecodeError> {
         let length = (self.values_length)(effect).map(|length| length as i64);
-        length.ok_or_else(|| Flaw::Damaged(format!("effect {} is applied, but is not loaded", effect.0)))
+        length.ok_or_else(|| DecodeError::Damaged(format!("effect {} is applied, but is not loaded", effect.0)))
     }
 }
 
 #[inline]
-fn within(count: i64, limit: usize, what: &str) -> Result<usize, Flaw> {
+fn within(count: i64, limit: usize, what: &str) -> Result<usize, DecodeError> {
     let fitting = usize::try_from(count).ok().filter(|&count| count <= limit);
-    fitting.ok_or_else(|| Flaw::Damaged(format!("a call has {count} {what}, and the limits are 0 to {limit}")))
+    fitting.ok_or_else(|| DecodeError::Damaged(format!("a call has {count} {what}, and the limits are 0 to {limit}")))
 }
 
 #[derive(Default)]
@@ -62,17 +67,24 @@ pub(super) struct Encoder {
 
 impl Encoder {
     pub fn data(&mut self, data: &[u8]) -> Option<()> {
-        (data.len() <= MAX_DATA_BYTES).then(|| self.bytes.extend_from_slice(data))
+        if data.len() > MAX_DATA_BYTES {
+            return None;
+        }
+        self.bytes.extend_from_slice(data);
+        Some(())
     }
 
     fn list_length(&mut self, length: usize) -> Option<()> {
-        (length <= MAX_LIST_LENGTH).then_some(length as i32)?.encode(self)
+        if length > MAX_LIST_LENGTH {
+            return None;
+        }
+        (length as i32).encode(self)
     }
 }
 
 pub(super) trait Field<'a>: Sized {
-    fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, Flaw>;
-    /// `None` if a trace cannot hold this value.
+    fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, DecodeError>;
+    /// Returns `None` if a trace cannot hold this value.
     fn encode(&self, encoder: &mut Encoder) -> Option<()>;
 }
 
@@ -80,7 +92,7 @@ macro_rules! numbers {
     ($($type:ty),*) => {$(
         impl Field<'_> for $type {
             #[inline]
-            fn decode(decoder: &mut Decoder) -> Result<Self, Flaw> {
+            fn decode(decoder: &mut Decoder) -> Result<Self, DecodeError> {
                 decoder.array().map(Self::from_le_bytes)
             }
 
@@ -95,7 +107,7 @@ numbers!(u8, i32, u32, u64, f32);
 
 impl<R: Resource> Field<'_> for R {
     #[inline]
-    fn decode(decoder: &mut Decoder) -> Result<Self, Flaw> {
+    fn decode(decoder: &mut Decoder) -> Result<Self, DecodeError> {
         u64::decode(decoder).map(R::new)
     }
 
@@ -106,7 +118,7 @@ impl<R: Resource> Field<'_> for R {
 
 impl<const N: usize> Field<'_> for [i32; N] {
     #[inline]
-    fn decode(decoder: &mut Decoder) -> Result<Self, Flaw> {
+    fn decode(decoder: &mut Decoder) -> Result<Self, DecodeError> {
         let mut numbers = [0; N];
         for number in &mut numbers {
             *number = i32::decode(decoder)?;
@@ -120,7 +132,7 @@ impl<const N: usize> Field<'_> for [i32; N] {
 }
 
 impl<'a, T: Field<'a>> Field<'a> for Option<T> {
-    fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, Flaw> {
+    fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, DecodeError> {
         (u8::decode(decoder)? != 0).then(|| T::decode(decoder)).transpose()
     }
 
@@ -132,7 +144,7 @@ impl<'a, T: Field<'a>> Field<'a> for Option<T> {
 
 impl<'a, T: Field<'a>> Field<'a> for Vec<T> {
     #[inline]
-    fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, Flaw> {
+    fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, DecodeError> {
         (0..decoder.list_length()?).map(|_| T::decode(decoder)).collect()
     }
 
@@ -144,7 +156,7 @@ impl<'a, T: Field<'a>> Field<'a> for Vec<T> {
 
 impl<'a> Field<'a> for &'a [u8] {
     #[inline]
-    fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, Flaw> {
+    fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, DecodeError> {
         let length = i32::decode(decoder)?;
         decoder.data(length.into())
     }
@@ -157,7 +169,7 @@ impl<'a> Field<'a> for &'a [u8] {
 
 impl<'a> Field<'a> for &'a [[u8; 16]] {
     #[inline]
-    fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, Flaw> {
+    fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, DecodeError> {
         let length = decoder.list_length()?;
         Ok(decoder.data(length as i64 * 16)?.as_chunks().0)
     }
@@ -172,7 +184,7 @@ macro_rules! structs {
     ($($type:ty { $($field:ident),* $(; ..$rest:expr)? })*) => {$(
         impl<'a> Field<'a> for $type {
             #[inline]
-            fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, Flaw> {
+            fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, DecodeError> {
                 Ok(Self { $($field: Field::decode(decoder)?,)* $(..$rest)? })
             }
 

@@ -5,6 +5,7 @@
 //! lowest free slot of its kind, and later records name it by that slot. Records do not state their length, and that of
 //! `ApplyEffect` depends on the effect's parameters: whoever reads a trace has to load its effects.
 
+mod arguments;
 mod call;
 mod field;
 mod reader;
@@ -14,6 +15,7 @@ mod survey;
 mod tests;
 mod writer;
 
+pub use arguments::*;
 pub use call::*;
 pub use reader::*;
 pub use slots::*;

@@ -2,7 +2,7 @@
 
 use std::io::{ErrorKind, Read};
 
-use super::field::{Decoder, Flaw};
+use super::field::{DecodeError, Decoder};
 use super::{Call, Effect, Error};
 use crate::abi::FNA3D_PresentationParameters;
 
@@ -67,7 +67,7 @@ impl<R: Read> Reader<R> {
         self.refill(usize::MAX).map(drop)
     }
 
-    /// Gives the next call to `visitor`. `None` at the end of the trace.
+    /// Gives the next call to `visitor`. Returns `None` at the end of the trace.
     #[inline]
     pub fn next<V: Visitor>(&mut self, visitor: &mut V) -> Result<Option<V::Output>, Error> {
         loop {
@@ -80,8 +80,8 @@ impl<R: Read> Reader<R> {
                     self.position = self.buffer.len() - decoder.rest.len();
                     return Ok(Some(visitor.visit(call)));
                 }
-                Err(Flaw::Damaged(cause)) => cause,
-                Err(Flaw::Short(missing)) => match self.refill(missing.max(READ_AHEAD))? {
+                Err(DecodeError::Damaged(cause)) => cause,
+                Err(DecodeError::Incomplete(missing)) => match self.refill(missing.max(READ_AHEAD))? {
                     0 => return Err(Error::Cut { offset: self.offset() }),
                     _ => continue,
                 },
@@ -92,15 +92,15 @@ impl<R: Read> Reader<R> {
 
     /// The buffer grows as data arrives, so a length that a record merely claims costs nothing.
     #[cold]
-    fn refill(&mut self, most: usize) -> Result<usize, Error> {
+    fn refill(&mut self, limit: usize) -> Result<usize, Error> {
         self.buffer_offset = self.offset();
         self.buffer.drain(..std::mem::take(&mut self.position));
         let before = self.buffer.len();
-        let result = self.source.by_ref().take(most as u64).read_to_end(&mut self.buffer);
+        let result = self.source.by_ref().take(limit as u64).read_to_end(&mut self.buffer);
         let added = self.buffer.len() - before;
         match result {
             // Whole records that came before the failure are played first. A decompressor fails at a cut.
-            Err(cause) if (added == 0 || most == usize::MAX) && cause.kind() != ErrorKind::UnexpectedEof => {
+            Err(cause) if (added == 0 || limit == usize::MAX) && cause.kind() != ErrorKind::UnexpectedEof => {
                 Err(Error::Unreadable { offset: self.buffer_offset + self.buffer.len() as u64, cause })
             }
             _ => Ok(added),

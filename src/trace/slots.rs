@@ -1,4 +1,7 @@
 //! How a trace names its resources.
+//!
+//! A new resource takes the lowest free slot of its kind. The format stores no results, so the writer and every player
+//! must follow this same rule.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -76,13 +79,13 @@ impl<T> Slots<T> {
     }
 
     /// A slot that has been used and is free now.
-    pub fn vacated(&self) -> Option<u64> {
+    pub fn lowest_freed(&self) -> Option<u64> {
         self.free.peek().map(|slot| slot.0)
     }
 
     /// The slot that the next value will take.
     pub fn next(&self) -> u64 {
-        self.vacated().unwrap_or(self.values.len() as u64)
+        self.lowest_freed().unwrap_or(self.values.len() as u64)
     }
 
     pub fn occupied(&self) -> impl Iterator<Item = u64> {

@@ -1,4 +1,6 @@
 //! Checks and counts the calls of a trace.
+//!
+//! It needs no device. It parses effects only to learn how long their `ApplyEffect` records are.
 
 use std::io::Read;
 

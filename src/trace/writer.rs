@@ -1,4 +1,6 @@
 //! Writes a trace, turning the host's handles into slots.
+//!
+//! The file is a complete trace after every present, so a game that crashes still leaves one.
 
 use std::io::{self, Seek, Write};
 
@@ -6,8 +8,8 @@ use super::field::Encoder;
 use super::{Call, Kind, Slots, Texture};
 use crate::abi::FNA3D_PresentationParameters;
 
-/// Records are held back until a present, or until there is this much.
-const HELD_BYTES: usize = 256 << 10;
+/// Records are buffered until a present, or until there is this much.
+const BUFFER_BYTES: usize = 256 << 10;
 
 pub struct Writer<W> {
     sink: W,
@@ -34,7 +36,7 @@ impl<W: Write + Seek> Writer<W> {
         }
         self.encode(call, created);
         self.encoder.null_slot = None;
-        if self.encoder.bytes.len() >= HELD_BYTES || matches!(call, Call::SwapBuffers { .. }) {
+        if self.encoder.bytes.len() >= BUFFER_BYTES || matches!(call, Call::SwapBuffers { .. }) {
             self.flush()?;
         }
         Ok(())
@@ -46,7 +48,7 @@ impl<W: Write + Seek> Writer<W> {
         self.encode(&Call::DestroyDevice {}, 0);
         self.sink.write_all(&self.encoder.bytes)?;
         self.encoder.bytes.clear();
-        self.encoder.bytes.shrink_to(4 * HELD_BYTES);
+        self.encoder.bytes.shrink_to(4 * BUFFER_BYTES);
         self.sink.seek_relative(-1)
     }
 
@@ -65,13 +67,13 @@ impl<W: Write + Seek> Writer<W> {
 
     /// The format has no null texture, but every player passes null for a slot whose texture has been disposed.
     fn null_texture(&mut self) -> Option<u64> {
-        if self.slots[Kind::Texture as usize].vacated().is_none() {
+        if self.slots[Kind::Texture as usize].lowest_freed().is_none() {
             self.encode(
                 &Call::CreateTexture2D { format: 0, width: 1, height: 1, level_count: 1, is_render_target: 0 },
                 0,
             );
             self.encode(&Call::AddDisposeTexture { texture: Texture(0) }, 0);
         }
-        self.slots[Kind::Texture as usize].vacated()
+        self.slots[Kind::Texture as usize].lowest_freed()
     }
 }

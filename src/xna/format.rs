@@ -1,6 +1,10 @@
 //! Texture formats and shapes.
+//!
+//! Sizes are those of the host's tightly packed data, and compressed levels round up to whole blocks. What a device
+//! stores is not decided here.
 
-use super::{Region, enumerated};
+use super::enumerated;
+use super::geometry::Region;
 
 enumerated! {
     SurfaceFormat {
@@ -17,9 +21,12 @@ enumerated! {
 impl SurfaceFormat {
     /// The side, in texels, of the smallest unit that can be addressed.
     pub fn block_side(self) -> u32 {
+        use SurfaceFormat::*;
         match self {
-            Self::Dxt1 | Self::Dxt3 | Self::Dxt5 | Self::Dxt5Srgb | Self::Bc7 | Self::Bc7Srgb => 4,
-            _ => 1,
+            Dxt1 | Dxt3 | Dxt5 | Dxt5Srgb | Bc7 | Bc7Srgb => 4,
+            Color | Bgr565 | Bgra5551 | Bgra4444 | NormalizedByte2 | NormalizedByte4 | Rgba1010102 | Rg32 | Rgba64 => 1,
+            Alpha8 | Single | Vector2 | Vector4 | HalfSingle | HalfVector2 | HalfVector4 | HdrBlendable => 1,
+            ColorBgra | ColorSrgb | Byte | UShort => 1,
         }
     }
 

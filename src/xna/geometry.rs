@@ -1,4 +1,7 @@
 //! Rectangles, boxes and viewports.
+//!
+//! A rectangle is as the host gave it, and is cut to a surface where it is used. A region has been checked against its
+//! texture.
 
 /// A rectangle of pixels. It may lie partly or wholly outside its surface, and is empty unless both sides are positive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

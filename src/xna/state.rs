@@ -1,4 +1,6 @@
 //! Render and sampler states.
+//!
+//! They are small values that are cheap to compare and hash. What a host can set alone is kept out of them.
 
 use super::{Enumerated, enumerated};
 
@@ -93,7 +95,7 @@ pub struct RasterizerState {
     pub cull: CullMode,
     pub scissor_test: bool,
     pub multisample: bool,
-    /// In XNA's units, where 1 is the whole depth range.
+    /// This is in XNA's units, where 1 is the whole depth range.
     pub depth_bias: f32,
     pub slope_bias: f32,
 }
@@ -105,7 +107,7 @@ pub struct SamplerState {
     pub max_anisotropy: u8,
     /// The most detailed level that may be sampled.
     pub max_mip_level: u8,
-    /// In steps of [`SamplerState::BIAS_STEP`], the finest that hardware resolves.
+    /// This is in steps of [`SamplerState::BIAS_STEP`], the finest that hardware resolves.
     pub lod_bias: i16,
 }
 

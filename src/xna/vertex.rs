@@ -1,4 +1,6 @@
 //! Vertex declarations and primitives.
+//!
+//! Counts of vertices saturate, so a host's huge count gives a draw that is too long and never one that wraps around.
 
 use super::enumerated;
 

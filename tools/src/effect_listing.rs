@@ -48,16 +48,16 @@ impl Display for Listing<'_> {
 impl Listing<'_> {
     fn declaration(&self, value: &Value, annotations: &[Value]) -> String {
         let words = &self.effect.defaults()[value.words.clone()];
-        let items: Vec<_> = if value.of.kind.is_sampler() {
+        let items: Vec<_> = if value.ty.kind.is_sampler() {
             let states = |states: &[State]| states.iter().map(|state| self.state(state) + " ").collect::<String>();
             value.samplers.iter().map(|sampler| format!("sampler_state {{ {}}}", states(&sampler.states))).collect()
-        } else if value.of.kind.is_texture() || words.iter().all(|&word| word == 0) {
+        } else if value.ty.kind.is_texture() || words.iter().all(|&word| word == 0) {
             Vec::new()
         } else {
             self.items(value)
         };
         let initializer = if items.is_empty() { String::new() } else { format!(" = {}", grouped(&items)) };
-        format!("{}{}{initializer};", variable(&value.of), self.annotations(annotations))
+        format!("{}{}{initializer};", variable(&value.ty), self.annotations(annotations))
     }
 
     fn annotations(&self, annotations: &[Value]) -> String {
@@ -68,7 +68,7 @@ impl Listing<'_> {
     /// The numbers or objects of a value, in the order of its source.
     fn items(&self, value: &Value) -> Vec<String> {
         let words = &self.effect.defaults()[value.words.clone()];
-        value.of.components().map(|component| self.item(component.kind, words[component.offset])).collect()
+        value.ty.components().map(|component| self.item(component.kind, words[component.offset])).collect()
     }
 
     fn item(&self, kind: Kind, word: u32) -> String {
@@ -102,7 +102,7 @@ impl Listing<'_> {
     }
 
     fn parameter_name(&self, parameter: usize) -> String {
-        name(&self.effect.parameters()[parameter].value.of.name)
+        name(&self.effect.parameters()[parameter].value.ty.name)
     }
 
     fn bindings(&self, bindings: &[Binding]) -> String {
@@ -117,17 +117,17 @@ impl Listing<'_> {
     }
 }
 
-fn variable(of: &Type) -> String {
-    let kind = KINDS[of.kind.0 as usize];
-    let kind = match of.class {
+fn variable(ty: &Type) -> String {
+    let kind = KINDS[ty.kind.0 as usize];
+    let kind = match ty.class {
         Class::Scalar | Class::Object => kind.to_owned(),
-        Class::Vector => format!("{kind}{}", of.columns),
-        Class::MatrixRows | Class::MatrixColumns => format!("{kind}{}x{}", of.columns, of.rows),
-        Class::Struct => format!("struct {{ {}}}", of.members.iter().map(|it| variable(it) + "; ").collect::<String>()),
+        Class::Vector => format!("{kind}{}", ty.columns),
+        Class::MatrixRows | Class::MatrixColumns => format!("{kind}{}x{}", ty.columns, ty.rows),
+        Class::Struct => format!("struct {{ {}}}", ty.members.iter().map(|it| variable(it) + "; ").collect::<String>()),
     };
-    let elements = if of.elements > 0 { format!("[{}]", of.elements) } else { String::new() };
-    let semantic = of.semantic.as_ref().map(|semantic| format!(" : {}", text(semantic))).unwrap_or_default();
-    format!("{kind} {}{elements}{semantic}", name(&of.name))
+    let elements = if ty.elements > 0 { format!("[{}]", ty.elements) } else { String::new() };
+    let semantic = ty.semantic.as_ref().map(|semantic| format!(" : {}", text(semantic))).unwrap_or_default();
+    format!("{kind} {}{elements}{semantic}", name(&ty.name))
 }
 
 fn grouped(items: &[String]) -> String {

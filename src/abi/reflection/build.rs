@@ -120,17 +120,17 @@ impl Builder {
         self.arena.store(reflected)
     }
 
-    fn type_info(&mut self, of: &Type) -> MOJOSHADER_symbolTypeInfo {
-        let members = self.list(&of.members, |builder, member| MOJOSHADER_symbolStructMember {
+    fn type_info(&mut self, ty: &Type) -> MOJOSHADER_symbolTypeInfo {
+        let members = self.list(&ty.members, |builder, member| MOJOSHADER_symbolStructMember {
             name: text(&member.name),
             info: builder.type_info(member),
         });
         MOJOSHADER_symbolTypeInfo {
-            parameter_class: of.class as i32,
-            parameter_type: of.kind.0.cast_signed(),
-            rows: of.rows,
-            columns: of.columns,
-            elements: of.elements,
+            parameter_class: ty.class as i32,
+            parameter_type: ty.kind.0.cast_signed(),
+            rows: ty.rows,
+            columns: ty.columns,
+            elements: ty.elements,
             member_count: members.count,
             members: members.first,
         }
@@ -138,9 +138,9 @@ impl Builder {
 
     fn value(&mut self, value: &Value) -> MOJOSHADER_effectValue {
         let mut reflected = MOJOSHADER_effectValue {
-            name: text(&value.of.name),
-            semantic: text(&value.of.semantic),
-            r#type: self.type_info(&value.of),
+            name: text(&value.ty.name),
+            semantic: text(&value.ty.semantic),
+            r#type: self.type_info(&value.ty),
             value_count: value.words.len() as u32,
             values: self.values.wrapping_add(value.words.start).cast(),
         };

@@ -1,11 +1,14 @@
 //! Reads a preshader: a version, then comment blocks with its constant table, literals and code.
+//!
+//! The tables are sized here to hold every operand, so a run has to check only indexed reads.
 
 use super::operation::Operation;
-use super::{Gather, Instruction, Load, Operand, Place, Preshader, TABLES, Table};
+use super::{Gather, Instruction, Load, Location, Operand, Preshader, TABLES, Table};
 use crate::effect::Parameter;
-use crate::effect::bindings::{self, Bound, Scope};
+use crate::effect::bindings::{self, BindingTarget};
 use crate::effect::error::{Fault, MAX_PRESHADER_REGISTERS, Result};
 use crate::effect::reader::Reader;
+use crate::effect::scope::Scope;
 use crate::shader::RegisterSet;
 
 const VERSION_TAG: u32 = 0x4658;
@@ -24,7 +27,7 @@ impl Preshader {
         while let Some(token) = code.word().ok().filter(|token| token & 0xFFFF == COMMENT) {
             let mut block = code.take((token >> 16) as usize * 4)?;
             match block.word() {
-                Ok(bindings::TAG) => preshader.bindings = scope.constant_table(block)?,
+                Ok(bindings::TAG) => preshader.bindings = bindings::read_table(block, scope)?,
                 Ok(LITERALS_TAG) => {
                     let count = block.word()?;
                     let join = |[low, high]: [u32; 2]| f64::from_bits(u64::from(high) << 32 | u64::from(low));
@@ -44,7 +47,7 @@ impl Preshader {
 
     fn plan_loads(&mut self, parameters: &[Parameter]) -> std::result::Result<(), Fault> {
         for binding in &self.bindings {
-            if binding.to != Bound::Constants(RegisterSet::Float) {
+            if binding.to != BindingTarget::Constants(RegisterSet::Float) {
                 return Err(Fault::Preshader("has an input that is not in a float register"));
             }
             for (register, vector) in (binding.first as usize..).zip(binding.vectors(parameters)) {
@@ -68,18 +71,18 @@ impl Preshader {
     /// Sizes each table to hold all that is read or written without an index.
     fn lay_out(&mut self) -> std::result::Result<(), Fault> {
         let mut sizes = [0; TABLES];
-        let mut reach = |place: Place, width: usize| {
-            sizes[place.table as usize] = sizes[place.table as usize].max(place.component + width);
+        let mut reach = |location: Location, width: usize| {
+            sizes[location.table as usize] = sizes[location.table as usize].max(location.component + width);
         };
         for operand in self.sources.iter().chain(self.instructions.iter().map(|instruction| &instruction.destination)) {
-            reach(operand.place, operand.width);
+            reach(operand.location, operand.width);
             operand.index.into_iter().for_each(|index| reach(index, 1));
         }
         for load in &self.loads {
-            reach(Place { table: Table::Input, component: load.component }, load.words.len());
+            reach(Location { table: Table::Input, component: load.component }, load.words.len());
         }
         for gather in &self.gathers {
-            reach(Place { table: Table::Input, component: gather.component }, 1);
+            reach(Location { table: Table::Input, component: gather.component }, 1);
         }
         if sizes[Table::Literal as usize] > self.literals.len() {
             return Err(Fault::Preshader("reads past the end of its literals"));
@@ -106,7 +109,7 @@ fn instruction(code: &mut Reader, sources: &mut Vec<Operand>) -> Result<Instruct
         sources.push(operand(code, if source == 0 && token & SCALAR_FIRST_SOURCE != 0 { 1 } else { width })?);
     }
     let destination = operand(code, if operation.reduction().is_some() { 1 } else { width })?;
-    if destination.index.is_some() || matches!(destination.place.table, Table::Literal | Table::Input) {
+    if destination.index.is_some() || matches!(destination.location.table, Table::Literal | Table::Input) {
         return Err(wrong());
     }
     Ok(Instruction { operation, width, sources: first..sources.len(), destination })
@@ -116,13 +119,13 @@ fn operand(code: &mut Reader, width: usize) -> Result<Operand> {
     let offset = code.offset();
     let index = match code.word()? {
         0 => None,
-        1 => Some(place(code)?),
+        1 => Some(location(code)?),
         _ => return Err(Fault::Preshader("has an operand with several indices").at(offset)),
     };
-    Ok(Operand { place: place(code)?, index, width })
+    Ok(Operand { location: location(code)?, index, width })
 }
 
-fn place(code: &mut Reader) -> Result<Place> {
+fn location(code: &mut Reader) -> Result<Location> {
     let offset = code.offset();
     let [table, component] = code.words()?;
     let table = match table {
@@ -137,5 +140,5 @@ fn place(code: &mut Reader) -> Result<Place> {
     if component as usize >= MAX_PRESHADER_REGISTERS * 4 {
         return Err(Fault::PreshaderRegisters.at(offset));
     }
-    Ok(Place { table, component: component as usize })
+    Ok(Location { table, component: component as usize })
 }

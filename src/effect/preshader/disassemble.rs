@@ -20,9 +20,9 @@ impl Display for Preshader {
 }
 
 impl Preshader {
-    fn write_operand(&self, &Operand { place, index, width }: &Operand, out: &mut Formatter) -> fmt::Result {
-        let components = place.component..place.component + width;
-        let letters = match place.table {
+    fn write_operand(&self, &Operand { location, index, width }: &Operand, out: &mut Formatter) -> fmt::Result {
+        let components = location.component..location.component + width;
+        let letters = match location.table {
             Table::Literal if index.is_none() => {
                 let numbers: Vec<_> = self.literals[components].iter().map(|number| format!("{number:?}")).collect();
                 return write!(out, "({})", numbers.join(", "));
@@ -34,13 +34,13 @@ impl Preshader {
             Table::IntOutput => "oi",
             Table::BoolOutput => "ob",
         };
-        write!(out, "{letters}{}", place.component / 4)?;
-        if let Some(place) = index {
+        write!(out, "{letters}{}", location.component / 4)?;
+        if let Some(location) = index {
             out.write_char('[')?;
-            self.write_operand(&Operand { place, index: None, width: 1 }, out)?;
+            self.write_operand(&Operand { location, index: None, width: 1 }, out)?;
             out.write_char(']')?;
         }
-        if components == (place.component / 4 * 4..place.component / 4 * 4 + 4) {
+        if components == (location.component / 4 * 4..location.component / 4 * 4 + 4) {
             return Ok(());
         }
         out.write_char('.')?;

@@ -9,8 +9,8 @@ mod operation;
 
 use std::ops::Range;
 
-use super::Scalar;
 use super::bindings::Binding;
+use super::types::Scalar;
 use crate::shader::RegisterSet;
 use operation::Operation;
 
@@ -27,17 +27,17 @@ enum Table {
 const TABLES: usize = Table::BoolOutput as usize + 1;
 
 #[derive(Clone, Copy, Debug)]
-struct Place {
+struct Location {
     table: Table,
     component: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Operand {
-    place: Place,
-    /// Holds a count of registers to add.
-    index: Option<Place>,
-    /// 1 repeats a component across the instruction's width.
+    location: Location,
+    /// This location holds a count of registers to add.
+    index: Option<Location>,
+    /// A width of 1 repeats a component across the instruction's width.
     width: usize,
 }
 
@@ -45,7 +45,7 @@ struct Operand {
 struct Instruction {
     operation: Operation,
     width: usize,
-    /// In `Preshader::sources`.
+    /// These are indices in `Preshader::sources`.
     sources: Range<usize>,
     destination: Operand,
 }
@@ -76,7 +76,7 @@ pub struct Preshader {
     literals: Vec<f64>,
     instructions: Vec<Instruction>,
     sources: Vec<Operand>,
-    /// Where each table starts, then where the last ends.
+    /// These say where each table starts, and then where the last one ends.
     starts: [usize; TABLES + 1],
 }
 
@@ -92,9 +92,9 @@ pub(super) struct Output {
 /// The rows of four words that a preshader read when it last ran, and where they start. Of an indexed array, such as
 /// the stock effects' table of shaders, that is one row in dozens.
 #[derive(Default)]
-pub(super) struct Inputs(Option<Vec<(usize, [u32; 4])>>);
+pub(super) struct InputSnapshot(Option<Vec<(usize, [u32; 4])>>);
 
-/// Room for a run, which leaves its results here.
+/// The registers of a run, which leaves its results in them.
 #[derive(Default)]
 pub(super) struct Registers {
     pub components: Vec<f64>,
@@ -118,23 +118,24 @@ impl Preshader {
         &self.bindings
     }
 
-    fn locate(&self, place: Place) -> usize {
-        self.starts[place.table as usize] + place.component
+    fn locate(&self, location: Location) -> usize {
+        self.starts[location.table as usize] + location.component
     }
 
     pub(super) fn outputs(&self) -> impl Iterator<Item = Output> {
-        let written =
-            self.instructions.iter().flat_map(|Instruction { destination: Operand { place, width, .. }, .. }| {
-                (place.component..place.component + width).map(|component| Place { component, ..*place })
-            });
-        written.filter_map(|place| {
-            let (set, component) = match place.table {
-                Table::FloatOutput => (RegisterSet::Float, place.component % 4),
-                Table::IntOutput => (RegisterSet::Int, place.component % 4),
+        let written = self.instructions.iter().flat_map(
+            |Instruction { destination: Operand { location, width, .. }, .. }| {
+                (location.component..location.component + width).map(|component| Location { component, ..*location })
+            },
+        );
+        written.filter_map(|location| {
+            let (set, component) = match location.table {
+                Table::FloatOutput => (RegisterSet::Float, location.component % 4),
+                Table::IntOutput => (RegisterSet::Int, location.component % 4),
                 Table::BoolOutput => (RegisterSet::Bool, 0),
-                _ => return None,
+                Table::Literal | Table::Input | Table::Temporary => return None,
             };
-            Some(Output { set, register: (place.component / 4) as u32, component, index: self.locate(place) })
+            Some(Output { set, register: (location.component / 4) as u32, component, index: self.locate(location) })
         })
     }
 
@@ -144,9 +145,9 @@ impl Preshader {
         &registers.components[self.starts[table]..self.starts[table + 1]]
     }
 
-    /// Returns whether it ran.
+    /// Runs the preshader unless all that it last read is unchanged. Returns whether it ran.
     #[inline(always)]
-    pub(super) fn run_if_changed(&self, values: &[u32], last: &mut Inputs, registers: &mut Registers) -> bool {
+    pub(super) fn run_if_changed(&self, values: &[u32], last: &mut InputSnapshot, registers: &mut Registers) -> bool {
         let is_same = |&(start, words): &(usize, [u32; 4])| row(values, start) == words;
         let changed = !last.0.as_deref().is_some_and(|rows| rows.iter().all(is_same));
         if changed {
@@ -156,7 +157,7 @@ impl Preshader {
     }
 
     #[inline(never)]
-    fn run(&self, values: &[u32], last: &mut Inputs, registers: &mut Registers) {
+    fn run(&self, values: &[u32], last: &mut InputSnapshot, registers: &mut Registers) {
         let (Registers { components, was_read }, inputs) = (&mut *registers, self.starts[Table::Input as usize]);
         components.clear();
         components.extend(&self.literals);
@@ -172,7 +173,7 @@ impl Preshader {
         }
         self.instructions.iter().for_each(|instruction| self.execute(instruction, registers));
 
-        // Room for all, so that a run which reads more than the last allocates nothing.
+        // There is room for every row, so that a run which reads more than the last one allocates nothing.
         let rows = self.loads.iter().map(|load| load.words.len() / 4);
         let last = last.0.get_or_insert_with(|| Vec::with_capacity(rows.sum::<usize>() + self.gathers.len()));
         last.clear();
@@ -193,14 +194,14 @@ impl Preshader {
         if let Some(reduce) = instruction.operation.reduction() {
             results[0] = reduce(results);
         }
-        let Operand { place, width, .. } = instruction.destination;
-        registers.components[self.locate(place)..][..width].copy_from_slice(&results[..width]);
+        let Operand { location, width, .. } = instruction.destination;
+        registers.components[self.locate(location)..][..width].copy_from_slice(&results[..width]);
     }
 
     fn read(&self, operand: &Operand, lane: usize, registers: &mut Registers) -> f64 {
-        let direct = self.locate(operand.place) + lane.min(operand.width - 1);
+        let direct = self.locate(operand.location) + lane.min(operand.width - 1);
         let Some(index) = operand.index else { return registers.read(direct) };
-        let table = operand.place.table as usize;
+        let table = operand.location.table as usize;
         let distance = (registers.read(self.locate(index)).round() as isize).saturating_mul(4);
         let is_in_table = |component: &usize| (self.starts[table]..self.starts[table + 1]).contains(component);
         // Outside its table it reads zero, as a shader's relative address does.

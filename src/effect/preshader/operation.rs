@@ -1,4 +1,7 @@
 //! The preshader instruction set.
+//!
+//! The compiler lifts this code out of shaders, so zero times anything is zero here as it is there. Otherwise the results
+//! are those of D3DX.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
@@ -64,17 +67,20 @@ impl Operation {
         })
     }
 
-    /// What makes one component of the lanes' results, if the operation has only one. Unused lanes are zero.
+    /// The function that combines the lanes into one component, if the operation gives only one. Unused lanes are zero.
     #[inline]
     pub fn reduction(self) -> Option<fn([f64; 4]) -> f64> {
         match self {
             Self::Dot => Some(|lanes| lanes.iter().sum()),
             Self::Noise => Some(noise),
-            _ => None,
+            Self::Mov | Self::Neg | Self::Rcp | Self::Frc | Self::Exp | Self::Log | Self::Rsq => None,
+            Self::Sin | Self::Cos | Self::Asin | Self::Acos | Self::Atan | Self::Atan2 => None,
+            Self::Min | Self::Max | Self::Lt | Self::Ge | Self::Add | Self::Mul | Self::Div => None,
+            Self::Cmp | Self::Movc | Self::DotSwiz => None,
         }
     }
 
-    /// One lane's result. The code comes out of shaders, so it keeps their arithmetic.
+    /// Returns one lane's result.
     #[inline]
     pub fn apply(self, sources: usize, mut source: impl FnMut(usize) -> f64) -> f64 {
         let first = source(0);
@@ -100,13 +106,8 @@ impl Operation {
             Self::Add => first + source(1),
             Self::Mul | Self::Dot => multiply(first, source(1)),
             Self::Atan2 => first.atan2(source(1)),
-            Self::Div => {
-                if first == 0.0 {
-                    0.0
-                } else {
-                    first / source(1)
-                }
-            }
+            Self::Div if first == 0.0 => 0.0,
+            Self::Div => first / source(1),
             Self::Cmp => source(if first >= 0.0 { 1 } else { 2 }),
             Self::Movc => source(if first != 0.0 { 1 } else { 2 }),
             Self::DotSwiz => (0..sources / 2).map(|term| multiply(source(term), source(term + sources / 2))).sum(),
@@ -123,11 +124,11 @@ fn multiply(left: f64, right: f64) -> f64 {
 fn noise(point: [f64; 4]) -> f64 {
     let mix = |hash: u32| (hash ^ hash >> 15).wrapping_mul(0x9E37_79B1).wrapping_add(1).rotate_left(13);
     let from_corner = |corner: usize| {
-        let place: [f64; 4] = std::array::from_fn(|axis| point[axis].floor() + (corner >> axis & 1) as f64);
-        let slopes = place.iter().fold(1, |hash, &along| mix(mix(hash ^ along as i64 as u32))).to_le_bytes();
+        let location: [f64; 4] = std::array::from_fn(|axis| point[axis].floor() + (corner >> axis & 1) as f64);
+        let slopes = location.iter().fold(1, |hash, &along| mix(mix(hash ^ along as i64 as u32))).to_le_bytes();
         let (mut height, mut weight) = (0.0, 1.0);
         for axis in 0..4 {
-            let distance = point[axis] - place[axis];
+            let distance = point[axis] - location[axis];
             let nearness = 1.0 - distance.abs();
             height += distance * (f64::from(slopes[axis]) / 127.5 - 1.0);
             weight *= nearness * nearness * (3.0 - 2.0 * nearness);

@@ -5,7 +5,7 @@ fn values_lie_in_rows_of_four() {
     let effect = load("float3 A[2] = { 1, 2, 3, 4, 5, 6 }; int B = -7; float3x2 C = { 1, 4, 2, 5, 3, 6 };");
     let rows = floats([1.0, 2.0, 3.0, 0.0, 4.0, 5.0, 6.0, 0.0]);
     assert_eq!(effect.defaults(), [&rows[..], &[(-7i32).cast_unsigned(), 0, 0, 0], &rows].concat());
-    let matrix = &value(&effect, "C").of;
+    let matrix = &value(&effect, "C").ty;
     assert_eq!((matrix.rows, matrix.columns), (2, 3));
 }
 
@@ -14,7 +14,7 @@ fn a_nested_struct_has_its_defaults_and_strings() {
     let effect = load(EVERYTHING);
     let rig = value(&effect, "Stage");
     let words = &effect.defaults()[rig.words.clone()];
-    assert_eq!((rig.of.columns, rig.of.members[0].columns, words.len()), (24, 16, 24));
+    assert_eq!((rig.ty.columns, rig.ty.members[0].columns, words.len()), (24, 16, 24));
     assert_eq!(words[..3], floats([1.0, 2.0, 3.0]));
     assert_eq!([words[4], words[8], words[12], words[16]], [4, 5f32.to_bits(), 6f32.to_bits(), 1]);
     assert_eq!(effect.objects()[words[20] as usize].text.as_deref(), Some(c"key"));

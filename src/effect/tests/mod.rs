@@ -25,7 +25,7 @@ fn floats<const COUNT: usize>(numbers: [f32; COUNT]) -> [u32; COUNT] {
 
 fn value<'a>(effect: &'a Effect, name: &str) -> &'a Value {
     let mut values = effect.parameters().iter().map(|parameter| &parameter.value);
-    values.find(|value| value.of.name.as_ref().unwrap().to_str() == Ok(name)).unwrap()
+    values.find(|value| value.ty.name.as_ref().unwrap().to_str() == Ok(name)).unwrap()
 }
 
 /// An effect of one pass with this vertex shader, applied once.

@@ -1,5 +1,5 @@
 use super::*;
-use crate::effect::program::Run;
+use crate::effect::program::CopyRange;
 use RegisterSet::{Bool, Float, Int};
 use Stage::{Pixel, Vertex};
 
@@ -54,8 +54,8 @@ fn neighbouring_parameters_are_copied_as_one_run() {
         "bind c9, C\n bind c4, B\n bind c0, A\n bind c5, Unread\n m4x4 r0, c4, c0\n add oPos, r0, c9",
     );
     assert_eq!(
-        host.effect.programs()[0].runs,
-        [Run { from: 0, to: 0, length: 20 }, Run { from: 24, to: 20, length: 4 }]
+        host.effect.programs()[0].copies,
+        [CopyRange { from: 0, to: 0, length: 20 }, CopyRange { from: 24, to: 20, length: 4 }]
     );
 }
 

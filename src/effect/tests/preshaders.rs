@@ -1,7 +1,7 @@
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
 use super::*;
-use crate::effect::preshader::{Inputs, Registers};
+use crate::effect::preshader::{InputSnapshot, Registers};
 
 const PARAMETERS: &str = "float4 A = { 0.25, -4, 0, 1 }; float4 B = { 2, -4, -1, 8 }; int N = 1;";
 
@@ -92,7 +92,8 @@ fn results_reach_float_int_and_bool_registers_and_follow_the_inputs() {
 fn a_preshader_runs_only_when_something_that_it_read_has_changed() {
     let effect = load(&(with_preshader("mov oc0, c0[c2.x]") + "float Other;"));
     let preshader = effect.programs()[0].preshader.as_ref().unwrap();
-    let (mut values, mut inputs, mut registers) = (effect.defaults().to_vec(), Inputs::default(), Registers::default());
+    let (mut values, mut inputs, mut registers) =
+        (effect.defaults().to_vec(), InputSnapshot::default(), Registers::default());
     let [three, five, nan] = [3.0, 5.0, f32::NAN].map(f32::to_bits);
     // N chooses between A and B. Each step has the result, if it runs.
     let steps = [

@@ -12,7 +12,7 @@ fn applied(state: &str) -> (Option<Scalar>, Vec<u32>) {
     host.apply(0, 0);
     let [in_pass, in_sampler] =
         [&host.effect.techniques()[0].passes[0].states[0], &value(&host.effect, "S").samplers[0].states[0]]
-            .map(|state| (state.value.of.kind.scalar(), host.values[state.value.words.clone()].to_vec()));
+            .map(|state| (state.value.ty.kind.scalar(), host.values[state.value.words.clone()].to_vec()));
     assert_eq!(in_pass, in_sampler, "{state}");
     in_pass
 }

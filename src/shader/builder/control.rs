@@ -13,7 +13,7 @@ pub struct Branch {
     /// The block for a false condition, until it is begun.
     otherwise: Option<Id>,
     merge: Id,
-    /// Those of the path that is not being written.
+    /// The bounds on the path that is not being written.
     other_bounds: Bounds,
 }
 

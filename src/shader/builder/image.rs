@@ -1,4 +1,6 @@
-//! Combined image samplers.
+//! Declares and samples textures.
+//!
+//! Each is a combined image sampler, because Direct3D 9 binds a texture and its sampler state to the same slot.
 
 use super::{Builder, Float, Float4, Id};
 use crate::xna::TextureKind;
@@ -13,7 +15,7 @@ pub struct Sampler {
 
 /// How the mip level is chosen.
 #[derive(Clone, Copy)]
-pub enum Level {
+pub enum Lod {
     Implicit,
     Bias(Float),
     Explicit(Float),
@@ -35,18 +37,18 @@ impl Builder {
     }
 
     /// Components that the kind of texture has no use for are ignored.
-    pub fn sample(&mut self, sampler: Sampler, coordinates: Float4, level: Level) -> Float4 {
+    pub fn sample(&mut self, sampler: Sampler, coordinates: Float4, level: Lod) -> Float4 {
         let image = self.instruction(Op::Load, sampler.ty, &[sampler.variable]);
         let mut fit = |vector| match sampler.kind {
             TextureKind::Flat => self.leading::<f32, 2>(vector).id,
-            _ => self.leading::<f32, 3>(vector).id,
+            TextureKind::Cube | TextureKind::Volume => self.leading::<f32, 3>(vector).id,
         };
         let at = fit(coordinates);
         let (op, operands): (Op, &[u32]) = match level {
-            Level::Implicit => (Op::ImageSampleImplicitLod, &[image, at]),
-            Level::Bias(bias) => (Op::ImageSampleImplicitLod, &[image, at, ImageOperands::BIAS.bits(), bias.id]),
-            Level::Explicit(lod) => (Op::ImageSampleExplicitLod, &[image, at, ImageOperands::LOD.bits(), lod.id]),
-            Level::Gradients([x, y]) => {
+            Lod::Implicit => (Op::ImageSampleImplicitLod, &[image, at]),
+            Lod::Bias(bias) => (Op::ImageSampleImplicitLod, &[image, at, ImageOperands::BIAS.bits(), bias.id]),
+            Lod::Explicit(lod) => (Op::ImageSampleExplicitLod, &[image, at, ImageOperands::LOD.bits(), lod.id]),
+            Lod::Gradients([x, y]) => {
                 (Op::ImageSampleExplicitLod, &[image, at, ImageOperands::GRAD.bits(), fit(x), fit(y)])
             }
         };

@@ -1,4 +1,6 @@
-//! Variables: private ones, the stage's inputs and outputs, and the uniform block.
+//! Declares, loads and stores variables: private ones, the stage's inputs and outputs, and the uniform block.
+//!
+//! A store records the bound of its value and a load gives it back, until a loop or a call makes it unknown.
 
 use super::{Builder, Id, Int, Kind, Scalar, UNBOUNDED, Value};
 use rustc_hash::FxHashMap;
@@ -14,10 +16,12 @@ pub struct Variable<T, const N: usize>(Id, PhantomData<T>);
 pub(super) struct Bounds(FxHashMap<Id, [f32; 4]>);
 
 impl Bounds {
-    /// For the point where this path meets another.
+    /// Widens the bounds for the point where this path meets another.
     pub fn join(&mut self, other: &Self) {
-        self.0.retain(|variable, most| {
-            other.0.get(variable).map(|other| *most = std::array::from_fn(|at| most[at].max(other[at]))).is_some()
+        self.0.retain(|variable, bounds| {
+            let Some(other) = other.0.get(variable) else { return false };
+            *bounds = std::array::from_fn(|at| bounds[at].max(other[at]));
+            true
         });
     }
 
@@ -29,7 +33,7 @@ impl Bounds {
 /// A uniform block that is one array of integer vectors. Floats are cast from them, as the reverse could flush small
 /// integers to zero.
 #[derive(Clone, Copy)]
-pub struct Block(Id);
+pub struct UniformBlock(Id);
 
 /// How an input or output is linked.
 #[derive(Clone, Copy)]
@@ -46,14 +50,14 @@ impl Builder {
     }
 
     pub fn load<T: Scalar, const N: usize>(&mut self, variable: Variable<T, N>) -> Value<T, N> {
-        let most = self.bounds.0.get(&variable.0).copied().unwrap_or([UNBOUNDED; 4]);
-        self.value(Op::Load, &[variable.0]).bounded(|at| most[at])
+        let bound = self.bounds.0.get(&variable.0).copied().unwrap_or([UNBOUNDED; 4]);
+        self.value(Op::Load, &[variable.0]).bounded(|at| bound[at])
     }
 
     pub fn store<T: Scalar, const N: usize>(&mut self, variable: Variable<T, N>, value: Value<T, N>) {
         self.code.push(Op::Store, &[variable.0, value.id], &[]);
         if T::KIND == Kind::Float {
-            self.bounds.0.insert(variable.0, std::array::from_fn(|at| value.most[at % N]));
+            self.bounds.0.insert(variable.0, std::array::from_fn(|at| value.bounds[at % N]));
         }
     }
 
@@ -69,17 +73,17 @@ impl Builder {
         self.store(variable, value);
     }
 
-    pub fn block(&mut self, set: u32, binding: u32, vectors: usize) -> Block {
+    pub fn uniform_block(&mut self, set: u32, binding: u32, vectors: usize) -> UniformBlock {
         let (vector, length) = (self.type_of::<i32, 4>(), self.constant([vectors as i32]));
         let array = self.intern(Op::TypeArray, None, &[vector, length.id]);
         self.decorate(array, Decoration::ArrayStride, &[16]);
         let block = self.intern(Op::TypeStruct, None, &[array]);
         self.decorate(block, Decoration::Block, &[]);
         self.decorations.push(Op::MemberDecorate, &[block, 0, Decoration::Offset as u32, 0], &[]);
-        Block(self.bound_resource(block, StorageClass::Uniform, set, binding))
+        UniformBlock(self.bound_resource(block, StorageClass::Uniform, set, binding))
     }
 
-    pub fn load_from(&mut self, block: Block, index: Int) -> Value<i32, 4> {
+    pub fn load_from(&mut self, block: UniformBlock, index: Int) -> Value<i32, 4> {
         let (vector, member) = (self.type_of::<i32, 4>(), self.constant([0]));
         let pointer = self.intern(Op::TypePointer, None, &[StorageClass::Uniform as u32, vector]);
         let element = self.instruction(Op::AccessChain, pointer, &[block.0, member.id, index.id]);
@@ -105,7 +109,7 @@ impl Builder {
             Slot::Centroid(_) => self.decorate(variable, Decoration::Centroid, &[]),
             // Games draw a mesh again with another shader and expect the very same depths.
             Slot::BuiltIn(BuiltIn::Position) => self.decorate(variable, Decoration::Invariant, &[]),
-            _ => {}
+            Slot::Location(_) | Slot::BuiltIn(_) => {}
         }
         Variable(variable, PhantomData)
     }

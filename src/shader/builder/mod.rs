@@ -10,8 +10,8 @@ mod memory;
 mod value;
 
 pub use control::{Branch, Function, Loop};
-pub use image::{Level, Sampler};
-pub use memory::{Block, Slot, Variable};
+pub use image::{Lod, Sampler};
+pub use memory::{Slot, UniformBlock, Variable};
 pub use value::*;
 
 use crate::xna::Stage;
@@ -39,7 +39,7 @@ impl Section {
 /// A module, with its entry point open for code.
 #[derive(Default)]
 pub struct Builder {
-    bound: Id,
+    next_id: Id,
     interface: Vec<Id>,
     decorations: Section,
     globals: Section,
@@ -55,7 +55,7 @@ pub struct Builder {
 
 impl Builder {
     pub fn new() -> Self {
-        let mut builder = Self { bound: MAIN + 1, ..Self::default() };
+        let mut builder = Self { next_id: MAIN + 1, ..Self::default() };
         builder.code.0.reserve(1024);
         builder.globals.0.reserve(256);
         builder.interned.reserve(32);
@@ -66,7 +66,7 @@ impl Builder {
     pub fn finish(mut self, stage: Stage, writes_depth: bool) -> Vec<u32> {
         self.end_function();
         let mut module = Section(Vec::with_capacity(256 + self.globals.0.len() + self.code.0.len()));
-        module.0.extend([spirv::MAGIC_NUMBER, VERSION_1_3, 0, self.bound, 0]);
+        module.0.extend([spirv::MAGIC_NUMBER, VERSION_1_3, 0, self.next_id, 0]);
         module.push(Op::Capability, &[Capability::Shader as u32], &[]);
         module.push(Op::ExtInstImport, &[EXTENDED], &string("GLSL.std.450"));
         module.push(Op::MemoryModel, &[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32], &[]);
@@ -85,18 +85,18 @@ impl Builder {
     }
 
     fn id(&mut self) -> Id {
-        self.bound += 1;
-        self.bound - 1
+        self.next_id += 1;
+        self.next_id - 1
     }
 
-    /// A type (with no `ty`) or a constant, declared once.
+    /// Declares a constant, or a type if there is no `ty`, unless it is declared already.
     fn intern(&mut self, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
         let mut key = [0; 9];
         key[..2].copy_from_slice(&[op as u32, ty.unwrap_or(0)]);
         key[2..][..operands.len()].copy_from_slice(operands);
         *self.interned.entry(key).or_insert_with(|| {
-            let id = self.bound;
-            self.bound += 1;
+            let id = self.next_id;
+            self.next_id += 1;
             match ty {
                 Some(ty) => self.globals.push(op, &[ty, id], operands),
                 None => self.globals.push(op, &[id], operands),
@@ -125,7 +125,7 @@ impl Builder {
         self.decorations.push(Op::Decorate, &[target, decoration as u32], operands);
     }
 
-    /// An instruction with a result.
+    /// Writes an instruction that has a result, and returns the result's id.
     fn instruction(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.id();
         self.code.push(op, &[ty, id], operands);

@@ -1,6 +1,10 @@
 //! Typed values, and the operations on them.
+//!
+//! Each float value carries an upper bound on its magnitude. A bound may be too large, which only costs a guard on a
+//! product, but it is never too small.
 
 use super::{Builder, EXTENDED, Id};
+use crate::shader::mask::Mask;
 use spirv::{GLOp, Op};
 use std::marker::PhantomData;
 
@@ -41,10 +45,10 @@ scalars! {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Value<T, const N: usize> {
     pub(super) id: Id,
-    /// A bit for each component that is known to be a normal float: finite and not zero.
-    normal: u8,
+    /// The components that are known to be normal floats: finite and not zero.
+    normal: Mask,
     /// The largest magnitude that each component can have.
-    pub(super) most: [f32; N],
+    pub(super) bounds: [f32; N],
     scalar: PhantomData<T>,
 }
 
@@ -59,49 +63,49 @@ pub type Bool = Value<bool, 1>;
 
 impl<T: Copy, const N: usize> Value<T, N> {
     pub fn is_normal(&self) -> bool {
-        self.normal.trailing_ones() as usize >= N
+        (0..N).all(|component| self.normal.has(component))
     }
 
     pub fn is_finite(&self) -> bool {
-        self.most.iter().all(|most| most.is_finite())
+        self.bounds.iter().all(|bound| bound.is_finite())
     }
 
     /// Lets the components outside `mask` count as normal, because nothing will use them.
-    pub fn used_only_in(self, mask: u8) -> Self {
+    pub fn used_only_in(self, mask: Mask) -> Self {
         Self { normal: self.normal | !mask, ..self }.at_most_in(!mask, 0.0)
     }
 
-    /// Adds what the caller knows.
-    pub fn at_most(self, most: f32) -> Self {
-        self.at_most_in(u8::MAX, most)
+    /// Tightens the bound with what the caller knows.
+    pub fn at_most(self, bound: f32) -> Self {
+        self.at_most_in(Mask::all(), bound)
     }
 
-    pub fn at_most_in(self, mask: u8, most: f32) -> Self {
-        self.bounded(|at| if mask >> at & 1 != 0 { self.most[at].min(most) } else { self.most[at] })
+    pub fn at_most_in(self, mask: Mask, bound: f32) -> Self {
+        self.bounded(|at| if mask.has(at) { self.bounds[at].min(bound) } else { self.bounds[at] })
     }
 
-    pub(super) fn bounded(self, most: impl Fn(usize) -> f32) -> Self {
-        Self { most: std::array::from_fn(most).map(|most| if most.is_nan() { UNBOUNDED } else { most }), ..self }
+    pub(super) fn bounded(self, bound: impl Fn(usize) -> f32) -> Self {
+        Self { bounds: std::array::from_fn(bound).map(|bound| if bound.is_nan() { UNBOUNDED } else { bound }), ..self }
     }
 }
 
 /// Each line may end with the bound of its result, from the bounds of its operands.
 macro_rules! operations {
-    ($($name:ident($($operand:ident),*): $from:ty => $to:ty = $op:expr $(, $most:expr)?;)*) => {$(
+    ($($name:ident($($operand:ident),*): $from:ty => $to:ty = $op:expr $(, $bound:expr)?;)*) => {$(
         pub fn $name<const N: usize>(&mut self, $($operand: Value<$from, N>),*) -> Value<$to, N> {
             #[allow(unused_variables, unused_labels, unreachable_code, reason = "not every line has a bound")]
-            let most = |at: usize| 'most: {
-                $(let $operand = $operand.most[at];)*
-                $(break 'most $most;)?
+            let bound = |at: usize| 'bound: {
+                $(let $operand = $operand.bounds[at];)*
+                $(break 'bound $bound;)?
                 UNBOUNDED
             };
-            $op.emit(self, &[$($operand.id),*]).bounded(most)
+            $op.emit(self, &[$($operand.id),*]).bounded(bound)
         }
     )*};
 }
 
-fn one_if_finite(most: f32) -> f32 {
-    if most.is_finite() { 1.0 } else { UNBOUNDED }
+fn one_if_finite(bound: f32) -> f32 {
+    if bound.is_finite() { 1.0 } else { UNBOUNDED }
 }
 
 trait Operation {
@@ -169,7 +173,12 @@ impl Builder {
 
     pub(super) fn value<T: Scalar, const N: usize>(&mut self, op: Op, operands: &[u32]) -> Value<T, N> {
         let ty = self.type_of::<T, N>();
-        Value { id: self.instruction(op, ty, operands), normal: 0, most: [UNBOUNDED; N], scalar: PhantomData }
+        Value {
+            id: self.instruction(op, ty, operands),
+            normal: Mask::empty(),
+            bounds: [UNBOUNDED; N],
+            scalar: PhantomData,
+        }
     }
 
     pub fn constant<T: Scalar, const N: usize>(&mut self, components: [T; N]) -> Value<T, N> {
@@ -182,7 +191,7 @@ impl Builder {
         let id = if N == 1 { ids[0] } else { self.intern(Op::ConstantComposite, Some(ty), &ids) };
         let floats =
             components.map(|value| if T::KIND == Kind::Float { f32::from_bits(value.bits()) } else { UNBOUNDED });
-        Value { id, normal: bits(floats.map(f32::is_normal)), most: floats, scalar: PhantomData }
+        Value { id, normal: Mask::from_flags(floats.map(f32::is_normal)), bounds: floats, scalar: PhantomData }
             .bounded(|at| floats[at].abs())
     }
 
@@ -193,7 +202,7 @@ impl Builder {
 
     pub fn compose<T: Scalar, const N: usize>(&mut self, components: [Value<T, 1>; N]) -> Value<T, N> {
         let op = if N == 1 { Op::CopyObject } else { Op::CompositeConstruct };
-        self.value(op, &components.map(|component| component.id)).bounded(|at| components[at].most[0])
+        self.value(op, &components.map(|component| component.id)).bounded(|at| components[at].bounds[0])
     }
 
     pub fn splat<T: Scalar, const N: usize>(&mut self, component: Value<T, 1>) -> Value<T, N> {
@@ -209,8 +218,8 @@ impl Builder {
             [index] => self.value::<T, N>(Op::CompositeExtract, &[vector.id, index]).id,
             _ => self.value::<T, N>(Op::VectorShuffle, &words[..2 + N]).id,
         };
-        let normal = bits(components.map(|component| vector.normal >> component & 1 != 0));
-        Value { id, normal, most: components.map(|component| vector.most[component]), scalar: PhantomData }
+        let normal = Mask::from_flags(components.map(|component| vector.normal.has(component)));
+        Value { id, normal, bounds: components.map(|component| vector.bounds[component]), scalar: PhantomData }
     }
 
     pub fn component<T: Scalar>(&mut self, vector: Value<T, 4>, component: usize) -> Value<T, 1> {
@@ -222,17 +231,17 @@ impl Builder {
         self.swizzle(vector, std::array::from_fn(|component| component))
     }
 
-    /// The components of `inside` where `mask` has a bit, and of `outside` elsewhere.
-    pub fn merge<T: Scalar>(&mut self, mask: u8, inside: Value<T, 4>, outside: Value<T, 4>) -> Value<T, 4> {
-        if mask == 15 {
+    /// The components of `inside` that are in `mask`, and of `outside` elsewhere.
+    pub fn merge<T: Scalar>(&mut self, mask: Mask, inside: Value<T, 4>, outside: Value<T, 4>) -> Value<T, 4> {
+        if mask.is_all() {
             return inside;
         }
-        let [x, y, z, w] = [0, 1, 2, 3].map(|index| if mask >> index & 1 != 0 { index } else { index + 4 });
+        let [x, y, z, w] = [0, 1, 2, 3].map(|index| if mask.has(index as usize) { index } else { index + 4 });
         self.value(Op::VectorShuffle, &[inside.id, outside.id, x, y, z, w])
-            .bounded(|at| if mask >> at & 1 != 0 { inside } else { outside }.most[at])
+            .bounded(|at| if mask.has(at) { inside } else { outside }.bounds[at])
     }
 
-    /// (x, y, 0, 1).
+    /// Returns (x, y, 0, 1).
     pub fn widen(&mut self, pair: Floats<2>) -> Float4 {
         let rest = self.constant([0.0, 1.0]);
         self.value(Op::CompositeConstruct, &[pair.id, rest.id])
@@ -245,7 +254,7 @@ impl Builder {
         otherwise: Value<T, N>,
     ) -> Value<T, N> {
         self.value(Op::Select, &[condition.id, then.id, otherwise.id])
-            .bounded(|at| then.most[at].max(otherwise.most[at]))
+            .bounded(|at| then.bounds[at].max(otherwise.bounds[at]))
     }
 
     pub fn negate<const N: usize>(&mut self, a: Floats<N>) -> Floats<N> {
@@ -270,14 +279,10 @@ impl Builder {
 
     pub fn dot<const N: usize>(&mut self, a: Floats<N>, b: Floats<N>) -> Float {
         const { assert!(N > 1) };
-        self.value(Op::Dot, &[a.id, b.id]).bounded(|_| (0..N).map(|at| a.most[at] * b.most[at]).sum())
+        self.value(Op::Dot, &[a.id, b.id]).bounded(|_| (0..N).map(|at| a.bounds[at] * b.bounds[at]).sum())
     }
 
     pub fn any(&mut self, conditions: Value<bool, 4>) -> Bool {
         self.value(Op::Any, &[conditions.id])
     }
-}
-
-fn bits<const N: usize>(flags: [bool; N]) -> u8 {
-    flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u8::from(flag))
 }

@@ -1,104 +1,116 @@
-//! The instructions that compute a vector from their sources alone.
+//! Translates the instructions that compute a vector from their sources alone.
+//!
+//! All four components are computed, and the write mask is applied afterwards. Products and functions with a pole go
+//! through `math`, which keeps Direct3D 9's results.
 
 use super::Translator;
 use crate::shader::builder::{Builder, Float, Float4, Value};
 use crate::shader::instruction::{Comparison, Detail, Instruction};
-use crate::shader::opcode::{Op, Role, VS1};
+use crate::shader::mask::Mask;
+use crate::shader::opcode::{ArithmeticOp, OperandKind};
+use crate::shader::version::Models;
 
 /// The largest exponent that `lit` takes.
 const MAX_SPECULAR_POWER: f32 = 127.9961;
 
 impl Translator<'_> {
-    pub(super) fn arithmetic(&mut self, instruction: &Instruction) -> Float4 {
+    pub(super) fn arithmetic(&mut self, op: ArithmeticOp, instruction: &Instruction) -> Float4 {
+        use ArithmeticOp::*;
         let [a, b, c] = self.operands(instruction);
-        let written = |value: Float4| value.used_only_in(instruction.destination.mask.0);
+        let written = |value: Float4| value.used_only_in(instruction.destination.mask);
         let spirv = &mut self.spirv;
-        match instruction.op {
-            Op::Add => spirv.add(a, b),
-            Op::Sub => spirv.subtract(a, b),
-            Op::Mul => spirv.product(written(a), written(b)),
-            Op::Mad => {
-                let product = spirv.product(written(a), written(b));
+        match op {
+            Add => spirv.add(a, b),
+            Sub => spirv.subtract(a, b),
+            Mul => spirv.multiply_legacy(written(a), written(b)),
+            Mad => {
+                let product = spirv.multiply_legacy(written(a), written(b));
                 spirv.add(product, c)
             }
-            Op::Lrp => {
+            Lrp => {
                 let span = spirv.subtract(b, c);
-                let part = spirv.product(written(a), written(span));
+                let part = spirv.multiply_legacy(written(a), written(span));
                 spirv.add(part, c)
             }
-            Op::Min => spirv.min(a, b),
-            Op::Max => spirv.max(a, b),
-            Op::Abs => spirv.abs(a),
-            Op::Sgn => spirv.sign(a),
-            Op::Frc => spirv.fract(a),
-            Op::Slt | Op::Sge => {
-                let holds = if instruction.op == Op::Slt { spirv.less(a, b) } else { spirv.less_equal(b, a) };
+            Min => spirv.min(a, b),
+            Max => spirv.max(a, b),
+            Abs => spirv.abs(a),
+            Sgn => spirv.sign(a),
+            Frc => spirv.fract(a),
+            Slt | Sge => {
+                let holds = if op == Slt { spirv.less(a, b) } else { spirv.less_equal(b, a) };
                 let (one, zero) = (spirv.all(1.0), spirv.all(0.0));
                 spirv.select(holds, one, zero)
             }
-            Op::Cmp => {
+            Cmp => {
                 let zero = spirv.all(0.0);
                 let holds = spirv.less_equal(zero, a);
                 spirv.select(holds, b, c)
             }
-            Op::Cnd => {
+            Cnd => {
                 let half = spirv.all(0.5);
                 let holds = spirv.less(half, a);
                 spirv.select(holds, b, c)
             }
-            Op::Dp2Add => {
-                let (dot, term) = (spirv.inner_product::<2>(a, b), spirv.component(c, 3));
+            Dp2Add => {
+                let (dot, term) = (spirv.dot_legacy::<2>(a, b), spirv.component(c, 3));
                 let sum = spirv.add(dot, term);
                 spirv.splat(sum)
             }
-            Op::Dp3 | Op::Dp4 => {
-                let dot = spirv.dot_for(instruction.op, a, b);
+            Dp3 | Dp4 => {
+                let dot = spirv.dot_for(op, a, b);
                 spirv.splat(dot)
             }
-            Op::M4x4 | Op::M4x3 | Op::M3x4 | Op::M3x3 | Op::M3x2 => self.transform(instruction, a, b),
-            Op::Rcp => spirv.of_scalar(a, Builder::reciprocal),
-            Op::Rsq => spirv.of_scalar(a, Builder::reciprocal_root),
-            Op::Log | Op::LogP => spirv.of_scalar(a, Builder::logarithm),
-            Op::ExpP if self.shader.version.is(VS1) => spirv.exponent_parts(a),
-            Op::Exp | Op::ExpP => spirv.of_scalar(a, Builder::exp2),
-            Op::Pow => {
+            M4x4 | M4x3 | M3x4 | M3x3 | M3x2 => self.transform(op, instruction, a, b),
+            Rcp => spirv.map_scalar(a, Builder::reciprocal),
+            Rsq => spirv.map_scalar(a, Builder::reciprocal_root),
+            Log | LogP => spirv.map_scalar(a, Builder::logarithm),
+            ExpP if self.shader.version.is(Models::VS1) => spirv.exponent_parts(a),
+            Exp | ExpP => spirv.map_scalar(a, Builder::exp2),
+            Pow => {
                 let exponent = spirv.component(b, 3);
-                spirv.of_scalar(a, |spirv, base| spirv.power(base, exponent))
+                spirv.map_scalar(a, |spirv, base| spirv.power(base, exponent))
             }
-            Op::SinCos | Op::SinCos2 => {
+            SinCos | SinCos2 => {
                 let angle = spirv.component(a, 3);
                 let parts = [spirv.cos(angle), spirv.sin(angle), spirv.all(0.0), spirv.all(0.0)];
                 spirv.compose(parts)
             }
-            Op::Nrm => spirv.normalize(a.used_only_in(instruction.destination.mask.0 | 0b0111)),
-            Op::Crs => {
+            Nrm => spirv.normalize(a.used_only_in(instruction.destination.mask | Mask::XYZ)),
+            Crs => {
                 let [forward, backward] = [(a, b), (b, a)].map(|(first, second)| {
                     let (first, second) = (spirv.swizzle(first, [1, 2, 0, 3]), spirv.swizzle(second, [2, 0, 1, 3]));
-                    spirv.product(first, second)
+                    spirv.multiply_legacy(first, second)
                 });
                 spirv.subtract(forward, backward)
             }
-            Op::Dst => {
+            Dst => {
                 let one = spirv.all(1.0);
-                let (a, b) = (spirv.merge(0b0110, a, one), spirv.merge(0b1010, b, one));
-                spirv.product(a, b)
+                let (a, b) = (spirv.merge(Mask::Y | Mask::Z, a, one), spirv.merge(Mask::Y | Mask::W, b, one));
+                spirv.multiply_legacy(a, b)
             }
-            Op::Lit => spirv.lighting(a),
-            // `mov`, `mova` and `texcrd`.
-            _ => a,
+            Lit => spirv.lighting(a),
+            Mov | MovA | TexCrd => a,
         }
     }
 
     pub(super) fn compare(&mut self, instruction: &Instruction) -> Value<bool, 4> {
         let [a, b, _] = self.operands(instruction);
-        match instruction.detail {
-            Detail::Compare(Comparison::Greater) => self.spirv.less(b, a),
-            Detail::Compare(Comparison::GreaterEqual) => self.spirv.less_equal(b, a),
-            Detail::Compare(Comparison::Less) => self.spirv.less(a, b),
-            Detail::Compare(Comparison::LessEqual) => self.spirv.less_equal(a, b),
-            Detail::Compare(Comparison::NotEqual) => self.spirv.not_equal(a, b),
-            _ => self.spirv.equal(a, b),
+        // The decoder gives every instruction that compares its comparison.
+        let Detail::Compare(comparison) = instruction.detail else { return self.spirv.equal(a, b) };
+        match comparison {
+            Comparison::Greater => self.spirv.less(b, a),
+            Comparison::GreaterEqual => self.spirv.less_equal(b, a),
+            Comparison::Less => self.spirv.less(a, b),
+            Comparison::LessEqual => self.spirv.less_equal(a, b),
+            Comparison::NotEqual => self.spirv.not_equal(a, b),
+            Comparison::Equal => self.spirv.equal(a, b),
         }
+    }
+
+    pub(super) fn set_predicate(&mut self, instruction: &Instruction) {
+        let (variable, value) = (self.predicate(), self.compare(instruction));
+        self.write_variable(instruction, variable, value);
     }
 
     /// A repeated source gives the same value again, which is how a square is recognised.
@@ -106,17 +118,17 @@ impl Translator<'_> {
         let first = self.read(instruction.sources[0]);
         let mut operand = |position: usize| {
             let source = instruction.sources[position];
-            let is_value = instruction.op.roles().get(position) == Some(&Role::Value);
+            let is_value = instruction.op.operand_kinds().get(position) == Some(&OperandKind::Value);
             if is_value && source != instruction.sources[0] { self.read(source) } else { first }
         };
         [first, operand(1), operand(2)]
     }
 
-    fn transform(&mut self, instruction: &Instruction, vector: Float4, first_row: Float4) -> Float4 {
+    fn transform(&mut self, op: ArithmeticOp, instruction: &Instruction, vector: Float4, first_row: Float4) -> Float4 {
         let mut parts = [self.spirv.all(0.0); 4];
         for (row, part) in (0..instruction.op.rows()).zip(&mut parts) {
             let row = if row == 0 { first_row } else { self.read(instruction.sources[1].row(row)) };
-            *part = self.spirv.dot_for(instruction.op, vector, row);
+            *part = self.spirv.dot_for(op, vector, row);
         }
         self.spirv.compose(parts)
     }
@@ -124,16 +136,18 @@ impl Translator<'_> {
 
 impl Builder {
     /// Scalar instructions take a replicating swizzle. Model 1.1 lets it be left out, which means w.
-    fn of_scalar(&mut self, source: Float4, function: impl FnOnce(&mut Self, Float) -> Float) -> Float4 {
+    fn map_scalar(&mut self, source: Float4, function: impl FnOnce(&mut Self, Float) -> Float) -> Float4 {
         let scalar = self.component(source, 3);
         let result = function(self, scalar);
         self.splat(result)
     }
 
-    fn dot_for(&mut self, op: Op, a: Float4, b: Float4) -> Float {
-        match op {
-            Op::Dp4 | Op::M4x4 | Op::M4x3 => self.inner_product::<4>(a, b),
-            _ => self.inner_product::<3>(a, b),
+    /// The dot product of as many components as the instruction takes.
+    fn dot_for(&mut self, op: ArithmeticOp, a: Float4, b: Float4) -> Float {
+        if matches!(op, ArithmeticOp::Dp4 | ArithmeticOp::M4x4 | ArithmeticOp::M4x3) {
+            self.dot_legacy::<4>(a, b)
+        } else {
+            self.dot_legacy::<3>(a, b)
         }
     }
 

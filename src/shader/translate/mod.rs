@@ -1,5 +1,5 @@
-//! Direct3D 9 instructions to SPIR-V, one at a time. Each register is a variable; drivers turn those into SSA form
-//! and drop the components that nothing uses.
+//! Translates Direct3D 9 instructions to SPIR-V, one at a time. Each register is a variable; drivers turn those into SSA
+//! form and drop the components that nothing uses.
 //!
 //! | Set | Binding | Resource |
 //! | --- | --- | --- |
@@ -20,10 +20,10 @@ pub use pixel::{PixelVariant, has_huge_constants, translate_pixel};
 pub use vertex::{InputKind, VertexVariant, translate_vertex};
 
 use super::Shader;
-use super::builder::{Block, Builder, Float4, Function, Sampler, UNBOUNDED, Variable};
+use super::builder::{Builder, Float4, Function, Sampler, UNBOUNDED, UniformBlock, Variable};
 use super::constants::literals;
 use super::instruction::{Instruction, Register};
-use super::opcode::{Op, Target};
+use super::opcode::{Category, MiscOp, Op};
 use crate::xna::{PIXEL_SAMPLERS, Stage, TextureKind};
 use rustc_hash::FxHashMap;
 
@@ -38,7 +38,7 @@ struct Translator<'a> {
     literals: FxHashMap<Register, [u32; 4]>,
     largest_constant: f32,
     largest_texel: f32,
-    block: Option<Block>,
+    block: Option<UniformBlock>,
     samplers: [Option<Sampler>; PIXEL_SAMPLERS],
     registers: FxHashMap<Register, Variable<f32, 4>>,
     /// The screen-space derivatives of the inputs that divergent code needs them for.
@@ -57,7 +57,7 @@ impl<'a> Translator<'a> {
         let mut spirv = Builder::new();
         let (constants_binding, sampler_set) = if shader.stage() == Stage::Vertex { (0, 2) } else { (1, 1) };
         let vectors = shader.constants.words() / 4;
-        let block = (vectors > 0).then(|| spirv.block(0, constants_binding, vectors));
+        let block = (vectors > 0).then(|| spirv.uniform_block(0, constants_binding, vectors));
         let mut samplers = [None; PIXEL_SAMPLERS];
         for sampler in shader.samplers() {
             let register = usize::from(sampler.register);
@@ -99,28 +99,33 @@ impl<'a> Translator<'a> {
         let mut rest = instructions;
         while let [first, after @ ..] = rest {
             // A co-issued pair reads all its sources before either writes.
-            let length = 1 + usize::from(after.first().is_some_and(|second| second.coissue));
-            let results =
-                [Some(first), rest[..length].get(1)].map(|one| one.and_then(|one| Some((one, self.evaluate(one)?))));
-            for (instruction, result) in results.into_iter().flatten() {
-                self.write(instruction, result);
+            let partner = after.first().filter(|second| second.coissue);
+            let first_result = self.evaluate(first);
+            let partner_result = partner.and_then(|partner| self.evaluate(partner));
+            if let Some(result) = first_result {
+                self.write(first, result);
             }
-            rest = &rest[length..];
+            if let (Some(partner), Some(result)) = (partner, partner_result) {
+                self.write(partner, result);
+            }
+            rest = if partner.is_some() { &after[1..] } else { after };
         }
     }
 
     /// Returns the value for the destination, if the instruction has a float result.
     fn evaluate(&mut self, instruction: &Instruction) -> Option<Float4> {
-        match (instruction.op, instruction.op.target()) {
-            (Op::TexLd | Op::TexLdD | Op::TexLdL, _) => return Some(self.texture_load(instruction)),
-            (Op::Dsx | Op::Dsy, _) => return Some(self.derivative(instruction)),
-            (Op::TexKill, _) => self.kill(instruction),
-            (Op::TexDepth, _) => self.depth_from_register(instruction),
-            (Op::SetP, _) => self.set_predicate(instruction),
-            (_, Target::Writes) => return Some(self.arithmetic(instruction)),
-            (_, Target::Staged) => return Some(self.texture_stage(instruction)),
-            (_, Target::Absent) => self.flow(instruction),
-            (_, Target::Declares | Target::Reads) => {}
+        match instruction.op.category() {
+            Category::Arithmetic(op) => return Some(self.arithmetic(op, instruction)),
+            Category::Stage(op) => return Some(self.texture_stage(op, instruction)),
+            Category::Flow(op) => self.flow(op, instruction),
+            Category::Misc(op) => match op {
+                MiscOp::TexLd | MiscOp::TexLdD | MiscOp::TexLdL => return Some(self.texture_load(instruction)),
+                MiscOp::Dsx | MiscOp::Dsy => return Some(self.derivative(instruction)),
+                MiscOp::TexKill => self.kill(instruction),
+                MiscOp::TexDepth => self.depth_from_register(instruction),
+                MiscOp::SetP => self.set_predicate(instruction),
+                MiscOp::Dcl | MiscOp::Def | MiscOp::DefI | MiscOp::DefB => {}
+            },
         }
         None
     }

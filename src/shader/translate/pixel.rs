@@ -1,10 +1,15 @@
-//! A pixel shader's inputs and outputs.
+//! Translates a pixel shader's inputs and outputs.
+//!
+//! Inputs are copied into registers at the start. Colour, depth and the discard all happen at the end, and only targets
+//! that the shader writes get an output.
 
 use super::Translator;
 use crate::shader::Shader;
 use crate::shader::builder::Slot;
-use crate::shader::instruction::{File, Instruction, Mask, Register, TEXTURE_STAGES};
-use crate::shader::opcode::{MODERN, Op};
+use crate::shader::instruction::{File, Instruction, Register, TEXTURE_STAGES};
+use crate::shader::mask::Mask;
+use crate::shader::opcode::Op;
+use crate::shader::version::Models;
 use crate::xna::{MAX_TARGETS, Semantic, TextureKind, Usage};
 use spirv::BuiltIn;
 
@@ -25,7 +30,7 @@ pub struct PixelVariant {
     pub huge_constants: bool,
 }
 
-/// Small enough for a product of four to be finite.
+/// A product of four constants of this size is still finite.
 const LARGEST_PLAIN_CONSTANT: f32 = 1e9;
 
 /// Whether a word of a constant block, taken as a float, is very large, infinite or NaN.
@@ -56,26 +61,26 @@ impl Translator<'_> {
         let interface = &self.shader.interface;
         // A register may carry the sprite's coordinates twice, but SPIR-V allows a built-in only once.
         let mut sprite = None;
-        for (location, port) in interface.inputs.iter().enumerate() {
+        for (location, element) in interface.inputs.iter().enumerate() {
             // Direct3D 9 samples colours at the centroid whether or not they are declared so.
-            let centroid = port.centroid || port.semantic.usage == Usage::Color;
+            let centroid = element.centroid || element.semantic.usage == Usage::Color;
             let slot = if centroid { Slot::Centroid(location) } else { Slot::Location(location) };
             let mut value = self.spirv.input(slot);
-            if variant.point_sprite && port.semantic == (Semantic { usage: Usage::TextureCoordinate, index: 0 }) {
+            if variant.point_sprite && element.semantic == (Semantic { usage: Usage::TextureCoordinate, index: 0 }) {
                 let within = *sprite.get_or_insert_with(|| self.spirv.input(Slot::BuiltIn(BuiltIn::PointCoord)));
                 value = self.spirv.widen(within);
             }
-            self.store(port.register, port.mask, value);
+            self.store(element.register, element.mask, value);
         }
         if interface.reads_position {
             let position = self.spirv.input(Slot::BuiltIn(BuiltIn::FragCoord));
-            self.store(Register::PIXEL_POSITION, Mask::ALL, position);
+            self.store(Register::PIXEL_POSITION, Mask::all(), position);
         }
         if interface.reads_face {
             let is_front = self.spirv.input(Slot::BuiltIn(BuiltIn::FrontFacing));
             let (is_front, front, back) = (self.spirv.splat(is_front), self.spirv.all(1.0), self.spirv.all(-1.0));
             let face = self.spirv.select(is_front, front, back);
-            self.store(Register::FACE, Mask::ALL, face);
+            self.store(Register::FACE, Mask::all(), face);
         }
     }
 
@@ -84,7 +89,7 @@ impl Translator<'_> {
             let killed = self.spirv.load(killed);
             self.spirv.kill_if(killed);
         }
-        let file = if self.shader.version.is(MODERN) { File::Color } else { File::Temporary };
+        let file = if self.shader.version.is(Models::FROM_SM2) { File::Color } else { File::Temporary };
         for target in
             (0..MAX_TARGETS).filter(|target| (self.shader.color_outputs() & variant.targets) >> target & 1 != 0)
         {
@@ -102,13 +107,14 @@ impl Translator<'_> {
         }
     }
 
-    /// Only marks the pixel. It runs on to the end, as in Direct3D 9, because its neighbours need it for derivatives.
+    /// This only marks the pixel, which runs on to the end, as in Direct3D 9, because its neighbours need it for derivatives.
     pub(super) fn kill(&mut self, instruction: &Instruction) {
         let Some(killed) = self.killed else { return };
         let Register { file, index } = instruction.destination.register;
         let value = self.load(if file == File::Texture { File::Coordinate } else { file }.at(index));
         // Pixel shaders 1.x never test w.
-        let tested = instruction.destination.mask.0 & if self.shader.version.is(MODERN) { 0b1111 } else { 0b0111 };
+        let tested = instruction.destination.mask
+            & if self.shader.version.is(Models::FROM_SM2) { Mask::all() } else { Mask::XYZ };
         let zero = self.spirv.all(0.0);
         let value = self.spirv.merge(tested, value, zero);
         let value = self.predicated(instruction, value, |_| zero);

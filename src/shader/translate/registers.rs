@@ -1,10 +1,14 @@
-//! Reading sources and writing destinations, with their modifiers, predicates and relative addresses.
+//! Reads sources and writes destinations, with their modifiers, predicates and relative addresses.
+//!
+//! Every register has a defined value before it is written, and a relative address out of range reads zero.
 
 use super::{MISSING, Translator, WHITE};
 use crate::shader::RegisterSet;
 use crate::shader::builder::{Builder, Float4, Int, Scalar, Value, Variable};
 use crate::shader::instruction::*;
-use crate::shader::opcode::{Op, PS1, PS14};
+use crate::shader::mask::Mask;
+use crate::shader::opcode::Op;
+use crate::shader::version::Models;
 
 impl Translator<'_> {
     pub(super) fn read(&mut self, source: Source) -> Float4 {
@@ -30,14 +34,14 @@ impl Translator<'_> {
             Modifier::Double => spirv.scale(value, 2.0),
             Modifier::DivideByZ | Modifier::DivideByW => {
                 let divisor = spirv.swizzle(value, [if source.modifier == Modifier::DivideByZ { 2 } else { 3 }; 4]);
-                spirv.ratio_or_one(value, divisor)
+                spirv.divide_or_one(value, divisor)
             }
             Modifier::Absolute => spirv.abs(value),
         };
         if source.negate { spirv.negate(value) } else { value }
     }
 
-    /// A `b#` or `p0` operand.
+    /// Reads a `b#` or `p0` operand.
     pub(super) fn conditions(&mut self, source: Source) -> Value<bool, 4> {
         let value = if source.register.file == File::Predicate {
             let predicate = self.predicate();
@@ -67,20 +71,15 @@ impl Translator<'_> {
             return self.write_variable(instruction, variable, value);
         };
         let index = self.index(register, relative);
-        for port in &self.shader.interface.outputs {
-            let (chosen, old) = (self.spirv.is_register(index, port.register), self.load(port.register));
+        for element in &self.shader.interface.outputs {
+            let (chosen, old) = (self.spirv.is_register(index, element.register), self.load(element.register));
             let value = self.predicated(instruction, value, |_| old);
             let value = self.spirv.select(chosen, value, old);
-            self.store(port.register, mask, value);
+            self.store(element.register, mask, value);
         }
     }
 
-    pub(super) fn set_predicate(&mut self, instruction: &Instruction) {
-        let (variable, value) = (self.predicate(), self.compare(instruction));
-        self.write_variable(instruction, variable, value);
-    }
-
-    /// `value` where the instruction's predicate holds.
+    /// Returns `value` where the instruction's predicate holds, and `otherwise` elsewhere.
     pub(super) fn predicated<T: Scalar>(
         &mut self,
         instruction: &Instruction,
@@ -126,7 +125,7 @@ impl Translator<'_> {
         *self.address.get_or_insert_with(|| self.spirv.variable([0; 4]))
     }
 
-    fn predicate(&mut self) -> Variable<bool, 4> {
+    pub(super) fn predicate(&mut self) -> Variable<bool, 4> {
         *self.predicate.get_or_insert_with(|| self.spirv.variable([false; 4]))
     }
 
@@ -141,7 +140,12 @@ impl Translator<'_> {
         *self.registers.entry(register).or_insert_with(|| self.spirv.variable(initial))
     }
 
-    fn write_variable<T: Scalar>(&mut self, instruction: &Instruction, variable: Variable<T, 4>, value: Value<T, 4>) {
+    pub(super) fn write_variable<T: Scalar>(
+        &mut self,
+        instruction: &Instruction,
+        variable: Variable<T, 4>,
+        value: Value<T, 4>,
+    ) {
         let value = self.predicated(instruction, value, |spirv| spirv.load(variable));
         self.spirv.store_masked(variable, instruction.destination.mask, value);
     }
@@ -155,7 +159,7 @@ impl Translator<'_> {
 
     fn float_constant(&mut self, register: Register) -> Float4 {
         // Pixel shaders 1.x keep their constants in fixed point, from -1 to 1.
-        let is_clamped = self.shader.version.is(PS1 | PS14);
+        let is_clamped = self.shader.version.is(Models::PS1X);
         if let Some(words) = self.literals.get(&register) {
             let numbers = words.map(f32::from_bits);
             return self.spirv.constant(if is_clamped { numbers.map(|it| it.clamp(-1.0, 1.0)) } else { numbers });
@@ -195,8 +199,8 @@ impl Translator<'_> {
     fn indexed_input(&mut self, base: Register, relative: Relative) -> Float4 {
         let index = self.index(base, relative);
         let mut value = self.spirv.all(0.0);
-        for port in &self.shader.interface.inputs {
-            let (chosen, input) = (self.spirv.is_register(index, port.register), self.load(port.register));
+        for element in &self.shader.interface.inputs {
+            let (chosen, input) = (self.spirv.is_register(index, element.register), self.load(element.register));
             value = self.spirv.select(chosen, input, value);
         }
         value
@@ -205,9 +209,9 @@ impl Translator<'_> {
 
 impl Builder {
     fn store_masked<T: Scalar>(&mut self, variable: Variable<T, 4>, mask: Mask, mut value: Value<T, 4>) {
-        if mask != Mask::ALL {
+        if mask != Mask::all() {
             let old = self.load(variable);
-            value = self.merge(mask.0, value, old);
+            value = self.merge(mask, value, old);
         }
         self.store(variable, value);
     }

@@ -2,53 +2,55 @@
 //! coordinates and the bump matrix.
 
 use super::{MISSING, Translator};
-use crate::shader::builder::{Float, Float4, Level};
-use crate::shader::instruction::{File, Instruction, Mask};
-use crate::shader::opcode::Op;
+use crate::shader::builder::{Float, Float4, Lod};
+use crate::shader::instruction::{File, Instruction};
+use crate::shader::mask::Mask;
+use crate::shader::opcode::{Op, StageOp};
 
 impl Translator<'_> {
-    pub(super) fn texture_stage(&mut self, instruction: &Instruction) -> Float4 {
-        let Instruction { op, sources: [first, second, ..], .. } = *instruction;
+    pub(super) fn texture_stage(&mut self, op: StageOp, instruction: &Instruction) -> Float4 {
+        use StageOp::*;
+        let [first, second, ..] = instruction.sources;
         let stage = instruction.destination.register.index;
         let own = self.load(File::Coordinate.at(stage));
-        let source = if op.roles().is_empty() { own } else { self.read(first) };
-        // The coordinates to sample at or, for an instruction that does not sample, its result.
+        let source = if instruction.op.operand_kinds().is_empty() { own } else { self.read(first) };
+        // This is where to sample or, for an instruction that does not sample, its result.
         let vector = match op {
-            Op::Tex | Op::TexLd14 | Op::TexReg2Rgb => source,
-            Op::TexCoord => {
+            Tex | TexLd14 | TexReg2Rgb => source,
+            TexCoord => {
                 let (color, opaque) = (self.spirv.clamp(own, 0.0, 1.0), self.spirv.constant(MISSING));
-                self.spirv.merge(0b0111, color, opaque)
+                self.spirv.merge(Mask::XYZ, color, opaque)
             }
-            Op::TexReg2Ar => self.spirv.swizzle(source, [3, 0, 0, 0]),
-            Op::TexReg2Gb => self.spirv.swizzle(source, [1, 2, 2, 2]),
-            Op::TexBem | Op::TexBemL => self.perturb(stage, own, source),
-            Op::Bem => {
+            TexReg2Ar => self.spirv.swizzle(source, [3, 0, 0, 0]),
+            TexReg2Gb => self.spirv.swizzle(source, [1, 2, 2, 2]),
+            TexBem | TexBemL => self.perturb(stage, own, source),
+            Bem => {
                 let bump = self.read(second);
                 self.perturb(stage, source, bump)
             }
             // A pad leaves its row's product in its own register, for the last row to collect.
-            Op::TexDp3 | Op::TexM3x2Pad | Op::TexM3x3Pad => {
-                let dot = self.spirv.inner_product::<3>(own, source);
+            TexDp3 | TexM3x2Pad | TexM3x3Pad => {
+                let dot = self.spirv.dot_legacy::<3>(own, source);
                 self.spirv.splat(dot)
             }
-            _ => {
-                let last = self.spirv.inner_product::<3>(own, source);
+            TexDp3Tex | TexM3x2Tex | TexM3x2Depth | TexM3x3 | TexM3x3Tex | TexM3x3Spec | TexM3x3VSpec => {
+                let last = self.spirv.dot_legacy::<3>(own, source);
                 self.matrix_product(instruction, last)
             }
         };
-        if !op.samples_stage() {
+        if !instruction.op.samples_stage() {
             return vector;
         }
-        let texel = self.sample(stage, vector, Level::Implicit);
-        if op != Op::TexBemL {
+        let texel = self.sample(stage, vector, Lod::Implicit);
+        if op != TexBemL {
             return texel;
         }
         let luminance = self.bump_state(stage, 4);
         let [scale, offset] = [0, 1].map(|component| self.spirv.swizzle(luminance, [component; 4]));
         let blue = self.spirv.swizzle(source, [2; 4]);
-        let scaled = self.spirv.product(blue, scale);
+        let scaled = self.spirv.multiply_legacy(blue, scale);
         let factor = self.spirv.add(scaled, offset);
-        self.spirv.product(texel, factor)
+        self.spirv.multiply_legacy(texel, factor)
     }
 
     pub(super) fn depth_from_register(&mut self, instruction: &Instruction) {
@@ -58,8 +60,8 @@ impl Translator<'_> {
 
     fn depth_from(&mut self, vector: Float4) {
         let divisor = self.spirv.swizzle(vector, [1; 4]);
-        let depth = self.spirv.ratio_or_one(vector, divisor);
-        self.store(File::Depth.at(0), Mask::ALL, depth);
+        let depth = self.spirv.divide_or_one(vector, divisor);
+        self.store(File::Depth.at(0), Mask::all(), depth);
     }
 
     fn matrix_product(&mut self, instruction: &Instruction, last: Float) -> Float4 {
@@ -73,32 +75,33 @@ impl Translator<'_> {
         }
         rows[pads] = last;
         let product = self.spirv.compose(rows);
-        let eye = match instruction.op {
-            Op::TexM3x3Spec => self.read(instruction.sources[1]),
-            Op::TexM3x3VSpec => {
-                let parts = [0, 1, 2, 2].map(|row| {
-                    let coordinates = self.load(File::Coordinate.at(first + row));
-                    self.spirv.component(coordinates, 3)
-                });
-                self.spirv.compose(parts)
-            }
-            Op::TexM3x2Depth => {
-                self.depth_from(product);
-                return product;
-            }
-            _ => return product,
-        };
-        self.reflect(eye, product)
+        if instruction.op == Op::TexM3x3Spec {
+            let eye = self.read(instruction.sources[1]);
+            return self.reflect(eye, product);
+        }
+        if instruction.op == Op::TexM3x3VSpec {
+            // The eye vector lies in the w of the three rows' coordinates.
+            let parts = [0, 1, 2, 2].map(|row| {
+                let coordinates = self.load(File::Coordinate.at(first + row));
+                self.spirv.component(coordinates, 3)
+            });
+            let eye = self.spirv.compose(parts);
+            return self.reflect(eye, product);
+        }
+        if instruction.op == Op::TexM3x2Depth {
+            self.depth_from(product);
+        }
+        product
     }
 
-    /// 2 (N . E) / (N . N) N - E.
+    /// Returns 2 (N . E) / (N . N) N - E.
     fn reflect(&mut self, eye: Float4, normal: Float4) -> Float4 {
         let spirv = &mut self.spirv;
-        let (along, square) = (spirv.inner_product::<3>(normal, eye), spirv.inner_product::<3>(normal, normal));
+        let (along, square) = (spirv.dot_legacy::<3>(normal, eye), spirv.dot_legacy::<3>(normal, normal));
         let (twice, inverse) = (spirv.scale(along, 2.0), spirv.reciprocal(square));
-        let factor = spirv.product(twice, inverse);
+        let factor = spirv.multiply_legacy(twice, inverse);
         let factor = spirv.splat(factor);
-        let projected = spirv.product(normal, factor);
+        let projected = spirv.multiply_legacy(normal, factor);
         spirv.subtract(projected, eye)
     }
 
@@ -108,7 +111,7 @@ impl Translator<'_> {
         let spirv = &mut self.spirv;
         let [u, v] = [[0, 2, 0, 0], [1, 3, 0, 0]].map(|column| {
             let column = spirv.swizzle(matrix, column);
-            spirv.inner_product::<2>(column, bump)
+            spirv.dot_legacy::<2>(column, bump)
         });
         let zero = spirv.all(0.0);
         let shift = spirv.compose([u, v, zero, zero]);

@@ -4,7 +4,7 @@
 //! only for inputs, so those are taken at the start of the shader.
 
 use super::Translator;
-use crate::shader::builder::{Float4, Level};
+use crate::shader::builder::{Float4, Lod};
 use crate::shader::instruction::{Detail, File, Instruction, Modifier, Register};
 use crate::shader::opcode::Op;
 
@@ -53,29 +53,29 @@ impl Translator<'_> {
         let captured = self.captured_gradients(instruction);
         let spirv = &mut self.spirv;
         let level = match (instruction.op, instruction.detail, captured) {
-            (Op::TexLdL, ..) => Level::Explicit(spirv.component(given, 3)),
-            (Op::TexLdD, ..) => Level::Gradients([self.read(along_x), self.read(along_y)]),
-            (_, Detail::Bias, None) => Level::Bias(spirv.component(given, 3)),
-            (_, _, None) => Level::Implicit,
+            (Op::TexLdL, ..) => Lod::Explicit(spirv.component(given, 3)),
+            (Op::TexLdD, ..) => Lod::Gradients([self.read(along_x), self.read(along_y)]),
+            (_, Detail::Bias, None) => Lod::Bias(spirv.component(given, 3)),
+            (_, _, None) => Lod::Implicit,
             (_, Detail::Bias, Some(gradients)) => {
                 let bias = spirv.swizzle(given, [3; 4]);
                 let factor = spirv.exp2(bias);
-                Level::Gradients(gradients.map(|gradient| spirv.multiply(gradient, factor)))
+                Lod::Gradients(gradients.map(|gradient| spirv.multiply(gradient, factor)))
             }
-            // The quotient rule.
-            (_, Detail::Project, Some(gradients)) => Level::Gradients(gradients.map(|gradient| {
+            // These are the derivatives of the projected coordinates, by the quotient rule.
+            (_, Detail::Project, Some(gradients)) => Lod::Gradients(gradients.map(|gradient| {
                 let (w, change_of_w) = (spirv.swizzle(given, [3; 4]), spirv.swizzle(gradient, [3; 4]));
                 let correction = spirv.multiply(coordinates, change_of_w);
                 let numerator = spirv.subtract(gradient, correction);
                 spirv.divide(numerator, w)
             })),
-            (_, _, Some(gradients)) => Level::Gradients(gradients),
+            (_, _, Some(gradients)) => Lod::Gradients(gradients),
         };
         let texel = self.sample(sampler.register.index, coordinates, level);
         self.spirv.swizzle(texel, sampler.swizzle.components())
     }
 
-    pub(super) fn sample(&mut self, sampler: u16, coordinates: Float4, level: Level) -> Float4 {
+    pub(super) fn sample(&mut self, sampler: u16, coordinates: Float4, level: Lod) -> Float4 {
         match self.samplers[usize::from(sampler)] {
             Some(sampler) => self.spirv.sample(sampler, coordinates, level).at_most(self.largest_texel),
             None => self.spirv.constant(super::MISSING),

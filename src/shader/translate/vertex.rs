@@ -1,10 +1,12 @@
-//! A vertex shader's inputs and outputs.
+//! Translates a vertex shader's inputs and outputs.
+//!
+//! It is translated for one pixel shader, and writes exactly what that one reads, so the two interfaces always match.
 
 use super::{MISSING, Translator, WHITE};
 use crate::shader::Shader;
 use crate::shader::builder::{Float4, Slot};
 use crate::shader::instruction::File;
-use crate::shader::opcode::VS3;
+use crate::shader::version::Models;
 use crate::xna::{MAX_ATTRIBUTES, Semantic, Usage};
 use spirv::BuiltIn;
 
@@ -32,7 +34,7 @@ pub struct VertexVariant {
 /// Translates `vertex` to write exactly what `pixel` reads. Each must be a shader of its own stage.
 pub fn translate_vertex(vertex: &Shader, pixel: &Shader, variant: &VertexVariant) -> Vec<u32> {
     let mut translator = Translator::new(vertex, &[]);
-    for (location, (port, kind)) in vertex.interface.inputs.iter().zip(variant.inputs).enumerate() {
+    for (location, (element, kind)) in vertex.interface.inputs.iter().zip(variant.inputs).enumerate() {
         let (spirv, slot) = (&mut translator.spirv, Slot::Location(location));
         let value = match kind {
             InputKind::Missing => continue,
@@ -46,7 +48,7 @@ pub fn translate_vertex(vertex: &Shader, pixel: &Shader, variant: &VertexVariant
                 spirv.signed_to_float(integers)
             }
         };
-        translator.store(port.register, port.mask, value);
+        translator.store(element.register, element.mask, value);
     }
     translator.finish(|translator| {
         let position = translator.vertex_output(Semantic { usage: Usage::Position, index: 0 });
@@ -63,22 +65,22 @@ pub fn translate_vertex(vertex: &Shader, pixel: &Shader, variant: &VertexVariant
 
 impl Translator<'_> {
     fn vertex_output(&mut self, semantic: Semantic) -> Float4 {
-        let is_diffuse = semantic == Semantic { usage: Usage::Color, index: 0 } && !self.shader.version.is(VS3);
+        let is_diffuse = semantic == Semantic { usage: Usage::Color, index: 0 } && !self.shader.version.is(Models::VS3);
         let missing = self.spirv.constant(if is_diffuse { WHITE } else { MISSING });
-        let Some(port) = self.shader.interface.output(semantic) else { return missing };
-        let value = self.load(port.register);
-        if port.register.file == File::VertexColor {
+        let Some(element) = self.shader.interface.output(semantic) else { return missing };
+        let value = self.load(element.register);
+        if element.register.file == File::VertexColor {
             self.spirv.clamp(value, 0.0, 1.0)
         } else {
-            self.spirv.merge(port.mask.0, value, missing)
+            self.spirv.merge(element.mask, value, missing)
         }
     }
 
     fn point_size(&mut self) {
         let size = match self.shader.interface.output(Semantic { usage: Usage::PointSize, index: 0 }) {
-            Some(port) => {
-                let value = self.load(port.register);
-                let size = self.spirv.component(value, port.mask.0.trailing_zeros() as usize);
+            Some(element) => {
+                let value = self.load(element.register);
+                let size = self.spirv.component(value, element.mask.components().next().unwrap_or(0));
                 // Vulkan leaves a size of zero or less undefined; Direct3D 9's default minimum is 1.
                 let smallest = self.spirv.all(1.0);
                 self.spirv.max(size, smallest)
