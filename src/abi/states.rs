@@ -79,7 +79,7 @@ unsafe fn set_blend_state(name: &'static str, device: *mut FNA3D_Device, state: 
     call(traced!(name, device, SetBlendState { state }), device, |device| {
         // SAFETY: the host's pointer; see the module `abi`.
         let raw = unsafe { borrow(state, "blendState") }?;
-        let mask = |raw, name| within(raw, name, 0..=15).map(|mask| mask as u8);
+        let mask = |raw, name| within(raw, name, 0..=15).map(|mask| ColorWriteChannels::from_bits_truncate(mask as u8));
         device.set_blend(BlendState {
             color: BlendEquation {
                 source: choice(raw.color_source_blend, "colorSourceBlend")?,

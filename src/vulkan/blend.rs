@@ -34,7 +34,7 @@ impl Blending {
                 true => (at, can_blend(&formats.colors[at])),
                 false => (0, formats.colors[..count].iter().all(can_blend)),
             };
-            let mask = if written >> target & 1 != 0 { blend.write_masks[target] } else { 0 };
+            let mask = if written >> target & 1 != 0 { blend.write_masks[target].bits() } else { 0 };
             let alpha_is_red = formats.colors[target] == Some(SurfaceFormat::Alpha8);
             let (color, mask) = if alpha_is_red { (blend.alpha, mask >> 3) } else { (blend.color, mask) };
             let factor = |it| if alpha_is_red { conv::blend_factor_for_red(it) } else { conv::blend_factor(it) };

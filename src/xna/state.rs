@@ -42,13 +42,23 @@ impl BlendEquation {
     }
 }
 
+bitflags::bitflags! {
+    /// The bits are XNA's, and Vulkan's too.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct ColorWriteChannels: u8 {
+        const RED = 1;
+        const GREEN = 2;
+        const BLUE = 4;
+        const ALPHA = 8;
+    }
+}
+
 /// XNA's blend state without the blend factor and the sample mask, which can be set alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BlendState {
     pub color: BlendEquation,
     pub alpha: BlendEquation,
-    /// Red in bit 0 to alpha in bit 3, for each target.
-    pub write_masks: [u8; MAX_TARGETS],
+    pub write_masks: [ColorWriteChannels; MAX_TARGETS],
 }
 
 impl BlendState {
@@ -60,7 +70,11 @@ impl BlendState {
 
 impl Default for BlendState {
     fn default() -> Self {
-        Self { color: BlendEquation::REPLACE, alpha: BlendEquation::REPLACE, write_masks: [15; MAX_TARGETS] }
+        Self {
+            color: BlendEquation::REPLACE,
+            alpha: BlendEquation::REPLACE,
+            write_masks: [ColorWriteChannels::all(); MAX_TARGETS],
+        }
     }
 }
 
