@@ -4,6 +4,7 @@ pub mod calls;
 mod validator;
 
 use std::hint::black_box;
+use std::io::Read;
 use std::sync::LazyLock;
 
 use FNA3D::abi::reflection::{LoadedEffect, refused};
@@ -119,4 +120,8 @@ fn translate(shader: &Shader, variant: usize) -> Vec<u32> {
             huge_constants: targets & 2 != 0,
         },
     )
+}
+
+pub fn image(mut input: &[u8]) {
+    black_box(FNA3D::image::decode(&mut |block| input.read(block).unwrap()).ok());
 }

@@ -1,0 +1,163 @@
+//! Decodes a stream into the picture that the host will get. A decoder whose pixels are narrower than RGBA8 writes them
+//! at the start of the picture, and they are widened in place.
+
+use std::cell::Cell;
+
+use image::codecs::tga::TgaDecoder;
+use image::{ImageDecoder, ImageFormat};
+use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
+
+use super::error::Error;
+use super::memory::check_available;
+use super::picture::Picture;
+use super::stream::Stream;
+
+const TGA_HEADER_BYTES: usize = 18;
+
+/// Decodes a file, or the first frame of an animation. `source` fills the start of the block that it is given and returns
+/// the number of bytes, which is 0 at the end of the stream.
+pub fn decode(source: &mut dyn FnMut(&mut [u8]) -> usize) -> Result<Picture, Error> {
+    let is_in_header = Cell::new(true);
+    let stream = &mut Stream::new(source, &is_in_header);
+    let allocate = |width, height, working_bytes| {
+        is_in_header.set(false);
+        let picture = Picture::new(width, height)?;
+        check_available(working_bytes)?;
+        Ok(picture)
+    };
+    let start = stream.start(TGA_HEADER_BYTES)?;
+    match (image::guess_format(start), start) {
+        (_, []) => Err(Error::Empty),
+        (Ok(ImageFormat::Png), _) => png(stream, &allocate),
+        (Ok(ImageFormat::Jpeg), _) => jpeg(stream, &allocate),
+        (Ok(ImageFormat::Gif), _) => gif(stream, &allocate),
+        (Ok(ImageFormat::Qoi), _) => qoi(stream, &allocate),
+        // TGA has no signature. These are the colour map flags, image types and pixel depths that exist.
+        (_, [_, 0 | 1, 1..=3 | 9..=11, .., 8 | 15 | 16 | 24 | 32, _]) => tga(stream, &allocate),
+        (Ok(format), _) => Err(Error::OtherFormat(format)),
+        (Err(_), _) => Err(Error::UnknownFormat),
+    }
+}
+
+/// Ends the header. Takes the width, the height, and the bytes that the decoder will allocate with no check of its own.
+type Allocate<'a> = &'a dyn Fn(u32, u32, u64) -> Result<Picture, Error>;
+
+fn png(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
+    let mut decoder = png::Decoder::new_with_limits(stream, png::Limits { bytes: usize::MAX });
+    decoder.ignore_checksums(true);
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    let header = decoder.read_header_info()?;
+    let (width, height) = header.size();
+    let mut transformations = png::Transformations::EXPAND | png::Transformations::STRIP_16;
+    if header.color_type == png::ColorType::Indexed {
+        transformations |= png::Transformations::ALPHA;
+    }
+    decoder.set_transformations(transformations);
+    let mut reader = decoder.read_info()?;
+    // The decoder would panic on such a palette.
+    if let Some(palette) = reader.info().palette.as_ref().filter(|palette| palette.len() % 3 != 0) {
+        return Err(Error::Palette(palette.len()));
+    }
+    // The decoder keeps a few rows, of up to 8 bytes a pixel, in a vector that doubles.
+    let mut picture = allocate(width, height, u64::from(width) * 8 * 16)?;
+    let channels = reader.output_color_type().0.samples();
+    if reader.info().interlaced {
+        reader.next_frame(&mut picture)?;
+        widen(&mut picture, channels);
+    } else {
+        // Reading by rows stops at the last pixel, so it does not matter what follows.
+        for row in picture.chunks_exact_mut(width as usize * 4) {
+            reader.read_row(row)?;
+            widen(row, channels);
+        }
+    }
+    Ok(picture)
+}
+
+fn jpeg(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
+    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(stream, lenient());
+    decoder.decode_headers()?;
+    // The decoder cannot add alpha to the few files that store RGB.
+    let output = if decoder.input_colorspace() == Some(ColorSpace::RGB) { ColorSpace::RGB } else { ColorSpace::RGBA };
+    decoder.set_options(lenient().jpeg_set_out_colorspace(output));
+    let (width, height) = decoder.dimensions().unwrap_or_default();
+    let mut picture = allocate(width as u32, height as u32, 0)?;
+    decoder.decode_into(&mut picture)?;
+    widen(&mut picture, output.num_components());
+    Ok(picture)
+}
+
+fn gif(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    options.allow_unknown_blocks(true);
+    let mut decoder = options.read_info(stream)?;
+    let size @ [width, height] = [decoder.width(), decoder.height()].map(u32::from);
+    let frame = decoder.next_frame_info()?.ok_or(Error::NoFrame)?;
+    let [left, top, frame_width, frame_height] = [frame.left, frame.top, frame.width, frame.height].map(u32::from);
+    // The decoder keeps an index for each pixel.
+    let mut frame = allocate(frame_width, frame_height, u64::from(frame_width * frame_height))?;
+    decoder.read_into_buffer(&mut frame)?;
+    if (left, top, frame.size()) == (0, 0, size) {
+        return Ok(frame);
+    }
+    let mut picture = Picture::new(width, height)?;
+    picture.paste(&frame, left, top);
+    Ok(picture)
+}
+
+fn qoi(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
+    let mut decoder = zune_qoi::QoiDecoder::new_with_options(stream, lenient());
+    decoder.decode_headers().map_err(Error::Qoi)?;
+    let (width, height) = decoder.dimensions().unwrap_or_default();
+    let channels = decoder.colorspace().map_or(4, |space| space.num_components());
+    let mut picture = allocate(width as u32, height as u32, 0)?;
+    decoder.decode_into(&mut picture[..width * height * channels]).map_err(Error::Qoi)?;
+    widen(&mut picture, channels);
+    Ok(picture)
+}
+
+fn tga(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
+    // Writers get the count of alpha bits wrong, and confuse grey with colour. The decoder has no option to overlook
+    // either, so both are set from the pixel depth.
+    if let [_, _, kind, .., depth, descriptor] = stream.start(TGA_HEADER_BYTES)? {
+        match (*kind, *depth) {
+            (2 | 10, 8) => *kind += 1,
+            (3 | 11, 15 | 24 | 32) => *kind -= 1,
+            _ => {}
+        }
+        let alpha_bits = if matches!((*kind, *depth), (3 | 11, 16)) { 8 } else { 0 };
+        *descriptor = (*descriptor & 0xF0) | alpha_bits;
+    }
+    let decoder = TgaDecoder::new(stream)?;
+    let (width, height) = decoder.dimensions();
+    let mut picture = allocate(width, height, 0)?;
+    let (length, channels) = (decoder.total_bytes() as usize, decoder.color_type().channel_count());
+    decoder.read_image(&mut picture[..length])?;
+    widen(&mut picture, channels.into());
+    Ok(picture)
+}
+
+/// The options of the JPEG and QOI decoders. [`Picture::new`] has the limit on size.
+fn lenient() -> DecoderOptions {
+    DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX)
+}
+
+/// Fills `rgba` from the pixels of grey, grey and alpha, or RGB at its start.
+fn widen(rgba: &mut [u8], channels: usize) {
+    match channels {
+        1 => widen_with(rgba, |[grey]| [grey, grey, grey, 255]),
+        2 => widen_with(rgba, |[grey, alpha]| [grey, grey, grey, alpha]),
+        3 => widen_with(rgba, |[red, green, blue]| [red, green, blue, 255]),
+        _ => {}
+    }
+}
+
+fn widen_with<const N: usize>(rgba: &mut [u8], convert: impl Fn([u8; N]) -> [u8; 4]) {
+    // Going backwards never overwrites a pixel that is still to be read.
+    for index in (0..rgba.len() / 4).rev() {
+        let pixel = convert(rgba.as_chunks().0[index]);
+        rgba.as_chunks_mut().0[index] = pixel;
+    }
+}

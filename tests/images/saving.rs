@@ -1,0 +1,36 @@
+//! Saved files.
+
+use crate::harness::{isolated, log};
+use crate::host::{Image, load, save, save_png};
+
+#[test]
+fn a_png_is_exact_and_no_larger_than_fna3ds() {
+    let noise = Image::noise(256, 256);
+    let random = |x: i32, y: i32| noise.pixels[(y * 256 + x) as usize];
+    let tile = |x, y| i32::from(random(x / 16, y / 16)[0] % 8);
+    let pixel_art =
+        Image::from_fn(256, 256, |x, y| random(i32::from(random(x % 16 + 16 * tile(x, y), y % 16)[1] % 16), 0));
+    let photo = Image::from_fn(256, 256, |x, y| {
+        let [r, g, b, _] = random(x, y).map(|grain| grain % 8);
+        [(x / 2) as u8 + r, (y / 2) as u8 + g, ((x + y) / 3) as u8 + b, 255]
+    });
+    let gradient = Image::from_fn(256, 256, |x, y| [x as u8, y as u8, ((x + y) / 2) as u8, 255]);
+    let flat = Image::from_fn(256, 256, |_, _| [100, 149, 237, 255]);
+    // The sizes of FNA3D 26.07's files.
+    for (image, limit) in [(&noise, 262_508), (&pixel_art, 45_427), (&photo, 118_274), (&gradient, 1_031), (&flat, 860)]
+    {
+        let file = save_png(image);
+        assert!(file.len() <= limit, "{} bytes, where FNA3D takes {limit}", file.len());
+        assert!(load(&file).as_ref() == Some(image));
+    }
+}
+
+#[test]
+fn a_bad_size_writes_nothing() {
+    isolated(|| {
+        assert_eq!(save(&Image::noise(1, 1), [-1, 1], None), []);
+        log::expect_warning("-1x1");
+        assert_eq!(save(&Image::noise(1, 1), [70_000, 1], Some(90)), []);
+        log::expect_warning("FNA3D_Image_SaveJPG");
+    });
+}
