@@ -1,4 +1,6 @@
 //! Why a call did not do its work.
+//!
+//! FNA throws on an error, so only four things are errors. Everything else that goes wrong is a warning.
 
 use std::sync::{Arc, Mutex};
 
@@ -9,21 +11,21 @@ pub enum Kind {
     /// The host's mistake. It gets a warning, and the game goes on.
     Refused,
     /// The host's mistake, with a warning, in a call that still did what it could.
-    Amended,
+    Partial,
     /// The call can have no effect, because of an earlier refusal that the host has been warned of.
     Ignored,
     /// One of the four errors: no device, a refused effect, no memory, a lost device. FNA's hook throws on these.
     Fatal,
 }
 
-/// An error that was met where no call of the host's was there to be told.
-pub type Untold = Arc<Mutex<Option<String>>>;
+/// An error that one of our own threads has met, kept until a call of the host can raise it.
+pub type DeferredError = Arc<Mutex<Option<String>>>;
 
 #[derive(Debug)]
 enum Reason {
     Own(String),
     /// Only [`Fault::into_reason`] takes it, so a fault that is dropped leaves it for the next.
-    Untold(Untold),
+    DeferredError(DeferredError),
 }
 
 /// One pointer, so that a result on the draw path stays in a register.
@@ -47,15 +49,15 @@ impl Fault {
     }
 
     #[cold]
-    pub fn untold(error: &Untold) -> Self {
-        Self(Box::new((Kind::Fatal, Reason::Untold(error.clone()))))
+    pub fn deferred(error: &DeferredError) -> Self {
+        Self(Box::new((Kind::Fatal, Reason::DeferredError(error.clone()))))
     }
 
     /// Turns a refusal into a warning about a call that took effect.
     #[cold]
-    pub fn amended(mut self) -> Self {
+    pub fn partial(mut self) -> Self {
         if self.kind() == Kind::Refused {
-            self.0.0 = Kind::Amended;
+            self.0.0 = Kind::Partial;
         }
         self
     }
@@ -64,11 +66,11 @@ impl Fault {
         self.0.0
     }
 
-    /// For whoever is about to tell the host. `None` if it follows from an error that has been told.
+    /// Takes the text to give the host. It is `None` for a deferred error that another call has already raised.
     pub fn into_reason(self) -> Option<String> {
         match self.0.1 {
             Reason::Own(reason) => Some(reason),
-            Reason::Untold(error) => lock(&error).take(),
+            Reason::DeferredError(error) => lock(&error).take(),
         }
     }
 }

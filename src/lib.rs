@@ -11,6 +11,7 @@ pub mod backup;
 mod device;
 pub mod effect;
 pub mod fault;
+pub mod ffi;
 pub mod hud;
 pub mod image;
 #[allow(unsafe_code)]

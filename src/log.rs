@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Repeats of a warning that all get through. After them, only the 32nd, the 64th and so on do.
 const FREE_REPEATS: u64 = 16;
-const MOST_QUEUED: usize = 1024;
-const MOST_TOPICS: usize = 4096;
+const MAX_QUEUED: usize = 1024;
+const MAX_TOPICS: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
@@ -50,7 +50,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub fn push(level: Level, mut message: String) {
     let mut log = lock(&LOG);
     if level == Level::Warning {
-        if log.repeats.len() == MOST_TOPICS {
+        if log.repeats.len() == MAX_TOPICS {
             log.repeats.clear();
         }
         let count = log.repeats.entry(topic(&message)).or_default();
@@ -61,7 +61,7 @@ pub fn push(level: Level, mut message: String) {
             _ => return,
         }
     }
-    if log.queue.len() < MOST_QUEUED {
+    if log.queue.len() < MAX_QUEUED {
         log.queue.push_back((level, message));
         PENDING.store(true, Ordering::Relaxed);
     }

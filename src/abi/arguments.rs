@@ -3,8 +3,9 @@
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::ops::RangeInclusive;
 
-use crate::device::{Handle, MAX_SIDE};
+use crate::device::Handle;
 use crate::fault::{Fault, Result};
+use crate::vulkan::MAX_SIDE;
 use crate::xna::Enumerated;
 
 #[inline]
@@ -18,7 +19,7 @@ pub fn pointer<T>(handle: Handle) -> *mut T {
 }
 
 #[inline]
-pub fn choice<T: Enumerated>(raw: i32, name: &'static str) -> Result<T> {
+pub fn enum_value<T: Enumerated>(raw: i32, name: &'static str) -> Result<T> {
     match T::from_raw(raw) {
         Some(value) => Ok(value),
         None => Err(out_of_range(raw, name, 0, T::ALL.len() as u32 - 1)),
@@ -47,7 +48,7 @@ pub fn is_not(name: &str, quality: &str) -> Fault {
 }
 
 #[inline]
-pub fn natural(raw: i32, name: &'static str) -> Result<u32> {
+pub fn non_negative(raw: i32, name: &'static str) -> Result<u32> {
     within(raw, name, 0..=i32::MAX as u32)
 }
 
@@ -56,7 +57,7 @@ pub fn side(raw: i32, name: &'static str) -> Result<u32> {
 }
 
 #[inline]
-pub fn present<T>(pointer: *const T, name: &'static str) -> Result {
+pub fn not_null<T>(pointer: *const T, name: &'static str) -> Result {
     if pointer.is_null() {
         return Err(Handle::NULL.refusal(name, ""));
     }
@@ -67,7 +68,7 @@ pub fn present<T>(pointer: *const T, name: &'static str) -> Result {
 /// A pointer that is not null points to a `T`, which need not be aligned.
 #[inline]
 pub unsafe fn read<T>(pointer: *const T, name: &'static str) -> Result<T> {
-    present(pointer, name)?;
+    not_null(pointer, name)?;
     // SAFETY: the caller's promise.
     Ok(unsafe { pointer.read_unaligned() })
 }
@@ -86,7 +87,7 @@ pub unsafe fn borrow<'a, T>(pointer: *const T, name: &'static str) -> Result<&'a
 /// # Safety
 /// A pointer that is not null points to room for a `T`.
 pub unsafe fn write<T>(pointer: *mut T, name: &'static str, value: T) -> Result {
-    present(pointer, name)?;
+    not_null(pointer, name)?;
     // SAFETY: the caller's promise.
     unsafe { pointer.write_unaligned(value) };
     Ok(())
@@ -96,16 +97,20 @@ pub unsafe fn write<T>(pointer: *mut T, name: &'static str, value: T) -> Result 
 ///
 /// # Safety
 /// As for [`write`].
-pub unsafe fn answer<T: Default>(pointer: *mut T, name: &'static str, find: impl FnOnce() -> Result<T>) -> Result {
+pub unsafe fn write_output<T: Default>(
+    pointer: *mut T,
+    name: &'static str,
+    find: impl FnOnce() -> Result<T>,
+) -> Result {
     // SAFETY: the caller's promise.
     unsafe { write(pointer, name, T::default()).and_then(|()| write(pointer, name, find()?)) }
 }
 
-/// As [`answer`], for two outputs.
+/// As [`write_output`], for two outputs.
 ///
 /// # Safety
 /// As for [`write`].
-pub unsafe fn answer_both<A: Default, B: Default>(
+pub unsafe fn write_outputs<A: Default, B: Default>(
     (first, first_name): (*mut A, &'static str),
     (second, second_name): (*mut B, &'static str),
     find: impl FnOnce() -> Result<(A, B)>,
@@ -123,7 +128,7 @@ pub unsafe fn array<'a, T>(pointer: *const T, length: usize, name: &'static str)
     if length == 0 {
         return Ok(&[]);
     }
-    present(pointer, name)?;
+    not_null(pointer, name)?;
     if !pointer.is_aligned() {
         return Err(is_not(name, "aligned"));
     }
@@ -133,8 +138,8 @@ pub unsafe fn array<'a, T>(pointer: *const T, length: usize, name: &'static str)
 
 /// # Safety
 /// A pointer that is not null points to `length` bytes that nothing else uses during the call.
-pub unsafe fn room<'a>(data: *mut c_void, length: usize) -> Result<&'a mut [u8]> {
-    present(data, "data")?;
+pub unsafe fn bytes_mut<'a>(data: *mut c_void, length: usize) -> Result<&'a mut [u8]> {
+    not_null(data, "data")?;
     // SAFETY: the caller's promise.
     Ok(unsafe { std::slice::from_raw_parts_mut(data.cast(), length) })
 }
@@ -145,7 +150,7 @@ pub unsafe fn room<'a>(data: *mut c_void, length: usize) -> Result<&'a mut [u8]>
 /// A pointer that is not null points to a C string.
 pub unsafe fn label(text: *const c_char) -> Result<CString> {
     const LONGEST: usize = 1024;
-    present(text, "text")?;
+    not_null(text, "text")?;
     // SAFETY: the caller's promise.
     let bytes = unsafe { CStr::from_ptr(text) }.to_bytes();
     Ok(CString::new(String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST)]).as_bytes()).unwrap_or_default())

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 
-use super::FNA3D_LogFunc;
 use crate::fault::{Fault, Kind, Result};
+use crate::ffi::FNA3D_LogFunc;
 use crate::log::{self, Level, lock};
 
 #[derive(Clone, Copy)]
@@ -56,7 +56,7 @@ pub fn guard<T: Default>(export: impl Export<T>, work: impl FnOnce() -> Result<T
     let name = export.name();
     let work = || {
         let outcome = work();
-        if !outcome.as_ref().is_err_and(|fault| fault.kind() != Kind::Amended) {
+        if !outcome.as_ref().is_err_and(|fault| fault.kind() != Kind::Partial) {
             export.accepted(outcome.as_ref().unwrap_or(&T::default()));
         }
         outcome
@@ -85,7 +85,7 @@ fn bug(panic: Box<dyn std::any::Any + Send>) -> Fault {
 fn report(name: &str, fault: Fault) {
     match fault.kind() {
         Kind::Ignored => deliver(),
-        Kind::Refused | Kind::Amended => {
+        Kind::Refused | Kind::Partial => {
             log::warn!("{name}: {}", fault.into_reason().unwrap_or_default());
             deliver();
         }
@@ -93,7 +93,7 @@ fn report(name: &str, fault: Fault) {
             deliver();
             // The reason is taken last, since a warning hook may throw.
             if let Some(message) = fault.into_reason().map(|reason| format!("{name}: {reason}")) {
-                super::tracing::flush();
+                super::trace_file::flush();
                 let hook = lock(&HOOKS).error;
                 say(hook, message);
             }

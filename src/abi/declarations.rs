@@ -2,18 +2,18 @@
 
 use rustc_hash::FxHashMap;
 
-use super::arguments::{array, choice, within};
-use super::{FNA3D_VertexBufferBinding, FNA3D_VertexElement};
-use crate::device::Device;
+use super::arguments::{array, enum_value, handle, within};
+use crate::device::{Device, StreamBinding};
 use crate::fault::{Result, refuse};
+use crate::ffi::{FNA3D_VertexBufferBinding, FNA3D_VertexElement};
 use crate::recorder::LayoutId;
 use crate::xna::{MAX_ATTRIBUTES, Semantic, StreamLayout, Usage, VertexElement, VertexFormat, VertexLayout};
 
 /// What every Vulkan device allows.
-const LONGEST_STRIDE: u32 = 2048;
-const MOST_ELEMENTS: u32 = 64;
+const MAX_STRIDE: u32 = 2048;
+const MAX_ELEMENTS: u32 = 64;
 /// Past this many, the cache starts again.
-const MOST_KNOWN: usize = 4096;
+const MAX_KNOWN: usize = 4096;
 
 /// For each stream, its stride, element count and frequency, then its elements.
 type Words = Vec<[i32; 4]>;
@@ -23,6 +23,13 @@ pub struct Declarations {
     last: Option<(Words, LayoutId)>,
     known: FxHashMap<Words, LayoutId>,
     scratch: Words,
+}
+
+#[inline]
+pub fn stream_binding(raw: &FNA3D_VertexBufferBinding) -> StreamBinding {
+    let layout =
+        StreamLayout { stride: raw.vertex_declaration.vertex_stride as u32, frequency: raw.instance_frequency as u32 };
+    StreamBinding { buffer: handle(raw.vertex_buffer), layout, first_vertex: raw.vertex_offset as u32 }
 }
 
 fn heading(binding: &FNA3D_VertexBufferBinding) -> [i32; 4] {
@@ -36,7 +43,7 @@ fn heading(binding: &FNA3D_VertexBufferBinding) -> [i32; 4] {
 unsafe fn elements(binding: &FNA3D_VertexBufferBinding) -> Result<&[[i32; 4]]> {
     const { assert!(size_of::<FNA3D_VertexElement>() == size_of::<[i32; 4]>()) };
     let declaration = &binding.vertex_declaration;
-    let count = within(declaration.element_count, "elementCount", 0..=MOST_ELEMENTS)?;
+    let count = within(declaration.element_count, "elementCount", 0..=MAX_ELEMENTS)?;
     // SAFETY: the caller's promise; an element is four integers.
     unsafe { array(declaration.elements.cast(), count as usize, "elements") }
 }
@@ -45,15 +52,15 @@ fn parse(mut words: &[[i32; 4]]) -> Result<VertexLayout> {
     let mut layout = VertexLayout::default();
     while let Some((&[stride, count, frequency, _], rest)) = words.split_first() {
         let stream = layout.streams.len() as u8;
-        let stride = within(stride, "vertexStride", 0..=LONGEST_STRIDE)?;
+        let stride = within(stride, "vertexStride", 0..=MAX_STRIDE)?;
         layout
             .streams
             .push(StreamLayout { stride, frequency: within(frequency, "instanceFrequency", 0..=i32::MAX as u32)? });
         let elements;
         (elements, words) = rest.split_at(count as usize);
         for &[offset, format, usage, index] in elements {
-            let offset = within(offset, "an element's offset", 0..=LONGEST_STRIDE - 1)?;
-            let format: VertexFormat = choice(format, "vertexElementFormat")?;
+            let offset = within(offset, "an element's offset", 0..=MAX_STRIDE - 1)?;
+            let format: VertexFormat = enum_value(format, "vertexElementFormat")?;
             let alignment = format.component_bytes();
             if !(offset | stride).is_multiple_of(alignment) {
                 refuse!(
@@ -61,7 +68,7 @@ fn parse(mut words: &[[i32; 4]]) -> Result<VertexLayout> {
                 );
             }
             within(usage, "vertexElementUsage", 0..=Usage::TessellateFactor as u32)?;
-            let usage = choice(usage, "vertexElementUsage")?;
+            let usage = enum_value(usage, "vertexElementUsage")?;
             let index = within(index, "usageIndex", 0..=MAX_ATTRIBUTES as u32 - 1)? as u8;
             // A usage that is declared twice takes the lowest free index.
             let mut semantics =
@@ -123,7 +130,7 @@ impl Declarations {
             None => {
                 let layout = parse(&self.scratch)?;
                 device.check_layout(&layout)?;
-                if self.known.len() == MOST_KNOWN {
+                if self.known.len() == MAX_KNOWN {
                     self.known.drain().for_each(|(_, layout)| device.free_layout(layout));
                 }
                 *self.known.entry(self.scratch.clone()).or_insert(device.add_layout(layout))

@@ -1,34 +1,22 @@
 //! The live devices, each behind its one lock.
+//!
+//! The lock is never held across a wait, a compile, a present or a hook, so a loader thread is not held up by them.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use super::FNA3D_Device;
 use super::arguments::{handle, pointer};
 use super::boundary::{Export, guard};
-use super::declarations::Declarations;
-use super::effects::EffectEntry;
+use super::host::Host;
 use super::lock::{BiasedLock, Guard};
-use super::repeats::Repeats;
-use crate::device::{Device, Handle, Table};
+use crate::device::{Device, Handle};
 use crate::fault::Result;
+use crate::ffi::FNA3D_Device;
 use crate::log::lock;
 use crate::window::WindowKey;
 
-/// A device, with what only the C interface knows of it.
-pub(super) struct Host {
-    pub device: Device,
-    pub effects: Table<EffectEntry>,
-    pub declarations: Declarations,
-    pub repeats: Repeats,
-    /// The address of the window that takes a present which names none.
-    pub window: usize,
-    /// The process that made it.
-    pub process: u32,
-}
-
-type Occupant = Option<(Handle, Box<Host>)>;
-type Slot = BiasedLock<Occupant>;
+type Entry = Option<(Handle, Box<Host>)>;
+type Slot = BiasedLock<Entry>;
 
 /// The locks outlive their devices, so a call that races with `DestroyDevice` is refused rather than fatal.
 static FIRST_SLOTS: [Slot; 64] = [const { BiasedLock::new(None) }; 64];
@@ -52,9 +40,7 @@ fn slot(device: Handle) -> &'static Slot {
 }
 
 pub fn add(device: Device, window: usize) -> *mut FNA3D_Device {
-    let (declarations, repeats) = Default::default();
-    let host =
-        Host { device, effects: Table::new("effect"), declarations, repeats, window, process: std::process::id() };
+    let host = Host::new(device, window);
     let mut registry = lock(&REGISTRY);
     let index = registry.free.pop_first().unwrap_or(registry.slots.len());
     if index == registry.slots.len() {
@@ -75,11 +61,11 @@ pub fn remove(device: *mut FNA3D_Device) -> Result<Box<Host>> {
 }
 
 /// Makes the calling thread's calls on the device the cheapest.
-pub fn favor_this_thread(device: *mut FNA3D_Device) {
+pub fn bias_to_this_thread(device: *mut FNA3D_Device) {
     slot(handle(device)).bias_to_this_thread();
 }
 
-/// Runs `work` under the device's lock, then makes any wait that it left owing.
+/// Runs `work` under the device's lock, then makes any wait that it deferred.
 #[inline(always)]
 pub fn with_host<T>(device: *mut FNA3D_Device, work: impl FnOnce(&mut Host) -> Result<T>) -> Result<T> {
     let device = handle(device);
@@ -88,20 +74,20 @@ pub fn with_host<T>(device: *mut FNA3D_Device, work: impl FnOnce(&mut Host) -> R
         return Err(device.refusal("device", "device"));
     };
     let outcome = work(host);
-    if host.device.is_owed() {
-        pay_debt(slot);
+    if host.device.has_deferred_wait() {
+        unlock_and_wait(slot);
     }
     outcome
 }
 
 /// Runs `work` if the lock is biased towards this thread and no trace needs the call. Returns whether it gave true.
 ///
-/// This is outside [`guard`], so `work` must not panic, log or leave a debt.
+/// This is outside [`guard`], so `work` must not panic, log or defer a wait.
 #[inline(always)]
 pub fn try_with_host(device: *mut FNA3D_Device, work: impl FnOnce(&mut Host) -> Option<bool>) -> bool {
     let Some(mut slot) = slot(handle(device)).lock_by_bias() else { return false };
     match &mut *slot {
-        Some((live, host)) if *live == handle(device) && !super::tracing::is_recorded(device) => {
+        Some((live, host)) if *live == handle(device) && !super::trace_file::is_recorded(device) => {
             work(host) == Some(true)
         }
         _ => false,
@@ -110,11 +96,11 @@ pub fn try_with_host(device: *mut FNA3D_Device, work: impl FnOnce(&mut Host) -> 
 
 #[cold]
 #[inline(never)]
-fn pay_debt(mut slot: Guard<'_, Occupant>) {
-    let debt = slot.as_mut().map(|(_, host)| host.device.take_debt());
+fn unlock_and_wait(mut slot: Guard<'_, Entry>) {
+    let wait = slot.as_mut().map(|(_, host)| host.device.take_deferred_wait());
     drop(slot);
-    if let Some(debt) = debt {
-        debt.pay();
+    if let Some(wait) = wait {
+        wait.wait();
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use super::{devices, tracing};
+use super::{devices, trace_file};
 
 /// The longest wait for a device's compiles, and again for its submitted work.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
@@ -18,10 +18,10 @@ static PROCESS: AtomicU32 = AtomicU32::new(0);
 extern "C" fn on_exit() {
     let process = std::process::id();
     if PROCESS.load(Ordering::Relaxed) == process {
-        tracing::flush();
+        trace_file::flush();
         devices::for_each_unlocked(|host| {
             if host.process == process {
-                host.device.quieten(LONGEST_WAIT);
+                host.device.drain(LONGEST_WAIT);
             }
         });
     }

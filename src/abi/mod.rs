@@ -9,45 +9,20 @@
 #![allow(clippy::missing_safety_doc, reason = "one rule covers every export, and is stated above")]
 
 mod arguments;
-mod backbuffer;
 mod boundary;
-mod buffers;
-mod constants;
 mod declarations;
 mod devices;
-mod drawing;
-mod effects;
 mod exit;
-mod extension_types;
-mod extensions;
-mod image;
-mod interop;
-mod lifecycle;
+mod exports;
+mod host;
 mod lock;
-mod queries;
 pub mod reflection;
 mod repeats;
-mod states;
-mod targets;
-mod textures;
+mod trace_file;
 mod tracing;
-mod types;
 
-pub use backbuffer::*;
 pub use boundary::FNA3D_HookLogFunctions;
-pub use buffers::*;
-pub use constants::*;
-pub use drawing::*;
-pub use effects::*;
-pub use extension_types::*;
-pub use extensions::*;
-pub use image::*;
-pub use interop::*;
-pub use lifecycle::*;
-pub use queries::*;
-pub use reflection::types::*;
-pub use states::*;
-pub use targets::*;
-pub use textures::*;
+pub use exports::*;
 pub use tracing::traced_parameters;
-pub use types::*;
+
+pub use crate::ffi::*;

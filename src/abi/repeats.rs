@@ -4,20 +4,9 @@
 //! Each function returns whether it has done the call's work. If not, it has changed nothing.
 
 use super::arguments::handle;
+use super::declarations::stream_binding;
 use super::devices::try_with_host;
-use super::drawing::stream_binding;
-use super::*;
-use crate::device::Handle;
-use crate::xna::PIXEL_SAMPLERS;
-
-/// The arguments that the device's states were made from.
-#[derive(Default)]
-pub struct Repeats {
-    pub rasterizer: Option<FNA3D_RasterizerState>,
-    pub samplers: [Option<FNA3D_SamplerState>; PIXEL_SAMPLERS],
-    /// Null if the shaders have been set in another way since.
-    pub effect: Handle,
-}
+use crate::ffi::*;
 
 /// # Safety
 /// A pointer that is not null points to a `T`.
@@ -29,7 +18,7 @@ unsafe fn usable<'a, T>(pointer: *const T) -> Option<&'a T> {
 
 #[inline(always)]
 pub unsafe fn rasterizer(device: *mut FNA3D_Device, state: *const FNA3D_RasterizerState) -> bool {
-    // SAFETY: the host's pointer; see the module `abi`.
+    // SAFETY: `state` is null or points to a rasterizer state.
     try_with_host(device, |host| Some(host.repeats.rasterizer.as_ref()? == unsafe { usable(state) }?))
 }
 
@@ -42,7 +31,7 @@ pub unsafe fn sampler(
 ) -> bool {
     try_with_host(device, |host| {
         let slot = index as usize;
-        // SAFETY: the host's pointer; see the module `abi`.
+        // SAFETY: `state` is null or points to a sampler state.
         let is_same = host.repeats.samplers.get(slot)?.as_ref()? == unsafe { usable(state) }?;
         Some(is_same && host.device.try_set_texture(slot, handle(texture)))
     })
@@ -52,9 +41,9 @@ pub unsafe fn sampler(
 #[inline(always)]
 pub unsafe fn streams(device: *mut FNA3D_Device, bindings: *const FNA3D_VertexBufferBinding, count: i32) -> bool {
     try_with_host(device, |host| {
-        // SAFETY: the host's pointer, to one binding; see the module `abi`.
+        // SAFETY: `bindings` is null or points to `count` bindings, which is one here.
         let only = (count == 1).then(|| unsafe { usable(bindings) })??;
-        // SAFETY: as above.
+        // SAFETY: the binding's `elements` is null or has as many elements as it declares.
         let layout = unsafe { host.declarations.last_layout(std::slice::from_ref(only)) }?;
         let is_good = only.vertex_offset >= 0 && host.device.has_vertex_buffer(handle(only.vertex_buffer));
         if is_good {
@@ -74,7 +63,7 @@ pub unsafe fn effect(
     try_with_host(device, |host| {
         let is_in_force = host.repeats.effect == handle(effect) && !changes.is_null();
         let same = host.effects.find(handle(effect)).filter(|_| is_in_force)?.loaded.same_as_last(pass)?;
-        // SAFETY: the host's pointer, which is not null; see the module `abi`.
+        // SAFETY: `changes` is not null, so it points to room for the result.
         unsafe { changes.write_unaligned(*same) };
         Some(true)
     })

@@ -1,10 +1,10 @@
 //! The backbuffer: images of our own, as near as the device comes to what the game asked for.
 
 use super::Device;
-use super::textures::{MAX_SIDE, create_image};
+use super::textures::create_image;
 use crate::fault::Result;
-use crate::recorder::{Attachment, ImageId, Recorder, Targets};
-use crate::vulkan::{Gpu, Readback, Role, applied_depth, nearest_sample_count};
+use crate::recorder::{Attachment, ImageId, Recorder, Targets, Transfer};
+use crate::vulkan::{Gpu, Readback, Role};
 use crate::xna::{DepthFormat, PresentInterval, Rect, Region, SurfaceFormat, TextureShape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,21 +18,19 @@ pub struct Presentation {
 
 impl Presentation {
     fn nearest(self, gpu: &Gpu) -> Self {
-        let (formats, limits) = (&gpu.context.formats, gpu.context.limits());
+        let capabilities = gpu.capabilities();
         // A blit to the window would not swizzle Alpha8.
-        let suits = formats.color(self.format).can_render() && self.format != SurfaceFormat::Alpha8;
+        let suits = capabilities.color(self.format).can_render && self.format != SurfaceFormat::Alpha8;
         let format = if suits { self.format } else { SurfaceFormat::Color };
-        let (depth, mut counts) = (formats.depth(self.depth), formats.color(format).sample_counts);
+        let (depth, mut counts) = (capabilities.depth(self.depth), capabilities.color(format).sample_counts);
         if self.depth != DepthFormat::None {
-            counts &= depth.sample_counts;
+            counts = counts & depth.sample_counts;
         }
-        let longest =
-            limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height);
         Self {
-            size: self.size.map(|side| side.clamp(1, longest.min(MAX_SIDE))),
+            size: self.size.map(|side| side.clamp(1, capabilities.max_backbuffer_size)),
             format,
-            depth: applied_depth(depth.format),
-            samples: nearest_sample_count(counts, self.samples),
+            depth: depth.applied,
+            samples: counts.nearest(self.samples),
             interval: self.interval,
         }
     }
@@ -40,8 +38,8 @@ impl Presentation {
 
 pub struct Backbuffer {
     pub applied: Presentation,
-    /// With one sample: what is read and presented.
-    pub picture: ImageId,
+    /// The image with one sample, which is what is read and presented.
+    pub resolved: ImageId,
     samples: Option<ImageId>,
     depth: Option<ImageId>,
 }
@@ -50,30 +48,29 @@ impl Backbuffer {
     pub fn new(gpu: &mut Gpu, recorder: &mut Recorder, asked: Presentation) -> Result<Self> {
         let applied @ Presentation { size, format, depth, samples, .. } = asked.nearest(gpu);
         let mut create = |role| create_image(gpu, recorder, TextureShape::flat(size[0], size[1]), role);
-        let mut backbuffer = Self { applied, picture: create(Role::Color(format, 1))?, samples: None, depth: None };
+        let mut backbuffer = Self { applied, resolved: create(Role::Color(format, 1))?, samples: None, depth: None };
         let mut complete = || -> Result {
             backbuffer.samples = (samples > 1).then(|| create(Role::Color(format, samples))).transpose()?;
             backbuffer.depth = (depth != DepthFormat::None).then(|| create(Role::Depth(depth, samples))).transpose()?;
             Ok(())
         };
-        complete().inspect_err(|_| backbuffer.images().for_each(|image| gpu.storage.free_image(image, 0)))?;
+        complete().inspect_err(|_| backbuffer.images().for_each(|image| gpu.storage().free_image(image, 0)))?;
         Ok(backbuffer)
     }
 
     fn images(&self) -> impl Iterator<Item = ImageId> + use<> {
-        [Some(self.picture), self.samples, self.depth].into_iter().flatten()
+        [Some(self.resolved), self.samples, self.depth].into_iter().flatten()
     }
 
     pub fn targets(&self) -> Targets {
-        let color = Attachment { image: self.samples.unwrap_or(self.picture), layer: 0 };
+        let color = Attachment { image: self.samples.unwrap_or(self.resolved), layer: 0 };
         Targets { colors: [Some(color), None, None, None], depth: self.depth, size: self.applied.size }
     }
 
-    /// Brings the picture up to date.
+    /// Brings the image with one sample up to date.
     pub fn resolve(&self, recorder: &mut Recorder) {
-        recorder.use_image(self.picture);
         if let Some(samples) = self.samples {
-            recorder.resolve(samples, self.picture, 0);
+            recorder.transfer(Transfer::Resolve { from: samples, to: self.resolved, layer: 0 });
         }
     }
 }
@@ -105,6 +102,10 @@ impl Device {
     pub fn read_backbuffer(&mut self, Rect { x, y, w, h }: Rect) -> Result<Readback> {
         let region = Region { origin: [x as u32, y as u32, 0], size: [w as u32, h as u32, 1], layer: 0, level: 0 };
         self.backbuffer.resolve(&mut self.recorder);
-        self.read_image(self.backbuffer.picture, region, self.backbuffer.applied.format.bytes_for(region.size) as usize)
+        self.read_image(
+            self.backbuffer.resolved,
+            region,
+            self.backbuffer.applied.format.bytes_for(region.size) as usize,
+        )
     }
 }

@@ -1,4 +1,7 @@
 //! Draws and clears.
+//!
+//! A draw records the state that has changed, and then itself. The usual draw is checked by one comparison; any other
+//! goes the long way, where one that reaches past its buffers is cut to them.
 
 use std::ffi::CString;
 
@@ -59,7 +62,7 @@ impl Device {
         if self.targets.is_unbound() {
             return Err(Fault::ignored());
         }
-        if !clear.is_empty() {
+        if !clear.aspects.is_empty() {
             self.recorder.clear(clear);
             self.submit_if_full();
         }
@@ -79,9 +82,11 @@ impl Device {
         let is_plain = match call.indices {
             Some(indices) => {
                 self.record_indices(indices.buffer, indices.size)?;
-                self.geometry.lone_stream.is_some() && end <= self.geometry.indices.filled.into()
+                self.geometry.single_stream.is_some() && end <= self.geometry.indices.filled.into()
             }
-            None => self.geometry.lone_stream.is_some_and(|(stride, filled)| end * u64::from(stride) <= filled.into()),
+            None => {
+                self.geometry.single_stream.is_some_and(|(stride, filled)| end * u64::from(stride) <= filled.into())
+            }
         };
         if is_plain { self.record_draw(call, count) } else { self.cut_and_draw(call) }
     }
@@ -131,7 +136,7 @@ impl Device {
         }
         self.record_draw(call, call.primitive.vertices_for(call.primitives))?;
         cut.past_buffer.map_or(Ok(()), |(argument, most)| {
-            Err(refused(format_args!("{argument} reaches past the end of a buffer, and was cut to {most}")).amended())
+            Err(refused(format_args!("{argument} reaches past the end of a buffer, and was cut to {most}")).partial())
         })
     }
 
@@ -152,7 +157,7 @@ impl Device {
             };
             // Made twice, so that the usual one can stay in registers.
             let draw = || Draw { primitive, indexed: indices.is_some(), first, count, base_vertex, instances };
-            if geometry.steps_by_hand { self.draw_each_instance(draw()) } else { self.recorder.draw(draw()) }
+            if geometry.emulates_divisor { self.draw_each_instance(draw()) } else { self.recorder.draw(draw()) }
         } else if self.targets.is_unbound() {
             return Err(Fault::ignored());
         }
@@ -165,11 +170,11 @@ impl Device {
     #[cold]
     fn draw_each_instance(&mut self, draw: Draw) {
         /// Commands are not submitted in the middle of a call, so their number needs a bound.
-        const MOST_INSTANCES: u32 = 1 << 20;
-        if draw.instances > MOST_INSTANCES {
-            crate::log::warn!("a draw was cut to {MOST_INSTANCES} instances: this device has no vertex divisor");
+        const MAX_INSTANCES: u32 = 1 << 20;
+        if draw.instances > MAX_INSTANCES {
+            crate::log::warn!("a draw was cut to {MAX_INSTANCES} instances: this device has no vertex divisor");
         }
-        for instance in 0..draw.instances.min(MOST_INSTANCES) {
+        for instance in 0..draw.instances.min(MAX_INSTANCES) {
             for index in 0..self.geometry.streams().len() {
                 let Stream { binding, start, .. } = self.geometry.streams()[index];
                 if let Some((start, element)) = start.zip(instance.checked_div(binding.layout.frequency)) {

@@ -1,6 +1,6 @@
 //! The vertex streams in force, and where a draw's vertices and indices really are.
 //!
-//! Buffers are looked up at the draw, since FNA writes to them after binding them. A lone stream's offset is folded
+//! Buffers are looked up at the draw, since FNA writes to them after binding them. A single stream's offset is folded
 //! into the draw's first vertex, so that a buffer which moves through a page needs no new binding.
 
 use rustc_hash::FxHashMap;
@@ -69,9 +69,9 @@ pub struct Geometry {
     /// Added to each draw's vertex numbers.
     pub folded_vertices: u32,
     /// With one plain stream, its stride and filled bytes: all that a draw must be checked against.
-    pub lone_stream: Option<(u32, u32)>,
+    pub single_stream: Option<(u32, u32)>,
     /// A stream's frequency is beyond the device, so instances are drawn one by one.
-    pub steps_by_hand: bool,
+    pub emulates_divisor: bool,
     pub indices: IndexRange,
     recorded_indices: Option<(BufferId, IndexSize)>,
 }
@@ -103,13 +103,13 @@ impl Geometry {
 impl Device {
     /// Refuses what a device of the portability subset cannot read. XNA refuses all of it too, but FNA does not look.
     pub fn check_layout(&self, layout: &VertexLayout) -> Result {
-        let subset = self.gpu.context.adapter.subset;
+        let capabilities = self.gpu.capabilities();
         for &VertexElement { stream, offset, format, .. } in &layout.elements {
             let stride = layout.streams[usize::from(stream)].stride;
-            if let Some(step) = subset.stride_step.filter(|&step| stride < step || !stride.is_multiple_of(step)) {
+            if let Some(step) = capabilities.stride_step.filter(|&step| stride < step || !stride.is_multiple_of(step)) {
                 refuse!("vertexStride is {stride}, and this device needs a positive multiple of {step}");
             }
-            if !subset.reads_past_stride && offset + format.bytes() > stride {
+            if !capabilities.reads_past_stride && offset + format.bytes() > stride {
                 refuse!("an element reaches past vertexStride, {stride}, which this device does not allow");
             }
         }
@@ -117,17 +117,17 @@ impl Device {
     }
 
     pub fn add_layout(&mut self, mut layout: VertexLayout) -> LayoutId {
-        let most = self.gpu.context.adapter.features.max_divisor;
+        let most = self.gpu.capabilities().max_divisor;
         layout.streams.iter_mut().filter(|stream| stream.frequency > most).for_each(|stream| stream.frequency = 1);
         let paddings = layout.paddings();
-        let id = self.gpu.storage.add_layout(layout);
+        let id = self.gpu.storage().add_layout(layout);
         self.geometry.paddings.insert(id, paddings);
         id
     }
 
     pub fn free_layout(&mut self, layout: LayoutId) {
         self.geometry.paddings.remove(&layout);
-        self.gpu.storage.free_layout(layout);
+        self.gpu.storage().free_layout(layout);
     }
 
     /// The bindings are those that the layout was made from.
@@ -153,7 +153,8 @@ impl Device {
 
     #[inline(never)]
     fn resolve_streams(&mut self) -> Result {
-        (self.geometry.folded_vertices, self.geometry.lone_stream, self.geometry.steps_by_hand) = Default::default();
+        (self.geometry.folded_vertices, self.geometry.single_stream, self.geometry.emulates_divisor) =
+            Default::default();
         for index in 0..self.geometry.count {
             let StreamBinding { buffer, layout, first_vertex } = self.geometry.streams[index].binding;
             let view = self.view_buffer(BufferKind::Vertex, buffer, "a bound vertex buffer")?;
@@ -164,11 +165,11 @@ impl Device {
             stream.start = (stream.filled > 0).then(|| view.location.plus(skipped));
             let Some(mut start) = stream.start else { continue };
             if self.geometry.count == 1 && layout.frequency == 0 && layout.stride > 0 {
-                self.geometry.lone_stream = (!view.has_unwritten_tail).then_some((layout.stride, stream.filled));
+                self.geometry.single_stream = (!view.has_unwritten_tail).then_some((layout.stride, stream.filled));
                 self.geometry.folded_vertices = start.offset / layout.stride;
                 start.offset %= layout.stride;
             } else {
-                self.geometry.steps_by_hand |= layout.frequency > self.gpu.context.adapter.features.max_divisor;
+                self.geometry.emulates_divisor |= layout.frequency > self.gpu.capabilities().max_divisor;
             }
             self.record_stream(index, start);
         }

@@ -1,7 +1,7 @@
 //! XNA's rules: the current state, the resource tables and which calls are valid.
 //!
 //! Every method runs under the device's lock and waits only if it finds memory full. One that needs the GPU to catch
-//! up leaves a [`Debt`], which its caller pays after letting go of the lock.
+//! up defers that wait, and its caller makes it after releasing the lock.
 
 mod backbuffer;
 mod buffers;
@@ -20,36 +20,21 @@ use std::time::Duration;
 
 pub use backbuffer::Presentation;
 pub use buffers::BufferKind;
-pub use frame::Screen;
+pub use frame::PresentTarget;
 pub use geometry::{DrawCall, Indices, StreamBinding};
 pub use handle::{Handle, Table};
 pub use programs::{DeviceShader, Stages};
 pub use targets::TargetBinding;
-pub use textures::MAX_SIDE;
 
 use crate::fault::{Fault, Result};
 use crate::log;
 use crate::options::Options;
 use crate::recorder::{Recorder, Stamp};
-use crate::vulkan::{Context, Gpu, PresentRequest, Surfaces};
+use crate::vulkan::{Capabilities, Fence, Gpu, PresentRequest, RawHandles, Statistics, Surfaces};
 use crate::window::{Window, WindowKey};
 
 /// A recording is submitted at this length, so that the worker and the GPU start on a long frame early.
 const RECORDING_LENGTH: usize = 4096;
-/// Recordings that may be unfinished before the caller waits.
-const MOST_UNFINISHED: Stamp = 12;
-
-/// A wait that the caller owes.
-pub struct Debt {
-    pub context: Arc<Context>,
-    pub stamp: Stamp,
-}
-
-impl Debt {
-    pub fn pay(self) {
-        self.context.progress.wait(self.stamp);
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Totals {
@@ -74,7 +59,7 @@ pub struct Device {
     frames: frame::Frames,
     totals: Totals,
     /// The stamp that the caller must wait for, or 0.
-    owed: Stamp,
+    deferred_wait: Stamp,
 }
 
 impl Device {
@@ -87,12 +72,12 @@ impl Device {
     ) -> Result<Self> {
         let mut gpu = Gpu::new(&options, debug, window, closing).map_err(Fault::fatal)?;
         let mut recorder = Recorder::default();
-        textures::create_stand_ins(&mut gpu, &mut recorder)?;
+        textures::create_null_images(&mut gpu, &mut recorder)?;
         let backbuffer = backbuffer::Backbuffer::new(&mut gpu, &mut recorder, presentation)?;
         log::info!("fnavk {}", env!("CARGO_PKG_VERSION"));
         // Mod loaders parse these two lines.
         log::info!("FNA3D Driver: Vulkan");
-        log::info!("Vulkan Device: {}", gpu.context.adapter.name);
+        log::info!("Vulkan Device: {}", gpu.capabilities().device_name);
         if let Some(driver) = &options.forced_driver {
             log::info!("FNA3D_FORCE_DRIVER is {driver}, but fnavk has only Vulkan; going on with that");
         }
@@ -107,7 +92,7 @@ impl Device {
             targets: Default::default(),
             frames: frame::Frames::new(&mut gpu, &mut recorder, &options)?,
             totals: Totals::default(),
-            owed: 0,
+            deferred_wait: 0,
             backbuffer,
             options,
             recorder,
@@ -117,18 +102,25 @@ impl Device {
         Ok(device)
     }
 
-    pub fn context(&self) -> &Context {
-        &self.gpu.context
+    pub fn capabilities(&self) -> &Capabilities {
+        self.gpu.capabilities()
+    }
+
+    pub fn statistics(&self) -> &Statistics {
+        self.gpu.statistics()
+    }
+
+    pub fn raw_handles(&self) -> RawHandles {
+        self.gpu.raw_handles()
     }
 
     pub fn surfaces(&self) -> Arc<Surfaces> {
-        self.gpu.surfaces.clone()
+        self.gpu.surfaces()
     }
 
     /// Waits, for at most twice `limit`, until none of our threads is inside the driver.
-    pub fn quieten(&self, limit: Duration) {
-        self.gpu.warm_up.queue.abandon(limit);
-        self.gpu.context.progress.wait_at_most(self.recorder.stamp() - 1, limit);
+    pub fn drain(&self, limit: Duration) {
+        self.gpu.drain(limit);
     }
 
     pub fn options(&self) -> &Options {
@@ -141,29 +133,30 @@ impl Device {
 
     /// Raises an error that the back end met on its own threads.
     pub fn check(&self) -> Result {
-        self.gpu.context.progress.check()
+        self.gpu.check()
     }
 
     #[inline]
-    pub fn is_owed(&self) -> bool {
-        self.owed != 0
+    pub fn has_deferred_wait(&self) -> bool {
+        self.deferred_wait != 0
     }
 
-    pub fn take_debt(&mut self) -> Debt {
-        Debt { context: self.gpu.context.clone(), stamp: std::mem::take(&mut self.owed) }
+    pub fn take_deferred_wait(&mut self) -> Fence {
+        self.gpu.fence(std::mem::take(&mut self.deferred_wait))
     }
 
-    fn owe(&mut self, stamp: Stamp) {
-        self.owed = self.owed.max(stamp);
+    fn defer_wait(&mut self, stamp: Stamp) {
+        self.deferred_wait = self.deferred_wait.max(stamp);
     }
 
-    /// Owes a wait for all that has been submitted.
-    pub fn owe_submitted(&mut self) {
-        self.owe(self.recorder.stamp() - 1);
+    /// Defers a wait for all that has been submitted.
+    pub fn defer_wait_for_submitted(&mut self) {
+        self.defer_wait(self.gpu.stamp() - 1);
     }
 
-    fn submit_without_debt(&mut self, present: Option<PresentRequest>) -> Stamp {
+    fn submit_without_waiting(&mut self, present: Option<PresentRequest>) -> Stamp {
         self.collect();
+        self.note_counted_draws();
         self.state.forget_recorded();
         self.programs.forget_recorded();
         self.geometry.forget_recorded();
@@ -172,15 +165,15 @@ impl Device {
 
     #[inline(never)]
     fn submit(&mut self, present: Option<PresentRequest>) -> Stamp {
-        let stamp = self.submit_without_debt(present);
-        self.owe(stamp.saturating_sub(MOST_UNFINISHED).max(self.gpu.storage.stamp_over_budget()));
+        let stamp = self.submit_without_waiting(present);
+        self.defer_wait(self.gpu.backlog_limit());
         stamp
     }
 
     /// Ends every call that records, so that memory stays bounded whatever the host does between presents.
     #[inline]
     fn submit_if_full(&mut self) {
-        if self.recorder.length() >= RECORDING_LENGTH || self.gpu.storage.is_heavy() {
+        if self.recorder.length() >= RECORDING_LENGTH || self.gpu.storage().should_submit() {
             self.submit(None);
         }
     }

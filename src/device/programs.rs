@@ -1,4 +1,6 @@
 //! The shaders in force, and their constants.
+//!
+//! Each shader has a packed block of the constants that it reads, which is uploaded only when it differs from the last.
 
 use std::borrow::Borrow;
 use std::hash::{Hash, Hasher};
@@ -11,7 +13,7 @@ use super::Device;
 use crate::fault::{Result, refuse};
 use crate::recorder::{BufferId, Command, LayoutId, Program, ShaderId, is_change};
 use crate::shader::{Shader, has_huge_constants};
-use crate::vulkan::Stream;
+use crate::vulkan::PageKind;
 use crate::xna::{PIXEL_SAMPLERS, Stage};
 
 /// Shaders of disposed effects that keep their pipelines, for games that load the same effect again and again.
@@ -107,8 +109,8 @@ impl Programs {
 }
 
 impl Device {
-    pub fn adopt_shader(&mut self, shader: &Arc<Shader>) -> Arc<DeviceShader> {
-        let (programs, storage) = (&mut self.programs, &mut self.gpu.storage);
+    pub fn register_shader(&mut self, shader: &Arc<Shader>) -> Arc<DeviceShader> {
+        let (programs, storage) = (&mut self.programs, self.gpu.storage());
         if let Some(known) = programs.known.get(shader.tokens()) {
             return known.0.clone();
         }
@@ -121,17 +123,17 @@ impl Device {
         let first_slot = if shader.stage() == Stage::Vertex { PIXEL_SAMPLERS } else { 0 };
         let slots = shader.samplers().iter().fold(0, |slots, sampler| slots | 1 << sampler.register << first_slot);
         let id = storage.add_shader(shader.clone());
-        let adopted = Arc::new(DeviceShader { id, shader: shader.clone(), slots, is_warm: false.into() });
-        programs.known.insert(ByBytecode(adopted.clone()));
+        let registered = Arc::new(DeviceShader { id, shader: shader.clone(), slots, is_warm: false.into() });
+        programs.known.insert(ByBytecode(registered.clone()));
         self.submit_if_full();
-        adopted
+        registered
     }
 
     /// Starts compiling the shaders of a pass, unless another pass has had them.
     pub fn warm_up(&self, vertex: Option<&DeviceShader>, pixel: &DeviceShader) {
         let was_cold = |shader: &DeviceShader| !shader.is_warm.swap(true, Ordering::Relaxed);
         if vertex.is_some_and(was_cold) | was_cold(pixel) {
-            self.gpu.warm_up.queue.add(vertex.map(|vertex| &vertex.shader), &pixel.shader);
+            self.gpu.warm_up(vertex.map(|vertex| &vertex.shader), &pixel.shader);
         }
     }
 
@@ -172,7 +174,7 @@ impl Device {
         };
         let (program, slots) = (Program { vertex: vertex.id, pixel: pixel.id, layout }, vertex.slots | pixel.slots);
         if is_change(&mut self.programs.recorded, program) {
-            self.recorder.set(Command::Program(program));
+            self.recorder.set(Command::Program { program, samplers: slots });
         }
         Ok(*self.programs.slots.insert(slots))
     }
@@ -180,7 +182,7 @@ impl Device {
     /// One descriptor set reaches one page, so when the page changes both stages move to it.
     #[inline(never)]
     fn record_constants(&mut self) -> Result {
-        let alignment = (self.gpu.context.limits().min_uniform_buffer_offset_alignment as u32).max(16);
+        let alignment = self.gpu.capabilities().constants_alignment;
         let Programs { stages, page, offsets, has_huge_constants, .. } = &mut self.programs;
         let blocks = stages.constants.each_ref().map(|block| bytemuck::cast_slice::<u32, u8>(block));
         while let Some(stage) = offsets.iter().position(Option::is_none) {
@@ -191,7 +193,7 @@ impl Device {
             }
             // The alignment is a power of two, and a division would show here.
             let length = (block.len() as u32 + alignment - 1) & !(alignment - 1);
-            let (location, room) = self.gpu.storage.scratch(Stream::Constants, length)?;
+            let (location, room) = self.gpu.storage().scratch(PageKind::Constants, length)?;
             room[..block.len()].copy_from_slice(block);
             if is_change(page, location.buffer) {
                 *offsets = [None; 2];

@@ -1,15 +1,16 @@
-//! Occlusion queries. A run's count is the sum of its spans, which come back with their recordings.
+//! Occlusion queries. A run's count is the sum of its segments, which come back with their recordings.
 
-use super::{Device, Handle, MOST_UNFINISHED};
+use super::{Device, Handle};
 use crate::fault::{Result, refuse};
 use crate::recorder::{QueryRun, Stamp};
 
 #[derive(Default)]
 pub struct Query {
-    /// Spans of earlier runs may still be on their way.
+    /// Counts its begins, since segments of earlier runs may still be on their way.
     run: u32,
     count: u64,
-    whole_after: Stamp,
+    /// The last recording with a draw that it counts, or 0.
+    complete_after: Stamp,
     /// The stamp and length of the recording when it was last polled.
     polled_at: (Stamp, usize),
 }
@@ -21,6 +22,13 @@ impl Device {
                 query.count = query.count.saturating_add(count);
             }
         });
+    }
+
+    /// Called before the open query ends, and before the recording does.
+    pub(super) fn note_counted_draws(&mut self) {
+        if let Some(query) = self.recorder.counting_query().and_then(|run| self.queries.find_mut(Handle(run.query))) {
+            query.complete_after = self.gpu.stamp();
+        }
     }
 
     fn is_open(&self, handle: Handle) -> bool {
@@ -50,55 +58,56 @@ impl Device {
     }
 
     pub fn end_query(&mut self, handle: Handle) -> Result {
-        let (is_open, query) = (self.is_open(handle), self.queries.get(handle, "query")?);
-        if !is_open {
+        self.queries.get(handle, "query")?;
+        if !self.is_open(handle) {
             refuse!("query has not begun");
         }
-        query.whole_after = self.recorder.end_query();
+        self.note_counted_draws();
+        self.recorder.end_query();
         Ok(())
     }
 
-    fn whole_after(&mut self, handle: Handle) -> Result<Stamp> {
+    fn complete_after(&mut self, handle: Handle) -> Result<Stamp> {
         if self.is_open(handle) {
             refuse!("query has not ended");
         }
-        Ok(self.queries.get(handle, "query")?.whole_after)
+        Ok(self.queries.get(handle, "query")?.complete_after)
     }
 
-    fn is_counted(&mut self, whole_after: Stamp) -> bool {
-        if whole_after > self.gpu.collected() {
+    fn is_counted(&mut self, complete_after: Stamp) -> bool {
+        if complete_after > self.gpu.collected() {
             self.collect();
         }
-        whole_after <= self.gpu.collected() || self.gpu.context.progress.is_lost()
+        complete_after <= self.gpu.collected() || self.gpu.is_lost()
     }
 
-    /// Never leaves a debt. It starts the query's recording on its way, so that polling alone completes it.
+    /// Never waits. It submits the query's recording, so that polling alone completes it.
     ///
     /// A game that polls again with nothing drawn in between is waiting. What it has drawn since the query then goes
     /// too, so that the GPU has work while the answer comes back. One poll a frame splits no pass.
     pub fn is_query_complete(&mut self, handle: Handle) -> Result<bool> {
-        let whole_after = self.whole_after(handle)?;
-        if self.is_counted(whole_after) {
+        let complete_after = self.complete_after(handle)?;
+        if self.is_counted(complete_after) {
             return Ok(true);
         }
-        let now @ (stamp, length) = (self.recorder.stamp(), self.recorder.length());
+        let now @ (stamp, length) = (self.gpu.stamp(), self.recorder.length());
         let is_waiting = std::mem::replace(&mut self.queries.get(handle, "query")?.polled_at, now) == now;
-        if (whole_after == stamp || is_waiting && length > 0) && stamp - self.gpu.collected() <= 2 * MOST_UNFINISHED {
-            self.submit_without_debt(None);
+        if (complete_after == stamp || is_waiting && length > 0) && self.gpu.has_room() {
+            self.submit_without_waiting(None);
         }
         Ok(false)
     }
 
-    /// `None` until the debt is paid.
+    /// Gives `None`, and defers a wait, if the count is not there yet.
     pub fn query_count(&mut self, handle: Handle) -> Result<Option<u64>> {
-        let whole_after = self.whole_after(handle)?;
-        if self.is_counted(whole_after) {
+        let complete_after = self.complete_after(handle)?;
+        if self.is_counted(complete_after) {
             return Ok(Some(self.queries.get(handle, "query")?.count));
         }
         if self.recorder.length() > 0 {
             self.submit(None);
         }
-        self.owe(whole_after);
+        self.defer_wait(complete_after);
         Ok(None)
     }
 }

@@ -1,20 +1,29 @@
 //! Render and sampler state. A setter only compares and stores; the next draw records what changed.
 
+use std::ops::BitOrAssign;
+
+use bitflags::bitflags;
+
 use super::{Device, Handle};
 use crate::fault::{Fault, Result, refuse};
 use crate::log;
 use crate::recorder::{Command, ImageId, SAMPLER_SLOTS, is_change};
-use crate::vulkan::Feature;
 use crate::xna::*;
 
-const BLEND: u32 = 1;
-const BLEND_FACTOR: u32 = 2;
-const SAMPLE_MASK: u32 = 4;
-const DEPTH_STENCIL: u32 = 8;
-const STENCIL_REFERENCE: u32 = 16;
-const RASTERIZER: u32 = 32;
-const VIEWPORT: u32 = 64;
-const SCISSOR: u32 = 128;
+bitflags! {
+    /// The states that have been set since the last draw.
+    #[derive(Clone, Copy, Default)]
+    struct Dirty: u32 {
+        const BLEND = 1 << 0;
+        const BLEND_FACTOR = 1 << 1;
+        const SAMPLE_MASK = 1 << 2;
+        const DEPTH_STENCIL = 1 << 3;
+        const STENCIL_REFERENCE = 1 << 4;
+        const RASTERIZER = 1 << 5;
+        const VIEWPORT = 1 << 6;
+        const SCISSOR = 1 << 7;
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 struct Slot {
@@ -40,7 +49,7 @@ struct Recorded {
 
 pub struct State {
     recorded: Recorded,
-    dirty: u32,
+    dirty: Dirty,
     dirty_samplers: u32,
     /// A bit for each slot that has been recorded with a render target since the targets last changed.
     render_target_slots: u32,
@@ -54,14 +63,14 @@ pub struct State {
     scissor: Rect,
     samplers: [Slot; SAMPLER_SLOTS],
     /// The viewport or the scissor has no area, so draws are dropped.
-    hides_everything: bool,
+    is_clipped_away: bool,
 }
 
 impl State {
     pub fn new(size: [u32; 2]) -> Self {
         Self {
             recorded: Recorded::default(),
-            dirty: u32::MAX,
+            dirty: Dirty::all(),
             dirty_samplers: u32::MAX,
             render_target_slots: 0,
             blend: BlendState::default(),
@@ -73,19 +82,19 @@ impl State {
             viewport: Viewport { area: Rect::of_size(size), min_depth: 0.0, max_depth: 1.0 },
             scissor: Rect::of_size(size),
             samplers: Default::default(),
-            hides_everything: false,
+            is_clipped_away: false,
         }
     }
 
     pub fn forget_recorded(&mut self) {
-        (self.recorded, self.dirty, self.dirty_samplers) = (Recorded::default(), u32::MAX, u32::MAX);
+        (self.recorded, self.dirty, self.dirty_samplers) = (Recorded::default(), Dirty::all(), u32::MAX);
     }
 
     pub fn targets_changed(&mut self, is_resized: bool) {
         // A slot may hold one of the new targets.
         self.dirty_samplers |= std::mem::take(&mut self.render_target_slots);
         if is_resized {
-            self.dirty |= SCISSOR;
+            self.dirty |= Dirty::SCISSOR;
         }
     }
 
@@ -99,7 +108,7 @@ impl State {
 }
 
 #[inline]
-fn update<T: PartialEq>(current: &mut T, new: T, dirty: &mut u32, bits: u32) {
+fn update<T: PartialEq, B: BitOrAssign>(current: &mut T, new: T, dirty: &mut B, bits: B) {
     if *current != new {
         *current = new;
         *dirty |= bits;
@@ -109,7 +118,7 @@ fn update<T: PartialEq>(current: &mut T, new: T, dirty: &mut u32, bits: u32) {
 impl Device {
     #[inline]
     pub fn set_blend(&mut self, blend: BlendState) {
-        update(&mut self.state.blend, blend, &mut self.state.dirty, BLEND);
+        update(&mut self.state.blend, blend, &mut self.state.dirty, Dirty::BLEND);
     }
 
     pub fn blend_factor(&self) -> [u8; 4] {
@@ -118,7 +127,7 @@ impl Device {
 
     #[inline]
     pub fn set_blend_factor(&mut self, factor: [u8; 4]) {
-        update(&mut self.state.blend_factor, factor, &mut self.state.dirty, BLEND_FACTOR);
+        update(&mut self.state.blend_factor, factor, &mut self.state.dirty, Dirty::BLEND_FACTOR);
     }
 
     pub fn sample_mask(&self) -> i32 {
@@ -127,12 +136,12 @@ impl Device {
 
     #[inline]
     pub fn set_sample_mask(&mut self, mask: i32) {
-        update(&mut self.state.sample_mask, mask, &mut self.state.dirty, SAMPLE_MASK);
+        update(&mut self.state.sample_mask, mask, &mut self.state.dirty, Dirty::SAMPLE_MASK);
     }
 
     #[inline]
     pub fn set_depth_stencil(&mut self, depth: DepthState, stencil: StencilState) {
-        update(&mut self.state.depth_stencil, (depth, stencil), &mut self.state.dirty, DEPTH_STENCIL);
+        update(&mut self.state.depth_stencil, (depth, stencil), &mut self.state.dirty, Dirty::DEPTH_STENCIL);
     }
 
     pub fn stencil_reference(&self) -> i32 {
@@ -141,12 +150,12 @@ impl Device {
 
     #[inline]
     pub fn set_stencil_reference(&mut self, reference: i32) {
-        update(&mut self.state.stencil_reference, reference, &mut self.state.dirty, STENCIL_REFERENCE);
+        update(&mut self.state.stencil_reference, reference, &mut self.state.dirty, Dirty::STENCIL_REFERENCE);
     }
 
     #[inline]
     pub fn set_rasterizer(&mut self, rasterizer: RasterizerState) {
-        update(&mut self.state.rasterizer, rasterizer, &mut self.state.dirty, RASTERIZER | SCISSOR);
+        update(&mut self.state.rasterizer, rasterizer, &mut self.state.dirty, Dirty::RASTERIZER | Dirty::SCISSOR);
     }
 
     #[inline]
@@ -154,17 +163,15 @@ impl Device {
         if scissor.w < 0 || scissor.h < 0 {
             refuse!("the size of scissor is {} by {}, and cannot be negative", scissor.w, scissor.h);
         }
-        let bits = if self.state.rasterizer.scissor_test { SCISSOR } else { 0 };
+        let bits = if self.state.rasterizer.scissor_test { Dirty::SCISSOR } else { Dirty::empty() };
         update(&mut self.state.scissor, scissor, &mut self.state.dirty, bits);
         Ok(())
     }
 
     pub fn set_viewport(&mut self, viewport: Viewport) -> Result {
-        let (limits, Rect { x, y, w, h }) = (self.gpu.context.limits(), viewport.area);
-        let [least, most] = limits.viewport_bounds_range.map(|bound| bound as i64);
-        for (start, length, longest) in
-            [(x, w, limits.max_viewport_dimensions[0]), (y, h, limits.max_viewport_dimensions[1])]
-        {
+        let (limits, Rect { x, y, w, h }) = (self.gpu.capabilities(), viewport.area);
+        let [least, most] = limits.viewport_bounds;
+        for (start, length, longest) in [(x, w, limits.max_viewport_size[0]), (y, h, limits.max_viewport_size[1])] {
             if length < 0 || length as u32 > longest {
                 refuse!("a side of viewport is {length}, not 0 to {longest}");
             }
@@ -177,7 +184,7 @@ impl Device {
         }
         let [min_depth, max_depth] = [viewport.min_depth, viewport.max_depth].map(|depth| depth.clamp(0.0, 1.0));
         let viewport = Viewport { min_depth, max_depth, ..viewport };
-        update(&mut self.state.viewport, viewport, &mut self.state.dirty, VIEWPORT);
+        update(&mut self.state.viewport, viewport, &mut self.state.dirty, Dirty::VIEWPORT);
         Ok(())
     }
 
@@ -190,7 +197,7 @@ impl Device {
             return Ok(());
         }
         self.try_set_texture(slot, Handle::NULL);
-        self.textures.get(texture, "texture").map(drop).map_err(Fault::amended)
+        self.textures.get(texture, "texture").map(drop).map_err(Fault::partial)
     }
 
     /// Keeps the slot's sampler. Returns false, and changes nothing, if the texture has been disposed.
@@ -211,52 +218,56 @@ impl Device {
     /// Returns whether a draw can be seen at all.
     #[inline]
     pub(super) fn record_state(&mut self) -> bool {
-        if self.state.dirty != 0 {
+        if !self.state.dirty.is_empty() {
             self.record_changed_state();
         }
-        !self.state.hides_everything
+        !self.state.is_clipped_away
     }
 
     #[inline(never)]
     fn record_changed_state(&mut self) {
         let (state, recorder) = (&mut self.state, &mut self.recorder);
         let (dirty, recorded) = (std::mem::take(&mut state.dirty), &mut state.recorded);
-        if dirty & BLEND != 0 && is_change(&mut recorded.blend, state.blend) {
+        if dirty.contains(Dirty::BLEND) && is_change(&mut recorded.blend, state.blend) {
             recorder.set(Command::Blend(state.blend));
         }
-        if dirty & BLEND_FACTOR != 0 && is_change(&mut recorded.blend_factor, state.blend_factor) {
+        if dirty.contains(Dirty::BLEND_FACTOR) && is_change(&mut recorded.blend_factor, state.blend_factor) {
             recorder.set(Command::BlendFactor(state.blend_factor));
         }
-        if dirty & SAMPLE_MASK != 0 && is_change(&mut recorded.sample_mask, state.sample_mask) {
+        if dirty.contains(Dirty::SAMPLE_MASK) && is_change(&mut recorded.sample_mask, state.sample_mask) {
             recorder.set(Command::SampleMask(state.sample_mask as u32));
         }
-        if dirty & DEPTH_STENCIL != 0 && is_change(&mut recorded.depth_stencil, state.depth_stencil) {
+        if dirty.contains(Dirty::DEPTH_STENCIL) && is_change(&mut recorded.depth_stencil, state.depth_stencil) {
             recorder.set(Command::DepthStencil(state.depth_stencil.0, state.depth_stencil.1));
         }
-        if dirty & STENCIL_REFERENCE != 0 && is_change(&mut recorded.stencil_reference, state.stencil_reference) {
+        if dirty.contains(Dirty::STENCIL_REFERENCE)
+            && is_change(&mut recorded.stencil_reference, state.stencil_reference)
+        {
             recorder.set(Command::StencilReference(state.stencil_reference as u8));
         }
-        if dirty & RASTERIZER != 0 && is_change(&mut recorded.rasterizer, state.rasterizer) {
+        if dirty.contains(Dirty::RASTERIZER) && is_change(&mut recorded.rasterizer, state.rasterizer) {
             let mut rasterizer = state.rasterizer;
-            if rasterizer.fill == FillMode::Wireframe && !self.gpu.context.has(Feature::Wireframe) {
+            if rasterizer.fill == FillMode::Wireframe && !self.gpu.capabilities().has_wireframe {
                 log::warn_once!("this device has no wireframe: triangles are drawn solid");
                 rasterizer.fill = FillMode::Solid;
             }
             recorder.set(Command::Rasterizer(rasterizer));
         }
-        if dirty & VIEWPORT != 0 && !state.viewport.area.is_empty() && is_change(&mut recorded.viewport, state.viewport)
+        if dirty.contains(Dirty::VIEWPORT)
+            && !state.viewport.area.is_empty()
+            && is_change(&mut recorded.viewport, state.viewport)
         {
             recorder.set(Command::Viewport(state.viewport));
         }
         let size = recorder.targets().size;
-        let scissor = if state.rasterizer.scissor_test { state.scissor.cut_to(size) } else { Rect::of_size(size) };
-        if dirty & SCISSOR != 0 && is_change(&mut recorded.scissor, scissor) {
+        let scissor = if state.rasterizer.scissor_test { state.scissor.clipped_to(size) } else { Rect::of_size(size) };
+        if dirty.contains(Dirty::SCISSOR) && is_change(&mut recorded.scissor, scissor) {
             recorder.set(Command::Scissor(scissor));
         }
-        state.hides_everything = scissor.is_empty() || state.viewport.area.is_empty();
+        state.is_clipped_away = scissor.is_empty() || state.viewport.area.is_empty();
     }
 
-    /// Only the slots that the shaders read: a texture that is merely left bound does not hold back its uploads.
+    /// Records only the slots that the shaders read, so a target that is merely left in a slot costs nothing.
     #[inline(always)]
     pub(super) fn record_samplers(&mut self, read: u32) -> Result {
         let mut slots = self.state.dirty_samplers & read;
@@ -272,9 +283,6 @@ impl Device {
                     self.state.dirty_samplers |= 1 << slot | slots;
                     image = Some(self.snapshot_target(&binding)?);
                 }
-            }
-            if let Some(image) = image {
-                self.recorder.use_image(image);
             }
             self.recorder.set(Command::Texture { slot, image, sampler });
         }

@@ -1,11 +1,13 @@
 //! Renderbuffers, and what is being drawn to.
+//!
+//! Targets keep their contents until they are cleared, whatever the host says of preserving them.
 
 use super::textures::create_image;
 use super::{Device, Handle};
 use crate::fault::{Result, refuse};
 use crate::log;
-use crate::recorder::{Attachment, ImageId, Targets};
-use crate::vulkan::{Role, nearest_sample_count};
+use crate::recorder::{Attachment, ImageId, Targets, Transfer};
+use crate::vulkan::Role;
 use crate::xna::{DepthFormat, MAX_TARGETS, SurfaceFormat, TextureKind, TextureShape};
 
 /// Disposed targets that `ResolveTarget` still knows, since older FNA resolves a target after disposing it.
@@ -36,7 +38,7 @@ pub struct BoundTargets {
     colors: Vec<TargetBinding>,
     is_backbuffer: bool,
     /// Images that were disposed while bound. They go on taking the draws until they are unbound.
-    doomed: Vec<(ImageId, u64)>,
+    disposed_while_bound: Vec<(ImageId, u64)>,
     disposed: std::collections::VecDeque<Handle>,
 }
 
@@ -64,9 +66,9 @@ impl BoundTargets {
 impl Device {
     pub(super) fn free_image(&mut self, image: ImageId, bytes: u64) {
         if self.recorder.targets().include(image) {
-            self.targets.doomed.push((image, bytes));
+            self.targets.disposed_while_bound.push((image, bytes));
         } else {
-            self.gpu.storage.free_image(image, bytes);
+            self.gpu.storage().free_image(image, bytes);
             self.submit_if_full();
         }
     }
@@ -78,8 +80,8 @@ impl Device {
         self.targets.colors.clear();
         self.targets.colors.extend_from_slice(colors);
         // Nothing disposed can be bound again, so these are all unbound now.
-        for (image, bytes) in self.targets.doomed.drain(..) {
-            self.gpu.storage.free_image(image, bytes);
+        for (image, bytes) in self.targets.disposed_while_bound.drain(..) {
+            self.gpu.storage().free_image(image, bytes);
         }
         self.submit_if_full();
     }
@@ -105,7 +107,7 @@ impl Device {
         if !texture.is_target || (texture.format, shape.size) != (format, [width, height, 1]) {
             refuse!("texture is not a render target of format {format:?} and size {width} by {height}");
         }
-        let samples = nearest_sample_count(self.gpu.context.formats.color(format).sample_counts, samples);
+        let samples = self.gpu.capabilities().color(format).sample_counts.nearest(samples);
         let create = || create_image(&mut self.gpu, &mut self.recorder, shape, Role::Color(format, samples));
         let image = (samples > 1).then(create).transpose()?;
         Ok(self.renderbuffers.insert(Renderbuffer { image, format: Some(format), shape, samples }))
@@ -117,10 +119,10 @@ impl Device {
         format: DepthFormat,
         samples: u32,
     ) -> Result<Handle> {
-        let (shape, formats) = (TextureShape::flat(width, height), &self.gpu.context.formats);
+        let (shape, capabilities) = (TextureShape::flat(width, height), self.gpu.capabilities());
         // Rounded as its colour buffer is, which is usually of this format.
-        let counts = formats.depth(format).sample_counts & formats.color(SurfaceFormat::Color).sample_counts;
-        let samples = nearest_sample_count(counts, samples);
+        let counts = capabilities.depth(format).sample_counts & capabilities.color(SurfaceFormat::Color).sample_counts;
+        let samples = counts.nearest(samples);
         let create = || create_image(&mut self.gpu, &mut self.recorder, shape, Role::Depth(format, samples));
         let image = (format != DepthFormat::None).then(create).transpose()?;
         Ok(self.renderbuffers.insert(Renderbuffer { image, format: None, shape, samples }))
@@ -185,9 +187,6 @@ impl Device {
         for binding in bindings {
             self.textures.get(binding.texture, "a target's texture")?.unresolved |= 1 << binding.layer;
         }
-        if self.targets.is_backbuffer() {
-            self.recorder.park_clears();
-        }
         self.bind(targets, bindings);
         Ok(())
     }
@@ -200,19 +199,19 @@ impl Device {
         // Draws to a multisampled target do not touch its texture, which can then hold the snapshot.
         if let Some(samples) = self.renderbuffers.find(binding.renderbuffer).and_then(|buffer| buffer.image) {
             for layer in (0..texture.shape.kind.layers()).filter(|layer| layers >> layer & 1 != 0) {
-                self.recorder.resolve(samples, image, layer);
+                self.recorder.transfer(Transfer::Resolve { from: samples, to: image, layer });
             }
             return Ok(image);
         }
         let snapshot = match texture.snapshot {
             Some(snapshot) => snapshot,
             None => {
-                let snapshot = self.gpu.storage.create_image(texture.shape, Role::Texture(texture.format))?;
-                self.recorder.add_filled_image(snapshot);
+                let role = Role::Texture(texture.format);
+                let snapshot = create_image(&mut self.gpu, &mut self.recorder, texture.shape, role)?;
                 *texture.snapshot.insert(snapshot)
             }
         };
-        self.recorder.copy_image(image, snapshot);
+        self.recorder.transfer(Transfer::CopyImage { from: image, to: snapshot });
         Ok(snapshot)
     }
 
@@ -228,10 +227,10 @@ impl Device {
         texture.unresolved = still_bound.fold(0, |layers, bound| layers | 1 << bound.layer);
         for layer in (0..shape.kind.layers()).filter(|layer| layers >> layer & 1 != 0) {
             if samples != texture.image {
-                self.recorder.resolve(samples, texture.image, layer);
+                self.recorder.transfer(Transfer::Resolve { from: samples, to: texture.image, layer });
             }
             if shape.levels > 1 {
-                self.recorder.build_mips(texture.image, layer);
+                self.recorder.transfer(Transfer::BuildMips { image: texture.image, layer });
             }
         }
         self.submit_if_full();

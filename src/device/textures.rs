@@ -1,15 +1,14 @@
 //! Textures, and reading and writing their texels.
+//!
+//! A write is copied to a staging page at once and takes effect in call order. A read submits the recording.
 
 use std::ffi::CString;
 
 use super::{Device, Handle};
 use crate::fault::{Result, refuse};
-use crate::recorder::{ImageId, Recorder};
-use crate::vulkan::{Gpu, Readback, Role, stand_in};
+use crate::recorder::{ImageId, Recorder, Subresources, Transfer};
+use crate::vulkan::{Gpu, Readback, Role};
 use crate::xna::{Enumerated, Region, SurfaceFormat, TextureKind, TextureShape};
-
-/// The longest side, whatever the device allows: the recorder has room for 16 levels.
-pub const MAX_SIDE: u32 = 1 << 15;
 
 pub struct Texture {
     pub image: ImageId,
@@ -24,19 +23,20 @@ pub struct Texture {
     pub snapshot: Option<ImageId>,
 }
 
+/// A new image is all zeros.
 pub fn create_image(gpu: &mut Gpu, recorder: &mut Recorder, shape: TextureShape, role: Role) -> Result<ImageId> {
-    let image = gpu.storage.create_image(shape, role)?;
-    recorder.add_blank_image(image, &shape);
+    let image = gpu.storage().create_image(shape, role)?;
+    recorder.transfer(Transfer::ZeroImage { image, subresources: Subresources::all(&shape) });
     Ok(image)
 }
 
 /// A zero in a one-channel format samples as (0, 0, 0, 1), which is what a missing texture gives.
-pub fn create_stand_ins(gpu: &mut Gpu, recorder: &mut Recorder) -> Result {
+pub fn create_null_images(gpu: &mut Gpu, recorder: &mut Recorder) -> Result {
     for &kind in TextureKind::ALL {
         let shape = TextureShape { kind, size: [1; 3], levels: 1 };
         let image = create_image(gpu, recorder, shape, Role::Texture(SurfaceFormat::Byte))?;
-        debug_assert_eq!(image, stand_in(kind));
-        recorder.use_image(image);
+        debug_assert_eq!(image, ImageId::null(kind));
+        recorder.transfer(Transfer::ExternalRead(image));
     }
     Ok(())
 }
@@ -82,15 +82,15 @@ impl Texture {
 
 impl Device {
     pub fn create_texture(&mut self, format: SurfaceFormat, shape: TextureShape, is_target: bool) -> Result<Handle> {
-        let support = self.gpu.context.formats.color(format);
-        if !support.can_sample || (is_target && !support.can_render()) {
+        let support = self.gpu.capabilities().color(format);
+        if !support.can_sample || (is_target && !support.can_render) {
             refuse!(
                 "this device has no {} of format {format:?}",
                 if is_target { "render targets" } else { "textures" }
             );
         }
-        if !(1..=shape.most_levels()).contains(&shape.levels) {
-            refuse!("levelCount is {}, not 1 to {}", shape.levels, shape.most_levels());
+        if !(1..=shape.max_levels()).contains(&shape.levels) {
+            refuse!("levelCount is {}, not 1 to {}", shape.levels, shape.max_levels());
         }
         let role = if is_target { Role::Target(format) } else { Role::Texture(format) };
         let image = create_image(&mut self.gpu, &mut self.recorder, shape, role)?;
@@ -106,8 +106,7 @@ impl Device {
     }
 
     pub fn wrap_texture(&mut self, image: u64, view: u64) -> Handle {
-        let (image, shape) = (self.gpu.storage.wrap_image(image, view), TextureShape::flat(1, 1));
-        self.recorder.add_filled_image(image);
+        let (image, shape) = (self.gpu.storage().wrap_image(image, view), TextureShape::flat(1, 1));
         let format = SurfaceFormat::Color;
         self.textures.insert(Texture {
             image,
@@ -132,14 +131,14 @@ impl Device {
         // The host may destroy its image as soon as we return.
         if texture.is_wrapped {
             self.submit(None);
-            self.owe_submitted();
+            self.defer_wait_for_submitted();
         }
         Ok(())
     }
 
     pub fn name_texture(&mut self, handle: Handle, name: CString) -> Result {
         let image = self.textures.get(handle, "texture")?.image;
-        self.gpu.storage.name_image(image, name);
+        self.gpu.storage().name_image(image, name);
         self.submit_if_full();
         Ok(())
     }
@@ -167,8 +166,9 @@ impl Device {
         let texture = self.textures.get(handle, "texture")?;
         let (region, length) = texture.checked(kind, region, data_length)?;
         if length > 0 {
-            let staged = self.gpu.storage.stage(bytes(length)?)?;
-            self.recorder.write_image(staged, texture.image, region, &texture.shape);
+            let staged = self.gpu.storage().stage(bytes(length)?)?;
+            let is_whole_level = region.size == texture.shape.level_size(region.level);
+            self.recorder.transfer(Transfer::WriteImage { from: staged, to: texture.image, region, is_whole_level });
             self.totals.bytes_uploaded += length as u64;
             self.submit_if_full();
         }
@@ -189,8 +189,8 @@ impl Device {
     }
 
     pub(super) fn read_image(&mut self, image: ImageId, region: Region, length: usize) -> Result<Readback> {
-        let readback = self.gpu.storage.lend_readback(length)?;
-        self.recorder.read_image(image, readback.id(), region);
+        let readback = self.gpu.storage().lend_readback(length)?;
+        self.recorder.transfer(Transfer::ReadImage { from: image, to: readback.id(), region });
         self.submit(None);
         Ok(readback)
     }

@@ -6,7 +6,7 @@
 use super::arguments::{Binding, IndexedRange, Target, VertexSpan};
 use super::field::{DecodeError, Decoder, Encoder, Field};
 use super::slots::{Effect, IndexBuffer, Kind, Query, Renderbuffer, Resource, Texture, VertexBuffer};
-use crate::abi::{
+use crate::ffi::{
     FNA3D_BlendState, FNA3D_Color, FNA3D_DepthStencilState, FNA3D_PresentationParameters, FNA3D_RasterizerState,
     FNA3D_Rect, FNA3D_SamplerState, FNA3D_Vec4, FNA3D_Viewport,
 };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::arguments::{Binding, IndexedRange, Target, VertexSpan};
 use super::slots::{Effect, Kind, Resource};
 use super::{MAX_DATA_BYTES, MAX_LIST_LENGTH};
-use crate::abi::{
+use crate::ffi::{
     FNA3D_BlendState, FNA3D_Color, FNA3D_DepthStencilState, FNA3D_PresentationParameters, FNA3D_RasterizerState,
     FNA3D_Rect, FNA3D_SamplerState, FNA3D_Vec4, FNA3D_Viewport,
 };

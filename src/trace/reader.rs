@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Read};
 
 use super::field::{DecodeError, Decoder};
 use super::{Call, Effect, Error};
-use crate::abi::FNA3D_PresentationParameters;
+use crate::ffi::FNA3D_PresentationParameters;
 
 const READ_AHEAD: usize = 1 << 20;
 const MAX_BACKBUFFER_SIDE: i32 = 1 << 15;

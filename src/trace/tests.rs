@@ -2,7 +2,7 @@ use std::io::Cursor;
 
 use super::survey::survey_with;
 use super::*;
-use crate::abi::FNA3D_PresentationParameters;
+use crate::ffi::FNA3D_PresentationParameters;
 
 const HEADER_BYTES: usize = 35;
 const PRESENT: Call = Call::SwapBuffers { source: None, destination: None };

@@ -6,7 +6,7 @@ use std::io::{self, Seek, Write};
 
 use super::field::Encoder;
 use super::{Call, Kind, Slots, Texture};
-use crate::abi::FNA3D_PresentationParameters;
+use crate::ffi::FNA3D_PresentationParameters;
 
 /// Records are buffered until a present, or until there is this much.
 const BUFFER_BYTES: usize = 256 << 10;

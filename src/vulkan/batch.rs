@@ -1,18 +1,21 @@
-//! What travels to the worker: a recording, with the resources that come and go around it.
+//! What travels to the worker: a recording, with the resources that were made and disposed during it.
+//!
+//! A resource lives from the batch that brings it until the batch that saw it disposed has run. So nothing keeps a list of
+//! what is in use, and a draw touches no reference count.
 
 use std::ffi::CString;
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
-use super::buffer::Buffer;
-use super::image::Image;
-use super::present::PresentRequest;
+use super::core::{Garbage, Surface};
+use super::objects::{Buffer, Image};
 use crate::recorder::{BufferId, ImageId, LayoutId, Recording, ShaderId, Stamp};
 use crate::shader::Shader;
 use crate::window::WindowKey;
-use crate::xna::VertexLayout;
+use crate::xna::{PresentInterval, Rect, SurfaceFormat, VertexLayout};
 
-/// Taken in before the recording runs.
-pub enum Arrival {
+/// What the worker takes in before it encodes the recording.
+pub enum Creation {
     Image(ImageId, Box<Image>),
     Buffer(BufferId, Arc<Buffer>),
     Shader(ShaderId, Arc<Shader>),
@@ -20,9 +23,9 @@ pub enum Arrival {
     ImageName(ImageId, CString),
 }
 
-/// Destroyed when the recording has run.
+/// What is destroyed once the recording has run.
 #[derive(Clone, Copy)]
-pub enum Departure {
+pub enum Disposal {
     Image(ImageId),
     Buffer(BufferId),
     Shader(ShaderId),
@@ -30,18 +33,45 @@ pub enum Departure {
     Window(WindowKey),
 }
 
-/// Objects to drop once the GPU is done with a batch.
-pub type Garbage = Vec<Box<dyn Send>>;
+/// A swapchain is made again when this changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SwapchainDesc {
+    /// The window's, in pixels.
+    pub size: [u32; 2],
+    pub interval: PresentInterval,
+    pub backbuffer: SurfaceFormat,
+}
+
+pub struct PresentRequest {
+    pub surface: Arc<Surface>,
+    pub desc: SwapchainDesc,
+    pub backbuffer: ImageId,
+    /// Not empty, but perhaps partly outside the backbuffer or the window.
+    pub source: Rect,
+    /// `None` is the whole window.
+    pub destination: Option<Rect>,
+    /// Laid over the top left corner.
+    pub overlay: Option<ImageId>,
+    /// Dropped when the frame has been presented or skipped, for whoever waits for that.
+    pub _waiter: Option<Sender<()>>,
+}
+
+impl PresentRequest {
+    /// How often the frame is presented.
+    pub fn present_count(&self) -> u32 {
+        if self.desc.interval == PresentInterval::Two { 2 } else { 1 }
+    }
+}
 
 /// Batches go round, from the host's thread to the worker, the retirer and back, so their lists are allocated once.
 #[derive(Default)]
 pub struct Batch {
     pub stamp: Stamp,
-    pub arrivals: Vec<Arrival>,
+    pub creations: Vec<Creation>,
     pub recording: Recording,
     pub present: Option<PresentRequest>,
-    pub departures: Vec<Departure>,
+    pub disposals: Vec<Disposal>,
     pub garbage: Garbage,
-    /// The samples that passed in each span, on the way back. Empty from a lost device.
-    pub span_counts: Vec<u64>,
+    /// The samples that passed in each query segment, on the way back. Empty from a lost device.
+    pub query_counts: Vec<u64>,
 }

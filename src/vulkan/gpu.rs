@@ -1,77 +1,86 @@
-//! Starts the back end, and hands it recordings.
+//! The one door to the back end: it starts it, hands it recordings, and reports their progress.
 
 use std::sync::Arc;
-use std::sync::mpsc::{SyncSender, sync_channel};
-use std::thread::{Builder, JoinHandle};
+use std::time::Duration;
 
-use super::adapter;
-use super::batch::Batch;
-use super::compiler::{Compiler, compiling_thread};
-use super::context::Context;
-use super::descriptors::Descriptors;
-use super::encoder::Backend;
-use super::instance::Instance;
-use super::pipeline_cache::PipelineCache;
-use super::pipelines::Pipelines;
-use super::present::{PresentRequest, Presenter};
-use super::retirer::{Returns, retire};
-use super::storage::Storage;
-use super::surface::{Surface, Surfaces};
-use super::warm_up::WarmUp;
-use super::worker::Worker;
-use crate::log::lock;
+use ash::vk::Handle;
+
+use super::batch::{Batch, PresentRequest};
+use super::capabilities::Capabilities;
+use super::core::{Context, DeviceFeatures, Error, Instance, JoinOnDrop, Statistics, Surface, adapter};
+use super::host::{Storage, Surfaces};
+use super::pipeline::{Compiler, PipelineCache, PipelineLayout, WarmUp, compiling_thread};
+use super::queue::Queue;
+use crate::fault;
+use crate::log;
 use crate::options::Options;
-use crate::recorder::{QueryRun, Recorder, Stamp};
+use crate::recorder::{Optimisations, QueryRun, Recorder, Stamp};
+use crate::shader::Shader;
 use crate::window::{Window, WindowKey};
 
-/// Far more than a device lets pile up, so that sending never waits.
-const QUEUE_LENGTH: usize = 256;
+/// Recordings that may be unfinished before the host waits.
+const MAX_UNFINISHED: Stamp = 12;
 
 pub struct Gpu {
-    pub context: Arc<Context>,
-    pub storage: Storage,
-    pub surfaces: Arc<Surfaces>,
-    pub warm_up: WarmUpThread,
-    returns: Arc<Returns>,
+    context: Arc<Context>,
+    capabilities: Capabilities,
+    storage: Storage,
+    surfaces: Arc<Surfaces>,
+    warm_up: WarmUpThread,
     #[allow(clippy::vec_box, reason = "batches travel in their boxes")]
     spare_batches: Vec<Box<Batch>>,
     /// The last stamp whose batch has come back through [`Gpu::collect`].
     collected: Stamp,
-    // Dropping the sender ends the other two threads, which are then joined.
-    batches: SyncSender<Box<Batch>>,
-    _threads: [Joined; 2],
+    queue: Queue,
 }
 
-struct Joined(Option<JoinHandle<()>>);
+/// A wait for a recording, which can be made after the device's lock has been released.
+pub struct Fence {
+    context: Arc<Context>,
+    stamp: Stamp,
+}
 
-impl Joined {
-    fn spawn(builder: Builder, work: impl FnOnce() + Send + 'static) -> Result<Self, String> {
-        builder.spawn(work).map(|thread| Self(Some(thread))).map_err(|why| format!("cannot start a thread: {why}"))
+impl Fence {
+    pub fn wait(self) {
+        self.context.progress.wait(self.stamp);
     }
 }
 
-impl Drop for Joined {
-    fn drop(&mut self) {
-        let _ = self.0.take().map(JoinHandle::join);
-    }
+/// The Vulkan objects under a device, for a host that draws for itself.
+pub struct RawHandles {
+    pub instance: u64,
+    pub physical_device: u64,
+    pub device: u64,
+    pub queue_family: u32,
 }
 
-pub struct WarmUpThread {
-    pub queue: Arc<WarmUp>,
-    _thread: Joined,
+struct WarmUpThread {
+    queue: Arc<WarmUp>,
+    _thread: JoinOnDrop,
 }
 
 impl WarmUpThread {
     fn spawn(context: Arc<Context>, compiler: Arc<Compiler>) -> Result<Self, String> {
         let queue = Arc::<WarmUp>::default();
         let own = queue.clone();
-        Ok(Self { queue, _thread: Joined::spawn(compiling_thread("warm-up"), move || own.work(&context, &compiler))? })
+        Ok(Self {
+            queue,
+            _thread: JoinOnDrop::spawn(compiling_thread("warm-up"), move || own.work(&context, &compiler))?,
+        })
     }
 }
 
 impl Drop for WarmUpThread {
     fn drop(&mut self) {
         self.queue.close();
+    }
+}
+
+fn warn_of_unknown_names(disabled: &[String]) {
+    let features = DeviceFeatures::known_names().map(str::to_owned);
+    let known = Vec::from_iter(features.chain(Optimisations::names().map(|(name, _)| name)));
+    for name in disabled.iter().filter(|name| !known.contains(name)) {
+        log::warn!("FNAVK_DISABLE names {name}, which is not one of: {}", known.join(", "));
     }
 }
 
@@ -83,76 +92,114 @@ impl Gpu {
         window: Option<&Window>,
         closing: fn(WindowKey),
     ) -> Result<Self, String> {
+        warn_of_unknown_names(&options.disabled);
         let instance = Arc::new(Instance::new(debug).map_err(|cause| adapter::no_device(&cause))?);
         let surface = window.map(|window| Surface::new(&instance, window)).transpose()?;
         let start = |adapter| Context::new(instance.clone(), adapter);
         let context = adapter::choose(&instance, surface.as_ref(), options, start)?;
-        let failed = |error: super::error::Error| format!("cannot start {}: {error}", context.adapter.name);
-        let descriptors = Descriptors::new(&context).map_err(failed)?;
+        let failed = |error: Error| format!("cannot start {}: {error}", context.adapter.name);
+        let layout = Arc::new(PipelineLayout::new(&context).map_err(failed)?);
         let cache = PipelineCache::open(&context, options.pipeline_cache.clone()).map_err(failed)?;
-        let compiler = Arc::new(Compiler::new(descriptors.layout.clone(), cache));
+        let compiler = Arc::new(Compiler::new(layout.clone(), cache));
         let warm_up = WarmUpThread::spawn(context.clone(), compiler.clone())?;
-        let backend = Backend {
-            context: context.clone(),
-            resources: Default::default(),
-            barriers: Default::default(),
-            passes: Default::default(),
-            pipelines: Pipelines::new(compiler),
-            descriptors,
-            zeros: None,
-            copies: Vec::new(),
-            bindings: Default::default(),
-        };
         let surfaces = Arc::new(Surfaces::new(context.clone(), closing));
         if let Some((window, surface)) = window.zip(surface) {
             // If this fails, the first swap tries again and says why.
             let _ = surfaces.add(window, surface);
         }
-
-        let returns = Arc::<Returns>::default();
-        let ((batches, batch_queue), (flights, flight_queue)) =
-            (sync_channel(QUEUE_LENGTH), sync_channel(QUEUE_LENGTH));
-        let retirer = {
-            let (context, returns) = (context.clone(), returns.clone());
-            Joined::spawn(Builder::new().name("fnavk retirer".into()), move || retire(&context, flight_queue, returns))?
-        };
-        let presenter = Presenter::new(context.clone(), options.clone());
-        let worker = Worker { backend, presenter, flights, returns: returns.clone() };
-        let _threads = [Joined::spawn(compiling_thread("worker"), move || worker.work(batch_queue))?, retirer];
-        let storage = Storage::new(context.clone());
         Ok(Self {
+            queue: Queue::start(layout, compiler, options)?,
+            capabilities: Capabilities::of(&context),
+            storage: Storage::new(context.clone()),
             context,
-            storage,
             surfaces,
             warm_up,
-            returns,
             spare_batches: Vec::new(),
             collected: 0,
-            batches,
-            _threads,
         })
     }
 
-    /// Sends the recorder's recording on its way, and returns its stamp.
+    #[inline]
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.capabilities
+    }
+
+    pub fn statistics(&self) -> &Statistics {
+        &self.context.statistics
+    }
+
+    pub fn raw_handles(&self) -> RawHandles {
+        RawHandles {
+            instance: self.context.instance.raw.handle().as_raw(),
+            physical_device: self.context.adapter.physical.as_raw(),
+            device: self.context.device.handle().as_raw(),
+            queue_family: self.context.adapter.queue_family,
+        }
+    }
+
+    /// Makes and frees resources, and lends mapped memory.
+    #[inline]
+    pub fn storage(&mut self) -> &mut Storage {
+        &mut self.storage
+    }
+
+    pub fn surfaces(&self) -> Arc<Surfaces> {
+        self.surfaces.clone()
+    }
+
+    /// Has the recording being made destroy the window's swapchain. Returns whether the window had a surface.
+    pub fn release_window(&mut self, window: WindowKey) -> bool {
+        let had_surface = self.surfaces.forget(window);
+        if had_surface {
+            self.storage.free_window(window);
+        }
+        had_surface
+    }
+
+    /// Starts to compile a pass's shaders in the background.
+    pub fn warm_up(&self, vertex: Option<&Arc<Shader>>, pixel: &Arc<Shader>) {
+        self.warm_up.queue.add(vertex, pixel);
+    }
+
+    /// The stamp of the recording being made.
+    #[inline]
+    pub fn stamp(&self) -> Stamp {
+        self.storage.stamp()
+    }
+
+    /// Sends the recorder's recording to the worker, and returns its stamp.
     pub fn submit(&mut self, recorder: &mut Recorder, present: Option<PresentRequest>) -> Stamp {
         let mut batch = self.spare_batches.pop().unwrap_or_default();
         recorder.finish(&mut batch.recording);
         self.storage.finish(&mut batch);
         batch.present = present;
         let stamp = batch.stamp;
-        // The worker outlives the sender.
-        let _ = self.batches.send(batch);
+        self.queue.send(batch);
         stamp
     }
 
-    /// Takes back the batches that have run, giving each query span's count to `counted`.
+    /// The recording that the host must wait for so as not to run too far ahead of the GPU, or 0.
+    pub fn backlog_limit(&self) -> Stamp {
+        (self.stamp() - 1).saturating_sub(MAX_UNFINISHED).max(self.storage.stamp_over_budget())
+    }
+
+    /// Whether a caller that may not wait can still submit.
+    pub fn has_room(&self) -> bool {
+        self.stamp() - self.collected <= 2 * MAX_UNFINISHED
+    }
+
+    pub fn fence(&self, stamp: Stamp) -> Fence {
+        Fence { context: self.context.clone(), stamp }
+    }
+
+    /// Takes back the batches that have run, giving the count of each query segment to `counted`.
     pub fn collect(&mut self, mut counted: impl FnMut(QueryRun, u64)) {
-        for mut batch in lock(&self.returns.batches).drain(..) {
-            for (&run, count) in batch.recording.spans.iter().zip(batch.span_counts.drain(..)) {
+        while let Some(mut batch) = self.queue.take_finished() {
+            for (&run, count) in batch.recording.query_segments.iter().zip(batch.query_counts.drain(..)) {
                 counted(run, count);
             }
             batch.recording.clear();
-            batch.departures.clear();
+            batch.disposals.clear();
             self.collected = batch.stamp;
             self.spare_batches.push(batch);
         }
@@ -161,12 +208,25 @@ impl Gpu {
     pub fn collected(&self) -> Stamp {
         self.collected
     }
+
+    pub fn is_lost(&self) -> bool {
+        self.context.progress.is_lost()
+    }
+
+    /// Raises an error that our own threads have met.
+    pub fn check(&self) -> fault::Result {
+        self.context.progress.check()
+    }
+
+    /// Waits, for at most twice `limit`, until none of our threads is inside the driver.
+    pub fn drain(&self, limit: Duration) {
+        self.warm_up.queue.abandon(limit);
+        self.context.progress.wait_at_most(self.stamp() - 1, limit);
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     #[test]

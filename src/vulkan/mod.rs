@@ -1,57 +1,28 @@
-//! The Vulkan back end. [`Gpu`] is its one door: it makes storage, takes recordings and reports their progress.
+//! The Vulkan back end. [`Gpu`] is its one door, and no Vulkan type passes through it.
 //!
-//! Behind it are three threads. The worker encodes, submits and presents; the retirer waits for fences and frees; the
-//! warm-up compiles shaders ahead of their use. Whatever a recording uses lives until that recording's stamp has
-//! completed, so nothing keeps a list of what is in use.
+//! The folders go by the thread that owns them, and each uses only those below it in this list:
+//!
+//! | Folder | Owner |
+//! | --- | --- |
+//! | `host` | The host's threads, under the device's lock |
+//! | `queue` | The worker and the retirer. It and `host` share nothing but the batches that go between them |
+//! | `pipeline` | Any thread that compiles |
+//! | `objects` | Made by the host's thread, used by the worker, dropped by the retirer |
+//! | `core` | Shared by all |
 
-mod adapter;
-mod barriers;
 mod batch;
-mod blend;
-mod buffer;
-mod compiler;
-mod compose;
-mod context;
-mod conv;
-mod descriptors;
-mod encoder;
-mod error;
-mod features;
-mod formats;
+mod capabilities;
+mod core;
 mod gpu;
-mod image;
-mod instance;
-mod memory;
-mod pages;
-mod passes;
+mod host;
+mod objects;
 mod pipeline;
-mod pipeline_cache;
-mod pipelines;
-mod present;
-mod progress;
-mod readback;
-mod resources;
-mod retirer;
-mod statistics;
-mod storage;
-mod submission;
-mod surface;
-mod swapchain;
-mod warm_up;
-mod worker;
+mod queue;
 
-pub use adapter::describe_devices;
-pub use context::Context;
-pub use conv::applied_depth;
-pub use encoder::stand_in;
-pub use features::Feature;
-pub use formats::nearest_sample_count;
-pub use gpu::Gpu;
-pub use image::Role;
-pub use instance::API_VERSION;
-pub use pages::{Slice, Stream};
-pub use present::PresentRequest;
-pub use readback::Readback;
-pub use storage::Storage;
-pub use surface::{Surface, Surfaces};
-pub use swapchain::Wish;
+pub use self::batch::{PresentRequest, SwapchainDesc};
+pub use self::capabilities::{Capabilities, MAX_SIDE};
+pub use self::core::adapter::describe_devices;
+pub use self::core::{Statistics, Surface};
+pub use self::gpu::{Fence, Gpu, RawHandles};
+pub use self::host::{PageKind, Readback, Slice, Storage, Surfaces};
+pub use self::objects::Role;

@@ -76,7 +76,7 @@ impl TextureShape {
     }
 
     /// The length of a mip chain that ends at one texel.
-    pub fn most_levels(&self) -> u32 {
+    pub fn max_levels(&self) -> u32 {
         u32::BITS - (self.size[0] | self.size[1] | self.size[2]).leading_zeros()
     }
 
@@ -108,7 +108,7 @@ mod tests {
     #[test]
     fn mip_chains_follow_the_longest_side() {
         let shape = TextureShape::flat(20, 3);
-        assert_eq!(shape.most_levels(), 5);
+        assert_eq!(shape.max_levels(), 5);
         assert_eq!(shape.level_size(3), [2, 1, 1]);
     }
 }

@@ -23,7 +23,7 @@ impl Rect {
 
     /// The part that lies on a surface of the given size.
     #[inline]
-    pub fn cut_to(&self, [width, height]: [u32; 2]) -> Self {
+    pub fn clipped_to(&self, [width, height]: [u32; 2]) -> Self {
         let cut = |start: i32, length: i32, limit: u32| {
             let from = start.clamp(0, limit as i32);
             (from, start.saturating_add(length).clamp(from, limit as i32) - from)
@@ -65,7 +65,7 @@ mod tests {
 
     #[test]
     fn cutting_survives_extreme_rectangles() {
-        let cut = |x, y, w, h| Rect { x, y, w, h }.cut_to([8, 6]);
+        let cut = |x, y, w, h| Rect { x, y, w, h }.clipped_to([8, 6]);
         assert_eq!(cut(-2, 4, 5, 9), Rect { x: 0, y: 4, w: 3, h: 2 });
         assert_eq!(cut(1, 1, i32::MAX, i32::MAX), Rect { x: 1, y: 1, w: 7, h: 5 });
         assert!(cut(i32::MIN, 0, -1, 1).is_empty());

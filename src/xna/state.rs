@@ -44,7 +44,7 @@ impl BlendEquation {
 
 bitflags::bitflags! {
     /// The bits are XNA's, and Vulkan's too.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct ColorWriteChannels: u8 {
         const RED = 1;
         const GREEN = 2;

@@ -1,7 +1,7 @@
-//! The public items of src/abi, as other languages see them.
+//! The public items of src/abi and src/ffi, as other languages see them.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use heck::ToLowerCamelCase;
@@ -9,9 +9,16 @@ use syn::{Attribute, Expr, ExprLit, Ident, Item, ItemConst, Lit, Type, Visibilit
 
 const PREFIXES: [&str; 3] = ["FNA3D_", "FNAVK_", "MOJOSHADER_"];
 
-pub fn read(folder: &Path) -> Result<Vec<Item>> {
-    let mut items = Vec::new();
-    collect(folder, &mut items)?;
+pub fn read(folders: &[&str]) -> Result<Vec<Item>> {
+    let (mut paths, mut items) = (Vec::new(), Vec::new());
+    folders.iter().try_for_each(|folder| list_sources(Path::new(folder), &mut paths))?;
+    // By name first, so that moving a file to another folder does not reorder the headers.
+    paths.sort_by_key(|path| (path.file_name().map(ToOwned::to_owned), path.clone()));
+    for path in paths {
+        let file = syn::parse_file(&fs::read_to_string(&path)?).with_context(|| path.display().to_string())?;
+        let is_public = |item: &Item| PREFIXES.iter().any(|prefix| name(item).starts_with(prefix));
+        items.extend(file.items.into_iter().filter(is_public));
+    }
     gather_enums(&mut items);
     for item in &mut items {
         if let Item::Fn(function) = item {
@@ -21,17 +28,13 @@ pub fn read(folder: &Path) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-fn collect(folder: &Path, items: &mut Vec<Item>) -> Result<()> {
-    let entries = fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
-    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.sort();
-    for path in paths {
+fn list_sources(folder: &Path, paths: &mut Vec<PathBuf>) -> Result<()> {
+    for entry in fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))? {
+        let path = entry?.path();
         if path.is_dir() {
-            collect(&path, items)?;
+            list_sources(&path, paths)?;
         } else if path.extension().is_some_and(|extension| extension == "rs") {
-            let file = syn::parse_file(&fs::read_to_string(&path)?).with_context(|| path.display().to_string())?;
-            let is_public = |item: &Item| PREFIXES.iter().any(|prefix| name(item).starts_with(prefix));
-            items.extend(file.items.into_iter().filter(is_public));
+            paths.push(path);
         }
     }
     Ok(())

@@ -1,11 +1,10 @@
-//! Writes include/ and the C# bindings from src/abi. With `--check`, fails if they are out of date instead.
+//! Writes include/ and the C# bindings from src/abi and src/ffi. With `--check`, fails if they are out of date instead.
 
 mod c;
 mod csharp;
 mod interface;
 
 use std::fs;
-use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -18,7 +17,7 @@ fn main() -> Result<()> {
         [flag] if flag == "--check" => true,
         _ => bail!("usage: scripts/headers [--check]"),
     };
-    let items = interface::read(Path::new("src/abi"))?;
+    let items = interface::read(&["src/abi", "src/ffi"])?;
     for (path, text) in c::files(&items)?.into_iter().chain(csharp::files(&items)?) {
         if !fs::read_to_string(&path).is_ok_and(|old| old.lines().eq(text.lines())) {
             ensure!(!check, "{path} is out of date: run scripts/headers");

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::ffi::c_char;
 use std::ptr;
 
-use super::types::*;
 use crate::effect::{Effect, Name, Object, Parameter, Pass, Sampler, State, Technique, Type, Value};
+use crate::ffi::*;
 
 /// The file numbers sampler states from here.
 const SAMPLER_STATE_BITS: u32 = 0xA0;

@@ -5,7 +5,6 @@
 mod build;
 #[cfg(test)]
 mod tests;
-pub(super) mod types;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -14,8 +13,8 @@ use std::ptr;
 use std::sync::Arc;
 
 use crate::effect::{Applied, Effect, EffectError, Instance};
+use crate::ffi::*;
 use build::{Arena, Reflection};
-pub use types::*;
 
 /// An effect with no more words of values than this, such as SpriteBatch's, is quicker to compare than to apply.
 const SMALL_EFFECT: usize = 64;

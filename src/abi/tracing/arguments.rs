@@ -7,7 +7,7 @@ use std::slice;
 
 use crate::abi::arguments::{array, handle, read};
 use crate::abi::devices::with_host;
-use crate::abi::*;
+use crate::ffi::*;
 use crate::trace::{self, Binding, MAX_DATA_BYTES, Target, VertexSpan};
 
 pub trait Argument<Field> {

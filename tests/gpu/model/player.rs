@@ -7,6 +7,7 @@ use crate::queries::assert_count;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
     Bind,
+    RefuseTargets,
     Clear,
     SetStates,
     Draw,
@@ -23,9 +24,23 @@ pub enum Step {
 }
 
 impl Step {
-    pub const ALL: [Self; 12] = {
+    pub const ALL: [Self; 13] = {
         use Step::*;
-        [Bind, Clear, SetStates, Draw, DrawStored, Upload, WriteBuffer, Query, Replace, Snapshot, Swap, Read]
+        [
+            Bind,
+            RefuseTargets,
+            Clear,
+            SetStates,
+            Draw,
+            DrawStored,
+            Upload,
+            WriteBuffer,
+            Query,
+            Replace,
+            Snapshot,
+            Swap,
+            Read,
+        ]
     };
 }
 
@@ -64,13 +79,13 @@ pub struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(gpu: &'a Gpu, random: fastrand::Rng) -> Self {
+    pub fn new(gpu: &'a Gpu) -> Self {
         gpu.reset(parameters(SIZE, SIZE));
         let textures = Vec::from_iter((0..TEXTURES).map(|index| new_texture(gpu, index)));
         let depth_for = |index: usize| Some(gpu.depth_for(textures[index], DepthFormat::D24S8));
         let mut player = Self {
             gpu,
-            random,
+            random: fastrand::Rng::with_seed(0),
             effect: gpu.effect(&one_pass("", PASS_THROUGH, PIXEL_SHADER)),
             pictures: vec![Picture::filled(SIZE, SIZE, CLEAR); TEXTURES + 1],
             depths: [depth_for(FIRST_TARGET), depth_for(MULTISAMPLED), None].map(|buffer| (buffer, Depths::new())),
@@ -92,8 +107,10 @@ impl<'a> Player<'a> {
         player
     }
 
-    pub fn step(&mut self, step: Step) {
+    pub fn step(&mut self, step: Step, seed: u32) {
+        self.random.seed(seed.into());
         match step {
+            Step::RefuseTargets => self.refuse_targets(),
             Step::Bind => self.bind_any(),
             Step::Clear => self.clear(),
             Step::SetStates => self.set_states(),
@@ -166,6 +183,14 @@ impl<'a> Player<'a> {
         }
     }
 
+    fn refuse_targets(&mut self) {
+        call!(self.gpu, FNA3D_SetRenderTargets, std::ptr::null_mut(), 1, std::ptr::null_mut(), 0, 0);
+        log::allow_warnings("renderTargets is null");
+        self.gpu.clear(WHITE);
+        self.gpu.fill(AREA, WHITE);
+        self.bind(self.bound.clone(), self.bound_depth);
+    }
+
     fn clear(&mut self) {
         let (aspects, color) = (self.random.i32(1..8), self.color());
         let (depth, stencil) = (f32::from(self.random.u8(2..=8)) / 8.0, self.random.u8(..3));
@@ -198,15 +223,17 @@ impl<'a> Player<'a> {
 
     fn draw(&mut self, quads: &[Quad], call: impl FnOnce(&Gpu)) {
         // Runs of draws with one texture are the ones that the library merges.
-        if self.bound.contains(&self.sampled) || self.random.bool() {
-            self.sampled = self.unbound_texture();
+        if self.random.bool() {
+            self.sampled = self.random.usize(..TEXTURES);
         }
+        // A texture that is also a target gives what it held before the draw.
+        let texture = self.pictures[self.sampled].clone();
         self.gpu.set_texture(0, self.textures[self.sampled].texture, POINT);
         self.gpu.apply(self.effect);
         call(self.gpu);
         for &quad in quads {
             let depths = self.bound_depth.map(|index| &mut self.depths[index].1);
-            let pixels = shade(quad, &self.pictures[self.sampled], self.states, depths);
+            let pixels = shade(quad, &texture, self.states, depths);
             self.bound.iter().for_each(|&index| blend(&mut self.pictures[index], &pixels, self.states.additive));
             self.count(pixels.len() as i32 * if self.bound == [MULTISAMPLED] { 4 } else { 1 });
         }
@@ -314,6 +341,16 @@ impl<'a> Player<'a> {
         let picture =
             self.textures.get(index).map_or_else(|| self.gpu.backbuffer(), |&target| self.gpu.picture(target));
         picture.assert_near(&self.pictures[index], EXACT, format_args!("picture {index}"));
+    }
+}
+
+/// The device goes on to the next sequence, also after a failure.
+impl Drop for Player<'_> {
+    fn drop(&mut self) {
+        if self.open_query.is_some() {
+            self.toggle_query();
+        }
+        self.gpu.bind_backbuffer();
     }
 }
 

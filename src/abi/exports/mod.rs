@@ -1,0 +1,29 @@
+//! The exported functions, by subject. Their doc comments become those of the C headers and the C# bindings.
+//!
+//! An export only checks and converts its arguments. XNA's rules are in `device`.
+
+mod backbuffer;
+mod buffers;
+mod drawing;
+mod effects;
+mod extensions;
+mod image;
+mod interop;
+mod lifecycle;
+mod queries;
+mod states;
+mod targets;
+mod textures;
+
+pub use backbuffer::*;
+pub use buffers::*;
+pub use drawing::*;
+pub use effects::*;
+pub use extensions::*;
+pub use image::*;
+pub use interop::*;
+pub use lifecycle::*;
+pub use queries::*;
+pub use states::*;
+pub use targets::*;
+pub use textures::*;

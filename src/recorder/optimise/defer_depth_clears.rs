@@ -1,0 +1,75 @@
+//! Defers the clear of a depth buffer until a pass tests against it, in this recording or a later one.
+//!
+//! A 2D game clears depth and stencil in every frame and never tests them, so each frame's clear replaces the last one
+//! and none is made. Until the clear is made, passes neither load nor store the aspects that it will replace.
+
+use crate::recorder::command::{Aspects, Clear};
+use crate::recorder::ids::IdMap;
+use crate::recorder::recording::{Node, Pass, Recording, Targets};
+
+#[derive(Debug)]
+pub struct PendingClear {
+    clear: Clear,
+    /// The area of the pass that it came from, which is less than the buffer's if a smaller target was bound.
+    size: [u32; 2],
+}
+
+/// `pending` has each depth buffer's clear that has not been made yet. `nodes` is scratch.
+pub fn run(recording: &mut Recording, pending: &mut IdMap<PendingClear>, nodes: &mut Vec<Node>) {
+    for mut node in recording.nodes.drain(..) {
+        if let Node::Pass(pass) = &mut node
+            && let Some(depth) = pass.targets.depth
+        {
+            match pending.remove(depth) {
+                Some(PendingClear { clear, size }) if size == pass.targets.size => pass.clear = clear.then(pass.clear),
+                Some(PendingClear { clear, size }) => {
+                    let targets = Targets { depth: Some(depth), size, ..Targets::default() };
+                    nodes.push(Node::Pass(Pass { clear, ..Pass::new(targets, 0..0) }));
+                }
+                None => {}
+            }
+            if !pass.used.intersects(Aspects::DEPTH_STENCIL) && pass.clear.aspects.intersects(Aspects::DEPTH_STENCIL) {
+                let clear = pass.clear.take(Aspects::DEPTH_STENCIL);
+                pass.load -= clear.aspects;
+                pass.store -= clear.aspects;
+                pending.insert(depth, PendingClear { clear, size: pass.targets.size });
+            }
+        }
+        nodes.push(node);
+    }
+    recording.nodes.append(nodes);
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::recorder::testing::*;
+
+    fn with_a_pending_clear() -> Frames {
+        let mut frames = Frames::new(Optimisations::FOLD_CLEARS | Optimisations::DEFER_DEPTH_CLEARS);
+        for value in [1, 2] {
+            frames.bind_with_depth(4).clear(Aspects::DEPTH, value).draw();
+            assert_eq!(frames.finish(), ["pass 0: 1 draws, discards DEPTH"]);
+        }
+        frames
+    }
+
+    #[test]
+    fn the_last_clear_is_made_by_the_first_pass_that_tests_depth() {
+        let mut frames = with_a_pending_clear();
+        assert_eq!(frames.test_depth(true).draw().finish(), ["pass 0: depth 2, 1 draws"]);
+        assert_eq!(frames.test_depth(true).draw().finish(), ["pass 0: 1 draws"]);
+    }
+
+    #[test]
+    fn a_smaller_pass_cannot_make_the_whole_clear() {
+        let nodes = with_a_pending_clear().bind_with_depth(2).test_depth(true).draw().finish();
+        assert_eq!(nodes, ["pass -: depth 2", "pass 0: 1 draws"]);
+    }
+
+    #[test]
+    fn a_new_image_does_not_get_the_clear_of_one_that_had_its_id() {
+        let mut frames = with_a_pending_clear();
+        frames.optimiser.forget(DEPTH);
+        assert_eq!(frames.create(DEPTH, 1).test_depth(true).draw().finish(), ["zero 3 [0]", "pass 0: 1 draws"]);
+    }
+}

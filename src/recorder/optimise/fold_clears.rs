@@ -1,0 +1,52 @@
+//! Turns a clear into its pass's load operation, for each aspect that no earlier draw of the pass has used.
+//!
+//! FNA clears on each bind of a discarding target, and games then clear again. Only the last values are kept.
+
+use crate::recorder::command::{Aspects, Command};
+use crate::recorder::recording::{Node, Recording};
+
+pub fn run(recording: &mut Recording) {
+    let Recording { nodes, commands, opening_states, .. } = recording;
+    let tests_depth = |command: &Command| match command {
+        Command::DepthStencil(depth, stencil) => Some(depth.test || stencil.test),
+        _ => None,
+    };
+    for pass in nodes.iter_mut().filter_map(Node::as_pass_mut).filter(|pass| pass.has_clear_commands) {
+        let mut is_testing = opening_states[pass.opening_state.clone()].iter().find_map(tests_depth).unwrap_or(false);
+        (pass.used, pass.has_clear_commands) = (Aspects::empty(), false);
+        for command in &mut commands[pass.commands.clone()] {
+            is_testing = tests_depth(command).unwrap_or(is_testing);
+            if let Command::Draw(_) = command {
+                pass.used |= if is_testing { Aspects::all() } else { Aspects::COLOR };
+            } else if let Command::Clear(clear) = command {
+                pass.clear = pass.clear.then(clear.take(!pass.used));
+                if clear.aspects.is_empty() {
+                    *command = Command::Nop;
+                } else {
+                    pass.has_clear_commands = true;
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::recorder::testing::*;
+
+    #[test]
+    fn clears_before_the_first_draw_become_the_load() {
+        let mut frames = Frames::new(Optimisations::FOLD_CLEARS);
+        frames.clear(Aspects::COLOR | Aspects::DEPTH, 1).clear(Aspects::COLOR, 2).draw().clear(Aspects::COLOR, 3);
+        assert_eq!(frames.finish(), ["pass 0: color 2, depth 1, 1 draws, 1 clears"]);
+    }
+
+    #[test]
+    fn a_depth_clear_passes_draws_until_one_tests_depth() {
+        let mut frames = Frames::new(Optimisations::FOLD_CLEARS);
+        frames.draw().clear(Aspects::DEPTH, 1).test_depth(true).draw().clear(Aspects::DEPTH, 2);
+        // The test is still on in the next pass.
+        frames.bind(OTHER).draw().clear(Aspects::DEPTH, 3);
+        assert_eq!(frames.finish(), ["pass 0: depth 1, 2 draws, 1 clears", "pass 2: 1 draws, 1 clears"]);
+    }
+}

@@ -1,0 +1,101 @@
+//! Rewrites a recording to do less work for the same pixels.
+//!
+//! Each optimisation is one function in one file. It takes a recording, with scratch memory or with what earlier
+//! recordings have deferred, and touches nothing else. Each is right whichever of the others run, and `FNAVK_DISABLE`
+//! can name it. The time that one takes grows no faster than the recording.
+
+mod defer_clears;
+mod defer_depth_clears;
+mod defer_zeroing;
+mod fold_clears;
+mod hoist_uploads;
+mod join_passes;
+mod merge_draws;
+
+use bitflags::bitflags;
+
+use super::analyse::analyse;
+use super::ids::{IdMap, ImageId, ScratchMap};
+use super::recording::{Node, Recording};
+use super::transfer::Subresources;
+
+bitflags! {
+    /// In the order in which they run. In lower case and with hyphens, these are their names for `FNAVK_DISABLE`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Optimisations: u32 {
+        const DEFER_ZEROING = 1 << 0;
+        const HOIST_UPLOADS = 1 << 1;
+        const JOIN_PASSES = 1 << 2;
+        const FOLD_CLEARS = 1 << 3;
+        const DEFER_CLEARS = 1 << 4;
+        const DEFER_DEPTH_CLEARS = 1 << 5;
+        const MERGE_DRAWS = 1 << 6;
+    }
+}
+
+impl Optimisations {
+    /// Each name that `FNAVK_DISABLE` takes, with what it turns off.
+    pub fn names() -> impl Iterator<Item = (String, Self)> {
+        let each = Self::all().iter_names().map(|(name, one)| (name.to_lowercase().replace('_', "-"), one));
+        [("optimisations".to_owned(), Self::all())].into_iter().chain(each)
+    }
+
+    pub fn without(disabled: &[String]) -> Self {
+        Self::names().filter(|(name, _)| disabled.contains(name)).fold(Self::all(), |left, (_, named)| left - named)
+    }
+}
+
+/// Holds what the optimisations carry from one recording to the next, and their scratch memory.
+pub struct Optimiser {
+    enabled: Optimisations,
+    unzeroed: IdMap<Subresources>,
+    depth_clears: IdMap<defer_depth_clears::PendingClear>,
+    nodes: Vec<Node>,
+    images: ScratchMap<()>,
+    buffers: ScratchMap<hoist_uploads::BufferUse>,
+    next_uses: ScratchMap<usize>,
+}
+
+impl Optimiser {
+    pub fn new(enabled: Optimisations) -> Self {
+        let (unzeroed, depth_clears, nodes, images, buffers, next_uses) = Default::default();
+        Self { enabled, unzeroed, depth_clears, nodes, images, buffers, next_uses }
+    }
+
+    /// Drops what has been deferred for an image that is disposed, before its id goes to another.
+    pub fn forget(&mut self, image: ImageId) {
+        self.unzeroed.remove(image);
+        self.depth_clears.remove(image);
+    }
+
+    /// Every recording of a device must come through here, in order, before it is encoded.
+    pub fn run(&mut self, recording: &mut Recording) {
+        let enabled = self.enabled;
+        analyse(recording, &mut self.images);
+        if enabled.contains(Optimisations::DEFER_ZEROING) {
+            defer_zeroing::run(recording, &mut self.unzeroed, &mut self.nodes);
+        }
+        if enabled.contains(Optimisations::HOIST_UPLOADS) {
+            hoist_uploads::run(recording, &mut self.images, &mut self.buffers, &mut self.nodes);
+        }
+        if enabled.contains(Optimisations::JOIN_PASSES) {
+            join_passes::run(recording);
+        }
+        if enabled.contains(Optimisations::FOLD_CLEARS) {
+            fold_clears::run(recording);
+        }
+        if enabled.contains(Optimisations::DEFER_CLEARS) {
+            defer_clears::run(recording, &mut self.next_uses);
+        }
+        if enabled.contains(Optimisations::DEFER_DEPTH_CLEARS) {
+            defer_depth_clears::run(recording, &mut self.depth_clears, &mut self.nodes);
+        }
+        if enabled.contains(Optimisations::MERGE_DRAWS) {
+            merge_draws::run(recording);
+        }
+        // A pass whose clear has been moved elsewhere has nothing left to do.
+        recording
+            .nodes
+            .retain(|node| !node.as_pass().is_some_and(|it| it.only_clears() && it.clear.aspects.is_empty()));
+    }
+}

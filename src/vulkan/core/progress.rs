@@ -1,0 +1,105 @@
+//! How far the GPU has come, and any error that our own threads have met.
+//!
+//! Such an error has no call of the host to report it to, so it is kept until the next swap or read-back.
+
+use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Condvar;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
+
+use super::error::Error;
+use crate::fault::{self, DeferredError, Fault};
+use crate::log::{self, lock};
+use crate::recorder::Stamp;
+
+#[derive(Default)]
+pub struct Progress {
+    completed: AtomicU64,
+    lost: AtomicBool,
+    deferred: DeferredError,
+    advanced: Condvar,
+}
+
+fn out_of_memory(error: Error) -> String {
+    format!("out of memory, in the host too: {error}")
+}
+
+impl Progress {
+    /// The last recording that the GPU is done with. On a lost device, recordings finish without running.
+    #[inline]
+    pub fn completed(&self) -> Stamp {
+        self.completed.load(Ordering::Acquire)
+    }
+
+    pub fn complete(&self, stamp: Stamp) {
+        self.completed.store(stamp, Ordering::Release);
+        // Taking the lock ensures that a waiter is either before its check or asleep, so it cannot miss this.
+        drop(lock(&self.deferred));
+        self.advanced.notify_all();
+    }
+
+    pub fn wait(&self, stamp: Stamp) {
+        if self.completed() < stamp {
+            drop(self.advanced.wait_while(lock(&self.deferred), |_| self.completed() < stamp));
+        }
+    }
+
+    pub fn wait_at_most(&self, stamp: Stamp, limit: Duration) {
+        drop(self.advanced.wait_timeout_while(lock(&self.deferred), limit, |_| self.completed() < stamp));
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Acquire)
+    }
+
+    /// Gives the device up. Only the first cause is reported.
+    pub fn lose(&self, cause: impl Display) {
+        let mut deferred = lock(&self.deferred);
+        if !self.lost.swap(true, Ordering::AcqRel) {
+            *deferred = Some(format!("the Vulkan device is lost, and nothing more will be drawn: {cause}"));
+        }
+    }
+
+    /// Runs a step of one of our threads, and returns whether it worked. A failure or a panic loses the device, and the
+    /// thread goes on, so that every wait still ends.
+    pub fn guard(&self, step: impl FnOnce() -> Result<(), Error>) -> bool {
+        match catch_unwind(AssertUnwindSafe(step)) {
+            Ok(Ok(())) => return true,
+            Ok(Err(error)) => self.lose(error),
+            Err(_) => self.lose("a bug in fnavk"),
+        }
+        false
+    }
+
+    /// Notes a failure that cost a draw or a present.
+    pub fn fail(&self, error: Error) {
+        if error.is_device_lost() {
+            return self.lose(error);
+        }
+        let mut deferred = lock(&self.deferred);
+        match (self.is_lost(), error.is_out_of_memory()) {
+            (true, _) => {}
+            (false, true) => _ = deferred.get_or_insert_with(|| out_of_memory(error)),
+            (false, false) => log::warn!("some draws were skipped: {error}"),
+        }
+    }
+
+    /// Raises the deferred error, if there is one.
+    pub fn check(&self) -> fault::Result {
+        if lock(&self.deferred).is_some() { Err(Fault::deferred(&self.deferred)) } else { Ok(()) }
+    }
+
+    /// The fault for a failure inside a call of the host. A caller that can do without may drop it.
+    #[cold]
+    pub fn fault(&self, error: Error) -> Fault {
+        if error.is_device_lost() {
+            self.lose(error);
+        }
+        match (self.is_lost(), error.is_out_of_memory()) {
+            (true, _) => Fault::deferred(&self.deferred),
+            (false, true) => Fault::fatal(out_of_memory(error)),
+            (false, false) => Fault::refused(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! What belongs to the host's threads: making resources, mapped memory, and the windows' surfaces.
+
+mod storage;
+mod surfaces;
+
+pub use storage::{PageKind, Readback, Slice, Storage};
+pub use surfaces::Surfaces;

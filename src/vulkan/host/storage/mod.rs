@@ -1,0 +1,247 @@
+//! Makes and frees what recordings refer to.
+//!
+//! It also counts the bytes that the open recording ties up, so that a game which loads without presenting still submits
+//! in time, and keeps the device's one stamp counter.
+
+mod pages;
+mod readback;
+
+use std::collections::VecDeque;
+use std::ffi::CString;
+use std::sync::Arc;
+
+use ash::vk::BufferUsageFlags as Usage;
+
+use self::pages::Pages;
+use crate::fault::{Result, refuse};
+use crate::log;
+use crate::recorder::{BufferId, ImageId, LayoutId, ShaderId, Stamp};
+use crate::shader::Shader;
+use crate::vulkan::batch::{Batch, Creation, Disposal};
+use crate::vulkan::core;
+use crate::vulkan::core::{Context, MemoryUsage};
+use crate::vulkan::objects::{Buffer, Image, Role};
+use crate::window::WindowKey;
+use crate::xna::{TextureShape, VertexLayout};
+pub use pages::{PageKind, Slice};
+pub use readback::Readback;
+
+/// What a disposed resource counts for beyond its bytes, so that many small ones also bring on a submission.
+const OBJECT_OVERHEAD: u64 = 16 << 10;
+
+/// A recording that ties up this many bytes is submitted, as while a game loads.
+const SUBMIT_THRESHOLD: u64 = 16 << 20;
+/// The most that submitted recordings may tie up together before the host waits, as while it streams a large buffer.
+const IN_FLIGHT_BUDGET: u64 = 96 << 20;
+/// How much more a disposed byte counts once memory has been full.
+const PRESSURE_FACTOR: u64 = 64;
+
+#[derive(Default)]
+struct Ids {
+    free: Vec<u32>,
+    next: u32,
+}
+
+impl Ids {
+    fn take(&mut self) -> u32 {
+        self.free.pop().unwrap_or_else(|| {
+            self.next += 1;
+            self.next - 1
+        })
+    }
+}
+
+pub struct Storage {
+    context: Arc<Context>,
+    /// The stamp of the recording being made.
+    stamp: Stamp,
+    pages: Pages,
+    readback: Option<Readback>,
+    /// Bytes that stay tied up until this recording has run.
+    pending_bytes: u64,
+    /// The stamp of each submitted recording that may not have run yet, and the bytes that it has staged.
+    in_flight: VecDeque<(Stamp, u64)>,
+    /// The bytes of staging pages that this recording has taken.
+    staged: u64,
+    /// The last submitted recording that frees something.
+    last_freeing: Stamp,
+    image_ids: Ids,
+    buffer_ids: Ids,
+    /// Shader and layout ids are in pipeline keys, and are not used twice.
+    last_serial: u32,
+    creations: Vec<Creation>,
+    disposals: Vec<Disposal>,
+}
+
+impl Storage {
+    pub(in crate::vulkan) fn new(context: Arc<Context>) -> Self {
+        Self {
+            context,
+            stamp: 1,
+            pages: Pages::default(),
+            readback: None,
+            pending_bytes: 0,
+            in_flight: VecDeque::new(),
+            staged: 0,
+            last_freeing: 0,
+            image_ids: Ids::default(),
+            buffer_ids: Ids::default(),
+            last_serial: 0,
+            creations: Vec::new(),
+            disposals: Vec::new(),
+        }
+    }
+
+    /// The stamp of the recording being made.
+    #[inline]
+    pub fn stamp(&self) -> Stamp {
+        self.stamp
+    }
+
+    pub fn completed(&self) -> Stamp {
+        self.context.progress.completed()
+    }
+
+    #[inline]
+    pub fn should_submit(&self) -> bool {
+        self.pending_bytes >= SUBMIT_THRESHOLD
+    }
+
+    /// The recording that must run for the later ones to be within their budget, or 0. It is never the last one.
+    pub(in crate::vulkan) fn stamp_over_budget(&self) -> Stamp {
+        let mut bytes = 0;
+        let is_over = |&&(stamp, staged): &&(Stamp, u64)| {
+            bytes += staged;
+            bytes > IN_FLIGHT_BUDGET && stamp + 1 < self.stamp
+        };
+        self.in_flight.iter().rev().find(is_over).map_or(0, |&(stamp, _)| stamp)
+    }
+
+    /// Where memory is full, what was disposed is first given the time to come back: a new level would otherwise spill
+    /// into host memory for good. This is the one wait that is made under the device's lock.
+    fn allocate<T>(&self, make: impl Fn() -> core::Result<T>) -> Result<T> {
+        let (memory, progress) = (&self.context.memory, &self.context.progress);
+        let is_freeing = progress.completed() < self.last_freeing;
+        let (misses, mut spills) = (memory.misses.get(), memory.spills.get());
+        let mut made = make();
+        if is_freeing && memory.misses.get() != misses {
+            drop(made);
+            progress.wait(self.last_freeing);
+            spills = memory.spills.get();
+            made = make();
+        }
+        if memory.spills.get() != spills {
+            log::warn_once!("video memory is full: resources now go to host memory, where they draw more slowly");
+        }
+        made.map_err(|error| progress.fault(error))
+    }
+
+    /// Moves the creations and disposals into a batch, and starts the next recording.
+    pub(in crate::vulkan) fn finish(&mut self, batch: &mut Batch) {
+        self.trim_pages();
+        self.trim_readback();
+        // An id is free only now, since the worker takes in a batch's creations before its disposals.
+        for disposal in &self.disposals {
+            match disposal {
+                Disposal::Image(image) => self.image_ids.free.push(image.0),
+                Disposal::Buffer(buffer) => self.buffer_ids.free.push(buffer.0),
+                Disposal::Shader(_) | Disposal::Layout(_) | Disposal::Window(_) => {}
+            }
+        }
+        if !self.disposals.is_empty() {
+            self.last_freeing = self.stamp;
+        }
+        std::mem::swap(&mut batch.creations, &mut self.creations);
+        std::mem::swap(&mut batch.disposals, &mut self.disposals);
+        let completed = self.completed();
+        self.in_flight.retain(|&(stamp, _)| stamp > completed);
+        if self.staged > 0 {
+            self.in_flight.push_back((self.stamp, std::mem::take(&mut self.staged)));
+        }
+        batch.stamp = self.stamp;
+        self.stamp += 1;
+        self.pending_bytes = 0;
+    }
+
+    fn dispose(&mut self, disposal: Disposal, bytes: u64) {
+        self.disposals.push(disposal);
+        self.pending_bytes +=
+            OBJECT_OVERHEAD + if self.context.memory.misses.get() > 0 { bytes * PRESSURE_FACTOR } else { bytes };
+    }
+
+    pub fn create_image(&mut self, shape: TextureShape, role: Role) -> Result<ImageId> {
+        let reason = Image::why_unsupported(&self.context, &shape, role);
+        if let Some(reason) = reason.map_err(|error| self.context.progress.fault(error))? {
+            refuse!("{reason}");
+        }
+        let image = self.allocate(|| Image::new(&self.context, shape, role))?;
+        Ok(self.add_image(image))
+    }
+
+    /// The host vouches for the handles.
+    pub fn wrap_image(&mut self, image: u64, view: u64) -> ImageId {
+        self.add_image(Image::wrap(image, view))
+    }
+
+    fn add_image(&mut self, image: Image) -> ImageId {
+        let id = ImageId(self.image_ids.take());
+        self.creations.push(Creation::Image(id, Box::new(image)));
+        id
+    }
+
+    pub fn name_image(&mut self, image: ImageId, name: CString) {
+        self.pending_bytes += name.count_bytes() as u64 + 64;
+        self.creations.push(Creation::ImageName(image, name));
+    }
+
+    pub fn free_image(&mut self, image: ImageId, bytes: u64) {
+        self.dispose(Disposal::Image(image), bytes);
+    }
+
+    fn add_buffer(&mut self, size: usize, usage: Usage, memory_usage: MemoryUsage) -> Result<(BufferId, Arc<Buffer>)> {
+        let buffer = self.allocate(|| Buffer::new(&self.context, size, usage, memory_usage))?;
+        let (id, buffer) = (BufferId(self.buffer_ids.take()), Arc::new(buffer));
+        self.creations.push(Creation::Buffer(id, buffer.clone()));
+        Ok((id, buffer))
+    }
+
+    /// Video memory for vertices or indices.
+    pub fn create_buffer(&mut self, size: u32) -> Result<BufferId> {
+        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        Ok(self.add_buffer(size as usize, usage, MemoryUsage::Device)?.0)
+    }
+
+    pub fn free_buffer(&mut self, buffer: BufferId, bytes: u64) {
+        self.dispose(Disposal::Buffer(buffer), bytes);
+    }
+
+    fn next_serial(&mut self) -> u32 {
+        self.last_serial = self.last_serial.wrapping_add(1);
+        self.last_serial
+    }
+
+    pub fn add_shader(&mut self, shader: Arc<Shader>) -> ShaderId {
+        let id = ShaderId(self.next_serial());
+        self.creations.push(Creation::Shader(id, shader));
+        id
+    }
+
+    pub fn free_shader(&mut self, shader: ShaderId) {
+        self.dispose(Disposal::Shader(shader), 0);
+    }
+
+    pub fn add_layout(&mut self, layout: VertexLayout) -> LayoutId {
+        let id = LayoutId(self.next_serial());
+        self.creations.push(Creation::Layout(id, layout));
+        id
+    }
+
+    pub fn free_layout(&mut self, layout: LayoutId) {
+        self.dispose(Disposal::Layout(layout), 0);
+    }
+
+    /// Destroys the window's swapchain.
+    pub(in crate::vulkan) fn free_window(&mut self, window: WindowKey) {
+        self.dispose(Disposal::Window(window), 0);
+    }
+}

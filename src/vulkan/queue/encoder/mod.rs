@@ -1,0 +1,133 @@
+//! Turns a recording into Vulkan commands, on the worker.
+//!
+//! Each node is encoded as it stands: any reordering or dropping of work is the optimiser's. A failure costs the draws
+//! that needed what failed, and is reported by the next swap.
+
+mod barriers;
+mod descriptors;
+mod draw;
+mod framebuffers;
+mod pass;
+mod resources;
+mod state;
+mod transfer;
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use self::barriers::Barriers;
+use self::descriptors::{Descriptors, TextureBinding};
+use self::framebuffers::Framebuffers;
+use self::resources::Resources;
+use self::state::DrawState;
+use super::submission::QueryPools;
+use crate::recorder::{Node, Recording};
+use crate::vulkan::batch::Disposal;
+use crate::vulkan::core::{Context, Garbage};
+use crate::vulkan::objects::Buffer;
+use crate::vulkan::pipeline::{Compiler, PipelineLayout, Pipelines};
+use crate::xna::PIXEL_SAMPLERS;
+
+/// What lasts from one recording to the next.
+pub struct Encoder {
+    pub context: Arc<Context>,
+    pub resources: Resources,
+    pub barriers: Barriers,
+    framebuffers: Framebuffers,
+    pipelines: Pipelines,
+    descriptors: Descriptors,
+    /// What compressed images are zeroed from, once one needs it.
+    zeros: Option<Buffer>,
+    // These two are scratch for one call's arguments.
+    copies: Vec<vk::BufferImageCopy>,
+    bindings: [TextureBinding; PIXEL_SAMPLERS],
+}
+
+/// The encoding of one recording. Its command buffer is recording and belongs to this thread, and every object that it
+/// names lives until the batch has run.
+struct CommandList<'a> {
+    encoder: &'a mut Encoder,
+    context: &'a Arc<Context>,
+    commands: vk::CommandBuffer,
+    recording: &'a Recording,
+    /// `None` if there was no memory for them.
+    queries: Option<QueryPools<'a>>,
+    /// The end of the last pass's commands.
+    position: usize,
+    state: DrawState,
+    bound: draw::Bound,
+    /// A draw has failed for want of memory, so the rest of the recording's are not tried.
+    is_out_of_memory: bool,
+    draws: u64,
+}
+
+impl Encoder {
+    pub fn new(layout: Arc<PipelineLayout>, compiler: Arc<Compiler>) -> Self {
+        Self {
+            context: layout.handle.context.clone(),
+            resources: Default::default(),
+            barriers: Default::default(),
+            framebuffers: Default::default(),
+            pipelines: Pipelines::new(compiler),
+            descriptors: Descriptors::new(layout),
+            zeros: None,
+            copies: Vec::new(),
+            bindings: Default::default(),
+        }
+    }
+
+    pub fn encode(&mut self, commands: vk::CommandBuffer, recording: &Recording, queries: Option<QueryPools<'_>>) {
+        let context = self.context.clone();
+        let mut list = CommandList {
+            encoder: self,
+            context: &context,
+            commands,
+            recording,
+            queries,
+            position: 0,
+            state: DrawState::new(&context),
+            bound: Default::default(),
+            is_out_of_memory: false,
+            draws: 0,
+        };
+        let is_upload = |node: &Node| matches!(node, Node::Transfer(transfer) if transfer.is_upload());
+        for run in recording.nodes.chunk_by(|first, second| is_upload(first) && is_upload(second)) {
+            match &run[0] {
+                Node::Transfer(_) => list.transfers(run),
+                Node::Pass(pass) => list.pass(pass),
+                Node::Marker(marker) => list.marker(*marker),
+            }
+        }
+        context.statistics.draws.add(list.draws);
+    }
+
+    /// Takes the resources out of the tables, with all that refers to them, to be dropped once the batch has run.
+    pub fn dispose(&mut self, disposals: &[Disposal], garbage: &mut Garbage) {
+        for &disposal in disposals {
+            self.resources.remove(disposal, garbage);
+        }
+        if disposals.iter().any(|disposal| matches!(disposal, Disposal::Image(_))) {
+            self.framebuffers.forget_disposed(&self.resources, garbage);
+        }
+        if disposals.iter().any(|disposal| matches!(disposal, Disposal::Shader(_) | Disposal::Layout(_))) {
+            self.pipelines.forget_disposed(&self.resources.programs, garbage);
+        }
+        self.descriptors.trim(self.resources.image_count, garbage);
+        self.pipelines.save_if_quiet(garbage);
+    }
+}
+
+impl CommandList<'_> {
+    fn flush_barriers(&mut self) {
+        self.encoder.barriers.flush(self.context, self.commands);
+    }
+
+    fn marker(&self, marker: u32) {
+        let label = vk::DebugUtilsLabelEXT::default().label_name(&self.recording.markers[marker as usize]);
+        if let Some(debug_utils) = &self.context.debug_utils {
+            // SAFETY: the command buffer is recording, and the label's text outlives the call.
+            unsafe { debug_utils.cmd_insert_debug_utils_label(self.commands, &label) };
+        }
+    }
+}
