@@ -69,7 +69,7 @@ pub fn not_null<T>(pointer: *const T, name: &'static str) -> Result {
 #[inline]
 pub unsafe fn read<T>(pointer: *const T, name: &'static str) -> Result<T> {
     not_null(pointer, name)?;
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is not null, so it points to a `T`.
     Ok(unsafe { pointer.read_unaligned() })
 }
 
@@ -80,7 +80,7 @@ pub unsafe fn read<T>(pointer: *const T, name: &'static str) -> Result<T> {
 /// A pointer that is not null points to a `T`.
 #[inline(always)]
 pub unsafe fn borrow<'a, T>(pointer: *const T, name: &'static str) -> Result<&'a T> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is null or points to one `T`.
     Ok(&unsafe { array(pointer, 1, name) }?[0])
 }
 
@@ -88,7 +88,7 @@ pub unsafe fn borrow<'a, T>(pointer: *const T, name: &'static str) -> Result<&'a
 /// A pointer that is not null points to room for a `T`.
 pub unsafe fn write<T>(pointer: *mut T, name: &'static str, value: T) -> Result {
     not_null(pointer, name)?;
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is not null, so it points to room for a `T`.
     unsafe { pointer.write_unaligned(value) };
     Ok(())
 }
@@ -102,7 +102,7 @@ pub unsafe fn write_output<T: Default>(
     name: &'static str,
     find: impl FnOnce() -> Result<T>,
 ) -> Result {
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is null or points to room for a `T`.
     unsafe { write(pointer, name, T::default()).and_then(|()| write(pointer, name, find()?)) }
 }
 
@@ -115,7 +115,7 @@ pub unsafe fn write_outputs<A: Default, B: Default>(
     (second, second_name): (*mut B, &'static str),
     find: impl FnOnce() -> Result<(A, B)>,
 ) -> Result {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or points to room for its value.
     let set = |(a, b)| unsafe { write(first, first_name, a).and(write(second, second_name, b)) };
     set(Default::default())?;
     set(find()?)
@@ -132,7 +132,7 @@ pub unsafe fn array<'a, T>(pointer: *const T, length: usize, name: &'static str)
     if !pointer.is_aligned() {
         return Err(is_not(name, "aligned"));
     }
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is aligned and not null, so it points to `length` values that do not change during the call.
     Ok(unsafe { std::slice::from_raw_parts(pointer, length) })
 }
 
@@ -140,7 +140,7 @@ pub unsafe fn array<'a, T>(pointer: *const T, length: usize, name: &'static str)
 /// A pointer that is not null points to `length` bytes that nothing else uses during the call.
 pub unsafe fn bytes_mut<'a>(data: *mut c_void, length: usize) -> Result<&'a mut [u8]> {
     not_null(data, "data")?;
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is not null, so it points to `length` bytes that nothing else uses during the call.
     Ok(unsafe { std::slice::from_raw_parts_mut(data.cast(), length) })
 }
 
@@ -151,7 +151,7 @@ pub unsafe fn bytes_mut<'a>(data: *mut c_void, length: usize) -> Result<&'a mut 
 pub unsafe fn label(text: *const c_char) -> Result<CString> {
     const LONGEST: usize = 1024;
     not_null(text, "text")?;
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is not null, so it is a C string.
     let bytes = unsafe { CStr::from_ptr(text) }.to_bytes();
     Ok(CString::new(String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST)]).as_bytes()).unwrap_or_default())
 }

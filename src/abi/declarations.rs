@@ -44,7 +44,7 @@ unsafe fn elements(binding: &FNA3D_VertexBufferBinding) -> Result<&[[i32; 4]]> {
     const { assert!(size_of::<FNA3D_VertexElement>() == size_of::<[i32; 4]>()) };
     let declaration = &binding.vertex_declaration;
     let count = within(declaration.element_count, "elementCount", 0..=MAX_ELEMENTS)?;
-    // SAFETY: the caller's promise; an element is four integers.
+    // SAFETY: `elements` is null or has `element_count` elements, and an element is four integers.
     unsafe { array(declaration.elements.cast(), count as usize, "elements") }
 }
 
@@ -99,7 +99,7 @@ impl Declarations {
             let known;
             (known, rest) = elements.split_at_checked(count as usize)?;
             let declaration = binding.vertex_declaration.elements.cast::<[i32; 4]>();
-            // SAFETY: the caller's promise, for a count that has been accepted before.
+            // SAFETY: `elements` is not null, and `at` is below the count that it declares.
             let is_same = |(at, known): (usize, &[i32; 4])| unsafe { declaration.add(at).read_unaligned() } == *known;
             if declaration.is_null() || !known.iter().enumerate().all(is_same) {
                 return None;
@@ -111,14 +111,14 @@ impl Declarations {
     /// # Safety
     /// As for [`Declarations::last_layout`].
     pub unsafe fn layout(&mut self, device: &mut Device, bindings: &[FNA3D_VertexBufferBinding]) -> Result<LayoutId> {
-        // SAFETY: the caller's promise.
+        // SAFETY: each binding's `elements` is null or has `element_count` elements.
         if let Some(layout) = unsafe { self.last_layout(bindings) } {
             return Ok(layout);
         }
         self.scratch.clear();
         for binding in bindings {
             self.scratch.push(heading(binding));
-            // SAFETY: the caller's promise.
+            // SAFETY: each binding's `elements` is null or has `element_count` elements.
             self.scratch.extend_from_slice(unsafe { elements(binding) }?);
         }
         self.look_up_scratch(device)

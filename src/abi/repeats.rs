@@ -12,7 +12,7 @@ use crate::ffi::*;
 /// A pointer that is not null points to a `T`.
 #[inline(always)]
 unsafe fn usable<'a, T>(pointer: *const T) -> Option<&'a T> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is aligned, and is null or points to a `T`.
     if pointer.is_aligned() { unsafe { pointer.as_ref() } } else { None }
 }
 

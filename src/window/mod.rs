@@ -45,7 +45,7 @@ impl Window {
         let sdl = Sdl::attach().ok_or(
             "the window is not from FNAVK_CreateWindow, and no shared SDL (2.0.6 or later) has its video initialised",
         )?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the handle is not a native one, so it is one that SDL can check.
         let (id, size, visible) = unsafe { sdl.describe(handle) }.ok_or("the window is not a live SDL window")?;
         Ok(Self { source: Source::Sdl(sdl, handle), key: WindowKey::Sdl(id), size, visible })
     }

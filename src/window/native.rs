@@ -120,7 +120,7 @@ unsafe fn create_surface(
     window: RawWindowHandle,
 ) -> ash::prelude::VkResult<vk::SurfaceKHR> {
     let pointer = |handle: Option<NonNull<c_void>>| handle.map_or(std::ptr::null_mut(), NonNull::as_ptr);
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller keeps the window's handles alive, and each call is of an extension that the instance has.
     unsafe {
         match (display, window) {
             (RawDisplayHandle::Xlib(display), RawWindowHandle::Xlib(window)) => {

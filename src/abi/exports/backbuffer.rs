@@ -22,7 +22,7 @@ const UNSEEN_FRAME: Duration = Duration::from_micros(16_667);
 /// # Safety
 /// The pointer is null or points to a rectangle.
 unsafe fn optional_rect(pointer: *mut FNA3D_Rect, name: &'static str) -> Result<Option<Rect>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is not null, so it points to a rectangle.
     match (!pointer.is_null()).then(|| unsafe { read(pointer, name) }).transpose()? {
         Some(FNA3D_Rect { w, h, .. }) if w < 0 || h < 0 => {
             refuse!("the size of {name} is {w} by {h}, and cannot be negative")

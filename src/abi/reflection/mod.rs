@@ -114,7 +114,7 @@ impl LoadedEffect {
     #[inline(always)]
     pub fn same_as_last(&self, pass: u32) -> Option<&MOJOSHADER_effectStateChanges> {
         let (technique, last_pass, changes) = self.last.as_ref()?;
-        // SAFETY: as in `apply`.
+        // SAFETY: the reflection owns the values, and the host does not write them during a call on their effect.
         let values = unsafe { &*self.reflection.values };
         ((*technique, *last_pass) == (self.technique, pass) && *values == *self.last_values).then_some(changes)
     }

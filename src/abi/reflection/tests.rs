@@ -14,7 +14,7 @@ fn list<'a, T>(first: *const T, count: impl TryInto<usize>) -> &'a [T] {
 }
 
 fn text<'a>(text: *const c_char) -> &'a str {
-    // SAFETY: as in `list`.
+    // SAFETY: the reflection's texts are C strings, which live as long as it does.
     unsafe { CStr::from_ptr(text) }.to_str().unwrap()
 }
 

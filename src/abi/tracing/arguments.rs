@@ -24,21 +24,21 @@ impl<T> Argument<T> for T {
 
 impl<T: Default> Argument<T> for *mut T {
     unsafe fn traced(self) -> T {
-        // SAFETY: the caller's promise. Null is accepted only where the value is not used.
+        // SAFETY: the pointer is null or points to a `T`. A call accepts null only where it does not use the value.
         unsafe { read(self, "") }.unwrap_or_default()
     }
 }
 
 impl Argument<Option<FNA3D_Rect>> for *mut FNA3D_Rect {
     unsafe fn traced(self) -> Option<FNA3D_Rect> {
-        // SAFETY: the caller's promise. A present whose rectangle is refused still ends the frame.
+        // SAFETY: the pointer is null or points to a rectangle. A present whose rectangle is refused still ends the frame.
         unsafe { read(self, "") }.ok().filter(|rect| rect.w >= 0 && rect.h >= 0)
     }
 }
 
 impl Argument<Target> for *mut FNA3D_RenderTargetBinding {
     unsafe fn traced(self) -> Target {
-        // SAFETY: the caller's promise.
+        // SAFETY: the pointer is null or points to a binding.
         target(&unsafe { self.traced() })
     }
 }
@@ -87,7 +87,7 @@ impl<T> Outcome for *mut T {
 /// # Safety
 /// `data` has `length` bytes.
 pub unsafe fn bytes<'a, T>(data: *mut T, length: impl TryInto<usize>) -> &'a [u8] {
-    // SAFETY: the caller's promise.
+    // SAFETY: `data` has `length` bytes.
     unsafe { array(data.cast(), length.try_into().unwrap_or(0), "") }.unwrap_or_default()
 }
 
@@ -108,7 +108,7 @@ pub fn vertex_span(offset_in_bytes: i32, element_count: i32, element_size_in_byt
 /// # Safety
 /// `data` has the span's elements, packed.
 pub unsafe fn vertices<'a>(data: *mut c_void, span: VertexSpan) -> Cow<'a, [u8]> {
-    // SAFETY: the caller's promise.
+    // SAFETY: `data` has the span's elements, packed.
     let mut vertices = Cow::from(unsafe { bytes(data, span.packed_bytes()) });
     if span.stored_bytes() > span.packed_bytes() {
         vertices.to_mut().resize(span.stored_bytes().min(MAX_DATA_BYTES as i64 + 1) as usize, 0);
@@ -124,20 +124,20 @@ pub unsafe fn bindings<'a>(list: *mut FNA3D_VertexBufferBinding, count: i32) -> 
         Binding {
             buffer: trace::VertexBuffer(binding.vertex_buffer.created()),
             vertex_stride,
-            // SAFETY: the caller's promise.
+            // SAFETY: the binding has as many elements as it declares.
             elements: unsafe { array(elements.cast(), element_count as usize, "") }.unwrap_or_default(),
             vertex_offset: binding.vertex_offset,
             instance_frequency: binding.instance_frequency,
         }
     };
-    // SAFETY: the caller's promise.
+    // SAFETY: `list` has `count` bindings.
     unsafe { array(list, count as usize, "") }.unwrap_or_default().iter().map(binding).collect()
 }
 
 /// # Safety
 /// `list` has `count` targets.
 pub unsafe fn targets(list: *mut FNA3D_RenderTargetBinding, count: i32) -> Vec<Target> {
-    // SAFETY: the caller's promise.
+    // SAFETY: `list` has `count` targets.
     unsafe { array(list, count as usize, "") }.unwrap_or_default().iter().map(target).collect()
 }
 
@@ -156,7 +156,7 @@ fn target(binding: &FNA3D_RenderTargetBinding) -> Target {
 /// # Safety
 /// `text` is a C string.
 pub unsafe fn marker<'a>(text: *const c_char) -> &'a [u8] {
-    // SAFETY: the caller's promise.
+    // SAFETY: the call was accepted, so `text` is a C string.
     unsafe { CStr::from_ptr(text) }.to_bytes_with_nul()
 }
 
@@ -172,7 +172,7 @@ pub unsafe fn effect_values(device: *mut FNA3D_Device, effect: *mut FNA3D_Effect
     let mut values = Vec::new();
     _ = with_host(device, |host| {
         let reflection = host.effects.get(handle(effect), "")?.loaded.as_ptr();
-        // SAFETY: the caller's promise, and the lock keeps the effect alive.
+        // SAFETY: the host has changed no pointer or count of the reflection, and the lock keeps the effect alive.
         unsafe {
             for MOJOSHADER_effectParam { value, .. } in traced_parameters(&*reflection) {
                 let length = value.value_count as usize * 4;
@@ -212,7 +212,7 @@ pub unsafe fn traced_parameters(effect: &MOJOSHADER_effect) -> &[MOJOSHADER_effe
     if effect.param_count <= 0 {
         return &[];
     }
-    // SAFETY: the caller's promise.
+    // SAFETY: a live reflection has `param_count` parameters.
     let all = unsafe { slice::from_raw_parts(effect.params, effect.param_count as usize) };
     let is_element = |MOJOSHADER_effectParam { value, .. }: &&MOJOSHADER_effectParam| {
         // SAFETY: a name is null or a C string.

@@ -29,7 +29,7 @@ impl std::fmt::Display for Error {
     }
 }
 
-/// Makes a Vulkan call, again if memory is short: work in item is about to give some back.
+/// Makes a Vulkan call, again if memory is short: work in flight is about to give some back.
 pub fn attempt<T>(call: &'static str, mut work: impl FnMut() -> VkResult<T>) -> Result<T> {
     let mut tries_left = 2;
     loop {

@@ -1,4 +1,4 @@
-//! XNA's one blend state, range over the targets of a pass.
+//! XNA's one blend state, spread over the targets of a pass.
 
 use ash::vk;
 

@@ -64,7 +64,7 @@ impl Worker {
         }
     }
 
-    /// Without the memory for a new one, it waits for one that is in item.
+    /// Without the memory for a new one, it waits for one that is in flight.
     fn fresh_submission(&self) -> Result<Submission> {
         let context = &self.encoder.context;
         loop {

@@ -84,7 +84,7 @@ static FOUND: Mutex<[Option<&'static Sdl>; 2]> = Mutex::new([None; 2]);
 /// # Safety
 /// `text` is null or a C string.
 unsafe fn owned(text: *const c_char) -> Option<String> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is not null, so it is a C string.
     (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into())
 }
 
@@ -194,7 +194,7 @@ impl Sdl {
             return None;
         }
         let [mut width, mut height] = [0; 2];
-        // SAFETY: the caller's promise covers the first call, which then vouches for the others.
+        // SAFETY: SDL can check the pointer in the first call, and the others are made only for a live window.
         unsafe {
             let id = Some((self.window_id)(window)).filter(|&id| id != 0)?;
             (self.pixel_size)(window, &mut width, &mut height);
@@ -210,7 +210,7 @@ impl Sdl {
     /// The window and the instance are alive.
     pub unsafe fn create_surface(&self, window: Window, instance: vk::Instance) -> Result<vk::SurfaceKHR, String> {
         let mut surface = vk::SurfaceKHR::null();
-        // SAFETY: the caller's promise; `SDL_GetError` returns a C string.
+        // SAFETY: the window is alive, and `SDL_GetError` returns a C string.
         unsafe {
             let made = match self.version {
                 Version::Two { create_surface, .. } => create_surface(window, instance, &mut surface) != 0,
@@ -225,7 +225,7 @@ impl Sdl {
     /// # Safety
     /// The window is alive.
     pub unsafe fn wayland_surface(&self, window: Window) -> Option<WaylandSurface> {
-        // SAFETY: the caller's promise; `SystemInfo` has more room than SDL fills.
+        // SAFETY: the window is alive, and `SystemInfo` has more room than SDL fills.
         let [display, surface] = unsafe {
             match self.version {
                 Version::Two { system_info, .. } => {

@@ -46,7 +46,7 @@ impl Watch {
         window: Window,
         closing: fn(WindowKey),
     ) -> Result<Self, String> {
-        // SAFETY: the caller's promise. The listener lives until `drop` has taken it back from SDL.
+        // SAFETY: the window is alive, and the listener lives until `drop` has taken it back from SDL.
         unsafe {
             let properties = if let Version::Three { properties, .. } = sdl.version { properties(window) } else { 0 };
             let (window, properties) = ((sdl.window_id)(window), properties.into());

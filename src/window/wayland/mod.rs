@@ -85,7 +85,7 @@ impl FrameCallbacks {
         static CLIENT: OnceLock<Option<Client>> = OnceLock::new();
         let client = CLIENT.get_or_init(Client::bind).as_ref()?;
         let [display, surface] = [display, surface].map(with_exposed_provenance_mut);
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has seen that the display is connected.
         let queue = unsafe { (client.wl_display_create_queue)(display) };
         (!queue.is_null()).then(|| Self {
             client,

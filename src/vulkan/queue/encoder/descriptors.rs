@@ -1,6 +1,7 @@
 //! Cached descriptor sets and samplers.
 //!
-//! A set is written once and found again by its contents. Pools are added as needed, and dropped together when most sets must be stale.
+//! A set is written once and found again by its contents. Pools are added as needed, and dropped together when most
+//! sets must be stale.
 
 use std::sync::Arc;
 

@@ -150,7 +150,7 @@ impl Presenter {
         }
         swapchain.stays_suboptimal &= swapchain.is_suboptimal;
         if paced {
-            // The frame counts as in item until it is on the screen.
+            // The frame counts as in flight until it is on the screen.
             let limit = PRESENT_WAIT_LIMIT.as_nanos() as u64;
             // SAFETY: only this thread uses the swapchain, and the id has been presented.
             let wait = || unsafe { context.present_wait.wait_for_present(handles[0], ids[0], limit) };

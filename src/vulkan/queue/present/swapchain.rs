@@ -36,7 +36,7 @@ const BYTE_FORMATS: [[Format; 3]; 2] = [
     [Format::B8G8R8A8_SRGB, Format::R8G8B8A8_SRGB, Format::A8B8G8R8_SRGB_PACK32],
 ];
 
-/// The format, and that of the intermediate if one is needed.
+/// The format, and that of the intermediate image if one is needed.
 fn choose_format(
     offered: &[vk::SurfaceFormatKHR],
     backbuffer: SurfaceFormat,
