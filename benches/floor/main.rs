@@ -4,16 +4,19 @@
 //! `cargo bench --bench floor [-- FRAMES]` needs Vulkan 1.3 with dynamic blend state, and no display.
 
 mod commands;
+#[path = "../../tools/src/bench/workloads/definition.rs"]
+mod definition;
 mod gpu;
 mod pipelines;
 mod scene;
 mod workloads;
 
 use ash::vk;
+use definition::{WORKLOADS, Workload};
 use gpu::Gpu;
 use scene::{FRAMES_IN_FLIGHT, STREAM_BYTES, Scene};
 use std::time::{Duration, Instant};
-use workloads::{Frame, WORKLOADS, Workload};
+use workloads::Frame;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -37,7 +40,7 @@ fn main() -> Result {
 fn measure(gpu: &Gpu, scene: &Scene, workload: &Workload, frames: usize) -> Result<[f64; 4]> {
     // Each frame has bytes of its own, as in a replayed trace, so that the copy does not run from the cache.
     let mut random = fastrand::Rng::with_seed(1);
-    let source: Vec<_> = (0..frames).map(|_| (workload.bytes)(&mut random, scene)).collect();
+    let source: Vec<_> = (0..frames).map(|_| workloads::bytes(workload, &mut random, scene)).collect();
     let slots = (0..FRAMES_IN_FLIGHT).map(|_| gpu.commands()).collect::<Result<Vec<_>>>()?;
     let queries =
         vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2 * frames as u32);
@@ -57,7 +60,9 @@ fn measure(gpu: &Gpu, scene: &Scene, workload: &Workload, frames: usize) -> Resu
         scene.stream.write(base, bytes);
         let copied = Instant::now();
         commands.record(|| {
-            commands.timed(queries, 2 * number as u32, || (workload.record)(&Frame { scene, commands, number, base }));
+            commands.timed(queries, 2 * number as u32, || {
+                workloads::record(&Frame { workload, scene, commands, number, base })
+            });
         })?;
         copying += copied - began;
         recording += copied.elapsed();
@@ -80,8 +85,9 @@ fn measure(gpu: &Gpu, scene: &Scene, workload: &Workload, frames: usize) -> Resu
 /// A loop that drew nothing would be fast too.
 fn check(picture: &[u8], workload: &Workload) -> Result {
     let painted = picture.chunks(4).filter(|pixel| pixel[..3] != [0; 3]).count();
-    if painted.abs_diff(workload.painted) > workload.painted / 5 {
-        return Err(format!("{} painted {painted} pixels, not about {}", workload.name, workload.painted).into());
+    let wanted = workloads::painted(workload);
+    if painted.abs_diff(wanted) > wanted / 5 {
+        return Err(format!("{} painted {painted} pixels, not about {wanted}", workload.name).into());
     }
     Ok(())
 }

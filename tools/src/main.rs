@@ -48,7 +48,7 @@ enum Command {
     Replay(replay::Arguments),
     /// Finds the first frame and draw of a trace at which two libraries differ
     Compare(compare::Arguments),
-    /// Times a trace, or the loading of effects, on several libraries
+    /// Times workloads, a trace or the loading of effects on several libraries
     Bench(bench::Arguments),
     /// Lists a compiled effect, disassembles it, or writes its SPIR-V.
     Effect(effect::Arguments),

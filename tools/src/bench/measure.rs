@@ -7,9 +7,9 @@ use std::time::Instant;
 use FNA3D::abi::FNA3D_PresentationParameters;
 use FNA3D::trace::Call;
 use anyhow::{Context, Result, ensure};
+use cpu_time::{ProcessTime, ThreadTime};
 use indicatif::ProgressBar;
 
-use super::{Settings, percentile};
 use crate::files;
 use crate::library::Choice;
 use crate::player::{Event, Options, Player};
@@ -21,19 +21,44 @@ pub const READY: &str = "fnavk-ready";
 /// Timing a frame's latency empties the queue. This many frames fill the queue of any library again.
 const LATENCY_PERIOD: usize = 8;
 
+/// The figures of a trace, in the order in which they are reported. All but the last are milliseconds.
+pub const FIGURES: [&str; 7] =
+    ["mean frame", "median frame", "longest frame", "first frame", "game's thread", "whole process", "peak MB"];
+pub const LATENCY_FIGURES: [&str; 4] = ["start to done", "longest", "present to done", "idle read-back"];
+
+#[derive(clap::Args)]
+pub struct Settings {
+    /// Frames to play before the clock starts
+    #[arg(long, value_name = "FRAMES", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    pub skip: u32,
+    /// Reports how long frames take to complete, instead of how fast they follow each other
+    #[arg(long)]
+    pub latency: bool,
+    /// Waits for the display
+    #[arg(long, conflicts_with = "headless")]
+    pub vsync: bool,
+    /// Shows no window. fnavk then presents nothing, while other libraries present to a hidden window
+    #[arg(long)]
+    pub headless: bool,
+}
+
 #[derive(clap::Args)]
 pub struct Arguments {
+    #[arg(long)]
     input: PathBuf,
     #[arg(long)]
     library: Choice,
     /// The first effect to load
     #[arg(long, default_value_t = 0)]
     from: usize,
+    /// Saves the last frame before the clock starts
+    #[arg(long)]
+    picture: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
 }
 
-pub fn run(Arguments { input, library, from, settings }: Arguments) -> Result<()> {
+pub fn run(Arguments { input, library, from, picture, settings }: Arguments) -> Result<()> {
     let options = Options { headless: settings.headless, vsync: settings.vsync, debug: false };
     if input.is_dir() {
         return effects(&input, from, &library, options);
@@ -55,15 +80,25 @@ pub fn run(Arguments { input, library, from, settings }: Arguments) -> Result<()
         }
     };
     let mut first_frame = None;
-    for _ in 0..settings.skip {
+    for frame in 1..=settings.skip {
         let Some(present) = next_frame(&mut player)? else { break };
+        if frame == settings.skip
+            && let Some(path) = &picture
+        {
+            files::save_png(&player.backbuffer()?, path)?;
+        }
         player.call(present)?;
         first_frame.get_or_insert_with(|| since(launch));
     }
     player.finish()?;
-    let figures = match settings.latency {
-        true => latency(&mut player, next_frame)?,
-        false => throughput(&mut player, next_frame)?.map(|[a, b, c]| [a, b, c, first_frame.unwrap_or(f64::NAN)]),
+    let figures = if settings.latency {
+        latency(&mut player, next_frame)?.map(Vec::from)
+    } else {
+        throughput(&mut player, next_frame)?.map(|Throughput { mean, median, longest, thread, process }| {
+            // The trace is in memory too, and is no part of the library.
+            let megabytes = peak_bytes().map_or(f64::NAN, |peak| (peak - reader.offset() as f64) / 1e6);
+            vec![mean, median, longest, first_frame.unwrap_or(f64::NAN), thread, process, megabytes]
+        })
     };
     ensure!(!player.is_closed(), "the window was closed");
     let needed = if settings.latency { LATENCY_PERIOD } else { 1 };
@@ -77,8 +112,19 @@ pub fn run(Arguments { input, library, from, settings }: Arguments) -> Result<()
 trait NextFrame: FnMut(&mut Player) -> Result<Option<Call<'static>>> {}
 impl<F: FnMut(&mut Player) -> Result<Option<Call<'static>>>> NextFrame for F {}
 
-/// The mean, median and longest frame. The mean includes the work that is still queued at the end.
-fn throughput(player: &mut Player, mut next_frame: impl NextFrame) -> Result<Option<[f64; 3]>> {
+/// Milliseconds a frame.
+struct Throughput {
+    /// This includes the work that is still queued at the end.
+    mean: f64,
+    median: f64,
+    longest: f64,
+    /// The processor time of the thread that makes the calls.
+    thread: f64,
+    process: f64,
+}
+
+fn throughput(player: &mut Player, mut next_frame: impl NextFrame) -> Result<Option<Throughput>> {
+    let (thread_start, process_start) = (ThreadTime::try_now()?, ProcessTime::try_now()?);
     let (mut times, mut frame_start) = (Vec::new(), Instant::now());
     while let Some(present) = next_frame(player)? {
         player.call(present)?;
@@ -86,8 +132,24 @@ fn throughput(player: &mut Player, mut next_frame: impl NextFrame) -> Result<Opt
     }
     // The calls after the last present count too: the GPU works through its queue while they are made.
     player.finish()?;
-    let mean = (times.iter().sum::<f64>() + since(frame_start)) / times.len() as f64;
-    Ok((!times.is_empty()).then(|| [mean, percentile(&times, 0.5), percentile(&times, 1.0)]))
+    if times.is_empty() {
+        return Ok(None);
+    }
+    let frames = times.len() as f64;
+    Ok(Some(Throughput {
+        mean: (times.iter().sum::<f64>() + since(frame_start)) / frames,
+        thread: thread_start.try_elapsed()?.as_secs_f64() * 1e3 / frames,
+        process: process_start.try_elapsed()?.as_secs_f64() * 1e3 / frames,
+        median: percentile(&times, 0.5),
+        longest: percentile(&times, 1.0),
+    }))
+}
+
+/// The most memory that this process has had resident. Only Linux tells.
+fn peak_bytes() -> Option<f64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes: f64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some(kibibytes * 1024.0)
 }
 
 /// The median time to a frame's completion from its start, the longest, the median from its present, and the cost
@@ -141,4 +203,10 @@ fn since(start: Instant) -> f64 {
 
 fn report(figures: &[f64]) {
     println!("{HEADING}{}", figures.iter().map(|figure| format!(" {figure}")).collect::<String>());
+}
+
+/// Of a list that is not empty.
+pub fn percentile(values: &[f64], fraction: f64) -> f64 {
+    let index = ((values.len() - 1) as f64 * fraction).round() as usize;
+    *values.to_vec().select_nth_unstable_by(index, f64::total_cmp).1
 }

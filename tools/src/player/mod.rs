@@ -16,7 +16,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::library::{Api, Choice, Library, messages};
 use crate::window::Window;
-use reflection::Reflection;
+pub use reflection::Reflection;
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {

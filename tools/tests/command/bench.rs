@@ -42,3 +42,49 @@ fn effects_that_do_not_load_are_named_and_left_out() {
     let [total, _, longest] = row(&text, "fnavk ")[..] else { panic!("{text}") };
     assert!(total > longest, "{text}");
 }
+
+#[test]
+fn each_workload_makes_its_draws_and_gets_processor_times() {
+    let desk = Desk::new();
+    let text = desk.fnavk("bench --workloads --headless --runs 1 --frames 2 --skip 1 --out kept").succeeds();
+    let workloads = [
+        ("texture-switches", 4000, 55_400),
+        ("small-batches", 1500, 55_400),
+        ("sprite-flood", 10, 174_000),
+        ("lit-models", 2000, 19_800),
+        ("user-primitives", 2000, 30_700),
+        ("target-switches", 101, 63),
+        ("glyph-uploads", 100, 160),
+        ("new-states", 8, 253),
+    ];
+    for (name, draws, pixels) in workloads {
+        let summary = FNA3D::trace::survey(&desk.read(&format!("kept/{name}.trace"))[..]).unwrap();
+        assert_eq!((summary.frames, summary.draws), (2, 2 * draws), "{name}");
+        let painted = desk.picture(&format!("kept/{name}-1.png")).pixels().filter(|pixel| pixel.0 != [0; 3]).count();
+        assert!(painted.abs_diff(pixels) < pixels / 5, "{name} paints {painted} pixels");
+        let table = text.split_once(name).unwrap().1;
+        let [mean, _, _, _, thread, process, megabytes] = row(table, "fnavk ")[..] else { panic!("{text}") };
+        assert!(mean > 0.0 && thread > 0.0 && process > 0.0 && megabytes > 1.0, "{text}");
+    }
+}
+
+#[test]
+fn the_first_librarys_lead_is_given_for_each_workload_and_in_the_mean() {
+    let desk = Desk::new();
+    std::os::unix::fs::symlink(own_library(), desk.path("other.so")).unwrap();
+    let options = "--only new-states,target-switches --headless --runs 1 --frames 2 --skip 1";
+    let text = desk.fnavk(&format!("bench --workloads fnavk other.so {options}")).succeeds();
+    let (tables, leads) = text.split_once("lead over the best").unwrap();
+    let [first, second, mean] = ["target-switches", "new-states", "geometric mean"].map(|name| row(leads, name)[0]);
+    assert!((first - row(tables, "other.so ")[0] / row(tables, "fnavk ")[0]).abs() < 0.01 * (1.0 + first), "{text}");
+    assert!((mean.powi(2) - first * second).abs() < 0.02 * (1.0 + first + second), "{text}");
+    assert_has(&desk.fnavk("bench trace --only new-states").exits_with(Some(2)), "--workloads");
+}
+
+#[test]
+fn a_library_that_draws_nothing_does_not_win() {
+    let desk = Desk::new();
+    desk.compile("faulty.c", "faulty.so", &["-shared", "-fPIC"]);
+    let arguments = "bench --workloads faulty.so fnavk --only user-primitives --headless --runs 1 --frames 2 --skip 1";
+    desk.fnavk(arguments).env("LOSE_ALL", "1").fails_with("faulty.so draws user-primitives unlike every other library");
+}
