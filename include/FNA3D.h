@@ -692,7 +692,8 @@ FNA3DAPI void FNA3D_EndPassRestore(struct FNA3D_Device *device, struct FNA3D_Eff
 FNA3DAPI uint32_t FNA3D_LinkedVersion(void);
 
 /**
- * Returns the flags that an SDL window needs: `SDL_WINDOW_VULKAN`.
+ * Returns the flags that an SDL window needs: `SDL_WINDOW_VULKAN`, unless fnavk falls back to the game's own library.
+ * Call it on the thread that makes windows, after SDL's video has been initialised.
  */
 FNA3DAPI uint32_t FNA3D_PrepareWindowAttributes(void);
 

@@ -10,6 +10,8 @@ pub mod abi;
 pub mod backup;
 mod device;
 pub mod effect;
+#[allow(unsafe_code)]
+mod fallback;
 pub mod fault;
 pub mod ffi;
 pub mod hud;

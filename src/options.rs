@@ -13,6 +13,8 @@ pub struct Options {
     pub forced_driver: Option<String>,
     /// Part of the name of the GPU to use.
     pub device: Option<String>,
+    /// Passes over software devices. Only the fallback's trial sets this.
+    pub hardware_only: bool,
     /// Names of optional features to leave unused.
     pub disabled: Vec<String>,
     pub frames_in_flight: usize,
@@ -38,6 +40,7 @@ impl Options {
             hdr: flag("FNA3D_ENABLE_HDR_COLORSPACE"),
             forced_driver: text("FNA3D_FORCE_DRIVER"),
             device: text("FNAVK_DEVICE"),
+            hardware_only: false,
             disabled: disabled.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect(),
             frames_in_flight: match text("FNAVK_FRAMES_IN_FLIGHT").as_deref() {
                 Some("1") => 1,

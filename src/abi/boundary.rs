@@ -1,10 +1,12 @@
 //! The edge of every export. Our work runs inside `catch_unwind`; the host's hooks run after it, since they may throw.
 
 use std::cell::Cell;
+use std::ffi::{CStr, c_char};
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 
+use crate::fallback;
 use crate::fault::{Fault, Kind, Result};
 use crate::ffi::FNA3D_LogFunc;
 use crate::log::{self, Level, lock};
@@ -34,6 +36,19 @@ thread_local! {
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_HookLogFunctions(info: FNA3D_LogFunc, warn: FNA3D_LogFunc, error: FNA3D_LogFunc) {
     *lock(&HOOKS) = Hooks { info, warn, error };
+    // SAFETY: the caller vouches for the hooks.
+    unsafe { fallback::set_hooks(callable_hooks()) };
+}
+
+/// The hooks for information, warnings and errors, with standard error in the place of each that is null.
+pub fn callable_hooks() -> [fallback::Hook; 3] {
+    unsafe extern "C-unwind" fn print(text: *const c_char) {
+        // SAFETY: a hook is given a C string.
+        say(None, unsafe { CStr::from_ptr(text) }.to_string_lossy().into());
+    }
+
+    let Hooks { info, warn, error } = *lock(&HOOKS);
+    [info, warn, error].map(|hook| hook.unwrap_or(print))
 }
 
 /// A call of an export: its name alone, or `tracing::traced!`.

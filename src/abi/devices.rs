@@ -10,7 +10,8 @@ use super::boundary::{Export, guard};
 use super::host::Host;
 use super::lock::{BiasedLock, Guard};
 use crate::device::{Device, Handle};
-use crate::fault::Result;
+use crate::fallback;
+use crate::fault::{Fault, Result};
 use crate::ffi::FNA3D_Device;
 use crate::log::lock;
 use crate::window::WindowKey;
@@ -55,9 +56,22 @@ pub fn add(device: Device, window: usize) -> *mut FNA3D_Device {
 pub fn remove(device: *mut FNA3D_Device) -> Result<Box<Host>> {
     let device = handle(device);
     let removed = slot(device).lock().take_if(|(live, _)| *live == device);
-    let (_, host) = removed.ok_or_else(|| device.refusal("device", "device"))?;
+    let (_, host) = removed.ok_or_else(|| refusal(device))?;
     lock(&REGISTRY).free.insert(device.index());
     Ok(host)
+}
+
+pub fn is_any_live() -> bool {
+    let registry = lock(&REGISTRY);
+    registry.free.len() < registry.slots.len()
+}
+
+#[cold]
+fn refusal(device: Handle) -> Fault {
+    if fallback::is_active() {
+        return Fault::refused("the game's own library, which is in use, does not have this function".into());
+    }
+    device.refusal("device", "device")
 }
 
 /// Makes the calling thread's calls on the device the cheapest.
@@ -71,7 +85,7 @@ pub fn with_host<T>(device: *mut FNA3D_Device, work: impl FnOnce(&mut Host) -> R
     let device = handle(device);
     let mut slot = slot(device).lock();
     let Some((_, host)) = slot.as_mut().filter(|(live, _)| *live == device) else {
-        return Err(device.refusal("device", "device"));
+        return Err(refusal(device));
     };
     let outcome = work(host);
     if host.device.has_deferred_wait() {

@@ -21,7 +21,7 @@ mod queue;
 
 pub use self::batch::{PresentRequest, SwapchainDesc};
 pub use self::capabilities::{Capabilities, MAX_SIDE};
-pub use self::core::adapter::describe_devices;
+pub use self::core::adapter::{describe_devices, without_advice};
 pub use self::core::{Statistics, Surface};
 pub use self::gpu::{Fence, Gpu, RawHandles};
 pub use self::host::{PageKind, Readback, Slice, Storage, Surfaces};

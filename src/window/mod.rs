@@ -8,7 +8,7 @@ use std::ffi::c_void;
 
 use ash::vk;
 use native::{NativeWindow, System};
-use sdl::Sdl;
+use sdl::{Sdl, TrialWindow};
 pub use sdl::{VULKAN_WINDOW_FLAG, Watch};
 pub use wayland::{FrameCallbacks, WaylandSurface};
 
@@ -77,6 +77,14 @@ impl Window {
             Source::Native(_) => None,
         }
     }
+}
+
+/// Runs `work` with a hidden Vulkan window of the host's SDL, or with none if the host has no SDL.
+pub fn with_trial_window(work: impl FnOnce(Option<&Window>) -> Result<(), String>) -> Result<(), String> {
+    let Some(sdl) = Sdl::attach() else { return work(None) };
+    let trial = TrialWindow::new(sdl)?;
+    // SAFETY: the window lives until `trial` is dropped.
+    work(Some(&unsafe { Window::find(trial.handle) }?))
 }
 
 /// An option's value: the SDL hint, else the environment variable.

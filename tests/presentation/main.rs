@@ -8,6 +8,7 @@ mod harness;
 
 mod debugging;
 mod desktop;
+mod fallback;
 mod faults;
 mod hosts;
 mod modes;

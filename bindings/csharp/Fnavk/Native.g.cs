@@ -264,7 +264,8 @@ public static unsafe partial class Native
     public static extern uint FNA3D_LinkedVersion();
 
     /// <summary>
-    /// Returns the flags that an SDL window needs: <c>SDL_WINDOW_VULKAN</c>.
+    /// Returns the flags that an SDL window needs: <c>SDL_WINDOW_VULKAN</c>, unless fnavk falls back to the game's own library.
+    /// Call it on the thread that makes windows, after SDL's video has been initialised.
     /// </summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern uint FNA3D_PrepareWindowAttributes();

@@ -4,6 +4,8 @@ use std::ffi::c_void;
 use std::time::Duration;
 
 use super::lifecycle::presentation;
+use fnavk_macros::forward;
+
 use crate::abi::arguments::{bytes_mut, non_negative, not_null, read, write_outputs};
 use crate::abi::boundary::guard;
 use crate::abi::devices::{call, with_device, with_host};
@@ -47,6 +49,7 @@ fn screen(
 /// Ends the frame, and scales the source rectangle of the backbuffer into the destination rectangle of a window. Null
 /// means the whole backbuffer, the whole window, or the window of the presentation parameters. If the frame cannot be
 /// shown, its work is still done.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SwapBuffers(
     device: *mut FNA3D_Device,
@@ -92,6 +95,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SwapBuffers(
 }
 
 /// Applies new presentation parameters, as nearly as the device can. Other resources live on.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_ResetBackbuffer(
     device: *mut FNA3D_Device,
@@ -110,6 +114,7 @@ pub unsafe extern "C-unwind" fn FNA3D_ResetBackbuffer(
 }
 
 /// Reads this frame's pixels, in the backbuffer's format. Those outside the backbuffer are zero.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_ReadBackbuffer(
     device: *mut FNA3D_Device,
@@ -146,6 +151,7 @@ pub unsafe extern "C-unwind" fn FNA3D_ReadBackbuffer(
     })
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_GetBackbufferSize(device: *mut FNA3D_Device, w: *mut i32, h: *mut i32) {
     let size = || with_device(device, |device| Ok(device.presentation().size.map(|side| side as i32).into()));
@@ -153,17 +159,20 @@ pub unsafe extern "C-unwind" fn FNA3D_GetBackbufferSize(device: *mut FNA3D_Devic
     guard("FNA3D_GetBackbufferSize", || unsafe { write_outputs((w, "w"), (h, "h"), size) })
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_GetBackbufferSurfaceFormat(device: *mut FNA3D_Device) -> FNA3D_SurfaceFormat {
     call("FNA3D_GetBackbufferSurfaceFormat", device, |device| Ok(device.presentation().format as i32))
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_GetBackbufferDepthFormat(device: *mut FNA3D_Device) -> FNA3D_DepthFormat {
     call("FNA3D_GetBackbufferDepthFormat", device, |device| Ok(device.presentation().depth as i32))
 }
 
 /// Returns 0 without multisampling.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_GetBackbufferMultiSampleCount(device: *mut FNA3D_Device) -> i32 {
     call("FNA3D_GetBackbufferMultiSampleCount", device, |device| match device.presentation().samples {

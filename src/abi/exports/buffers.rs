@@ -2,6 +2,8 @@
 
 use std::ffi::c_void;
 
+use fnavk_macros::forward;
+
 use crate::abi::arguments::{array, bytes_mut, enum_value, handle, non_negative, not_null, pointer, within};
 use crate::abi::boundary::{Export, guard};
 use crate::abi::devices::{call, with_device};
@@ -75,6 +77,7 @@ unsafe fn get(
 }
 
 /// A new buffer is all zeros, and can be up to 1 GiB.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_GenVertexBuffer(
     device: *mut FNA3D_Device,
@@ -86,6 +89,7 @@ pub extern "C-unwind" fn FNA3D_GenVertexBuffer(
     create(export, device, BufferKind::Vertex, [dynamic.into(), usage, size_in_bytes])
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_AddDisposeVertexBuffer(device: *mut FNA3D_Device, buffer: *mut FNA3D_Buffer) {
     let export = traced!(device, AddDisposeVertexBuffer { buffer });
@@ -94,6 +98,7 @@ pub extern "C-unwind" fn FNA3D_AddDisposeVertexBuffer(device: *mut FNA3D_Device,
 
 /// `data` is tightly packed. With a larger `vertexStride`, the rest of each vertex is left as it is. No option waits,
 /// and `Discard` costs only the bytes written.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetVertexBufferData(
     device: *mut FNA3D_Device,
@@ -116,6 +121,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetVertexBufferData(
 }
 
 /// `data` is tightly packed.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_GetVertexBufferData(
     device: *mut FNA3D_Device,
@@ -135,6 +141,7 @@ pub unsafe extern "C-unwind" fn FNA3D_GetVertexBufferData(
     })
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_GenIndexBuffer(
     device: *mut FNA3D_Device,
@@ -146,12 +153,14 @@ pub extern "C-unwind" fn FNA3D_GenIndexBuffer(
     create(export, device, BufferKind::Index, [dynamic.into(), usage, size_in_bytes])
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_AddDisposeIndexBuffer(device: *mut FNA3D_Device, buffer: *mut FNA3D_Buffer) {
     let export = traced!(device, AddDisposeIndexBuffer { buffer });
     call(export, device, |device| device.dispose_buffer(BufferKind::Index, handle(buffer)))
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetIndexBufferData(
     device: *mut FNA3D_Device,
@@ -173,6 +182,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetIndexBufferData(
     })
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_GetIndexBufferData(
     device: *mut FNA3D_Device,

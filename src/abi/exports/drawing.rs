@@ -2,6 +2,8 @@
 
 use std::ffi::c_char;
 
+use fnavk_macros::forward;
+
 use crate::abi::arguments::{array, enum_value, handle, label, non_negative, read, within};
 use crate::abi::boundary::guard;
 use crate::abi::declarations::stream_binding;
@@ -16,6 +18,7 @@ use crate::trace::IndexedRange;
 use crate::xna::MAX_STREAMS;
 
 /// Clears the named aspects of every bound target, whatever the viewport, scissor and write masks.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_Clear(
     device: *mut FNA3D_Device,
@@ -45,6 +48,7 @@ pub unsafe extern "C-unwind" fn FNA3D_Clear(
 
 /// Binds up to 16 vertex streams. The last two arguments are not needed: the bindings are always compared, and the
 /// draw's own `baseVertex` is the one that counts.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_ApplyVertexBufferBindings(
     device: *mut FNA3D_Device,
@@ -111,6 +115,7 @@ fn indexed(
 }
 
 /// `minVertexIndex` and `numVertices` are hints, and are ignored.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_DrawIndexedPrimitives(
     device: *mut FNA3D_Device,
@@ -137,6 +142,7 @@ pub extern "C-unwind" fn FNA3D_DrawIndexedPrimitives(
 }
 
 /// `minVertexIndex` and `numVertices` are hints, and are ignored.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_DrawInstancedPrimitives(
     device: *mut FNA3D_Device,
@@ -159,6 +165,7 @@ pub extern "C-unwind" fn FNA3D_DrawInstancedPrimitives(
     })
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_DrawPrimitives(
     device: *mut FNA3D_Device,
@@ -179,6 +186,7 @@ pub extern "C-unwind" fn FNA3D_DrawPrimitives(
 }
 
 /// Leaves a label among the draws, for a debugger such as RenderDoc.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetStringMarker(device: *mut FNA3D_Device, text: *const c_char) {
     let export = traced!(device, SetStringMarker { text_with_nul: tracing::marker(text) });

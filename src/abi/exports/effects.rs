@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use fnavk_macros::forward;
+
 use crate::abi::arguments::{array, handle, pointer, write, write_output, write_outputs};
 use crate::abi::boundary::guard;
 use crate::abi::devices::with_host;
@@ -28,6 +30,7 @@ fn add(
 
 /// Loads a Direct3D 9 `fx_2_0` binary, bare or in XNA's wrapper. If it is refused, an error is raised, `effect` is null,
 /// and `effectData` is an empty reflection that holds the error.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_CreateEffect(
     device: *mut FNA3D_Device,
@@ -66,6 +69,7 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateEffect(
 }
 
 /// The clone has the source's values and technique, shares its shaders, and may outlive it.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_CloneEffect(
     device: *mut FNA3D_Device,
@@ -86,6 +90,7 @@ pub unsafe extern "C-unwind" fn FNA3D_CloneEffect(
 }
 
 /// Frees the reflection too. Shaders that are in force stay so.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_AddDisposeEffect(device: *mut FNA3D_Device, effect: *mut FNA3D_Effect) {
     let export = traced!(device, AddDisposeEffect { effect });
@@ -93,6 +98,7 @@ pub extern "C-unwind" fn FNA3D_AddDisposeEffect(device: *mut FNA3D_Device, effec
 }
 
 /// `technique` points into the effect's own reflection.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_SetEffectTechnique(
     device: *mut FNA3D_Device,
@@ -110,6 +116,7 @@ pub extern "C-unwind" fn FNA3D_SetEffectTechnique(
 
 /// Reads the parameters' values and puts a pass's shaders in force; a stage that the pass does not set stays as it is.
 /// The pass's render and sampler states are only listed in `stateChanges`, for the host to set.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_ApplyEffect(
     device: *mut FNA3D_Device,
@@ -145,6 +152,7 @@ unsafe fn apply_effect(
 }
 
 /// Applies the first pass, remembering the shaders and constants that were in force.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_BeginPassRestore(
     device: *mut FNA3D_Device,
@@ -168,6 +176,7 @@ pub unsafe extern "C-unwind" fn FNA3D_BeginPassRestore(
 }
 
 /// Brings back what `FNA3D_BeginPassRestore` remembered.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_EndPassRestore(device: *mut FNA3D_Device, effect: *mut FNA3D_Effect) {
     let export = traced!(device, EndPassRestore { effect });

@@ -2,12 +2,17 @@
 //! they run outside [`guard`]. So does the decoder, which calls the read callback: it must refuse bad files without a
 //! panic, and the fuzz target `image` checks that.
 
+use std::collections::BTreeSet;
 use std::ffi::{c_char, c_void};
 use std::slice;
+use std::sync::Mutex;
+
+use fnavk_macros::forward;
 
 use crate::abi::boundary::guard;
 use crate::fault::{Fault, refuse};
 use crate::image::{self, BLOCK, Encoding, Fit};
+use crate::log::lock;
 
 pub type FNA3D_Image_ReadFunc =
     Option<unsafe extern "C-unwind" fn(context: *mut c_void, data: *mut c_char, size: i32) -> i32>;
@@ -15,6 +20,9 @@ pub type FNA3D_Image_SkipFunc = Option<unsafe extern "C-unwind" fn(context: *mut
 pub type FNA3D_Image_EOFFunc = Option<unsafe extern "C-unwind" fn(context: *mut c_void) -> i32>;
 pub type FNA3D_Image_WriteFunc =
     Option<unsafe extern "C-unwind" fn(context: *mut c_void, data: *mut c_void, size: i32)>;
+
+/// The images that the host has yet to free. They are still ours to free if the game falls back to its own library.
+static LOADED: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
 
 impl From<image::Error> for Fault {
     fn from(error: image::Error) -> Self {
@@ -30,6 +38,7 @@ impl From<image::Error> for Fault {
 ///
 /// # Safety
 /// `read_func` must accept `context`, and `w`, `h` and `len` must be null or writable.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_Image_Load(
     read_func: FNA3D_Image_ReadFunc,
@@ -71,7 +80,9 @@ pub unsafe extern "C-unwind" fn FNA3D_Image_Load(
         picture.clear_invisible_colour();
         let [width, height] = picture.size();
         report([width as i32, height as i32, picture.len() as i32]);
-        Ok(picture.into_raw())
+        let pixels = picture.into_raw();
+        lock(&LOADED).insert(pixels.addr());
+        Ok(pixels)
     })
 }
 
@@ -79,8 +90,10 @@ pub unsafe extern "C-unwind" fn FNA3D_Image_Load(
 ///
 /// # Safety
 /// `mem` must be null, or such a result that has not been freed.
+#[forward(!lock(&LOADED).contains(&mem.addr()))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_Image_Free(mem: *mut u8) {
+    lock(&LOADED).remove(&mem.addr());
     // SAFETY: it came from `Picture::into_raw`, which gives a block of the C heap.
     unsafe { libc::free(mem.cast()) }
 }
@@ -89,6 +102,7 @@ pub unsafe extern "C-unwind" fn FNA3D_Image_Free(mem: *mut u8) {
 ///
 /// # Safety
 /// `write_func` must accept `context`, and `data` must hold `src_w` by `src_h` pixels.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_Image_SavePNG(
     write_func: FNA3D_Image_WriteFunc,
@@ -107,6 +121,7 @@ pub unsafe extern "C-unwind" fn FNA3D_Image_SavePNG(
 ///
 /// # Safety
 /// `write_func` must accept `context`, and `data` must hold `src_w` by `src_h` pixels.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_Image_SaveJPG(
     write_func: FNA3D_Image_WriteFunc,

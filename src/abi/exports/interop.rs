@@ -1,5 +1,7 @@
 //! Sharing Vulkan objects with a host that draws for itself.
 
+use fnavk_macros::forward;
+
 use crate::abi::arguments::{pointer, read, write};
 use crate::abi::devices::call;
 use crate::fault::{Result, refuse};
@@ -14,6 +16,7 @@ fn check_version(version: u32) -> Result {
 
 /// Gives the device's Vulkan handles. Set `version` first. The family's first queue is ours, and is used from our own
 /// thread: submit to it only between a read-back and the next call.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_GetSysRendererEXT(
     device: *mut FNA3D_Device,
@@ -42,6 +45,7 @@ pub unsafe extern "C-unwind" fn FNA3D_GetSysRendererEXT(
 
 /// Wraps a 2D image and view of the host's for sampling. The host keeps the image in the layout
 /// `SHADER_READ_ONLY_OPTIMAL`, and may destroy both once `FNA3D_AddDisposeTexture` has returned.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_CreateSysTextureEXT(
     device: *mut FNA3D_Device,

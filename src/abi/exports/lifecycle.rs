@@ -2,11 +2,14 @@
 
 use std::ffi::c_void;
 
+use fnavk_macros::forward;
+
 use crate::abi::arguments::{enum_value, non_negative, read, write_outputs};
-use crate::abi::boundary::guard;
+use crate::abi::boundary::{callable_hooks, guard};
 use crate::abi::devices::{self, call, with_device};
 use crate::abi::{exit, lock, trace_file};
 use crate::device::{Device, Presentation};
+use crate::fallback::Original;
 use crate::fault::{Fault, Result, refuse};
 use crate::ffi::*;
 use crate::log;
@@ -28,18 +31,27 @@ pub(super) fn presentation(raw: &FNA3D_PresentationParameters) -> Result<Present
 }
 
 /// Equals `FNA3D_COMPILED_VERSION` of the headers that came with the library.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_LinkedVersion() -> u32 {
     FNA3D_COMPILED_VERSION
 }
 
-/// Returns the flags that an SDL window needs: `SDL_WINDOW_VULKAN`.
+/// Returns the flags that an SDL window needs: `SDL_WINDOW_VULKAN`, unless fnavk falls back to the game's own library.
+/// Call it on the thread that makes windows, after SDL's video has been initialised.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_PrepareWindowAttributes() -> u32 {
-    VULKAN_WINDOW_FLAG
+    const NAME: &str = "FNA3D_PrepareWindowAttributes";
+    // The game's own library could do nothing with a device of ours.
+    let original = guard(NAME, || Ok(if devices::is_any_live() { None } else { Original::choose() }));
+    // SAFETY: the host vouched for its hooks when it set them. They may throw, so this is outside the guard.
+    let flags = original.and_then(|original| unsafe { original.start(callable_hooks) });
+    guard(NAME, || Ok(flags.unwrap_or(VULKAN_WINDOW_FLAG)))
 }
 
 /// Gives a window's size in pixels.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_GetDrawableSize(window: *mut c_void, w: *mut i32, h: *mut i32) {
     // SAFETY: `w` and `h` are each null or point to an integer, and a window is a live one.
@@ -56,6 +68,7 @@ pub unsafe extern "C-unwind" fn FNA3D_GetDrawableSize(window: *mut c_void, w: *m
 
 /// Makes a device, which is headless if the window is null. Debug mode turns on Vulkan's validation layer. If there is
 /// no device to be had, it raises an error and returns null.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_CreateDevice(
     presentation_parameters: *mut FNA3D_PresentationParameters,
@@ -83,6 +96,7 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateDevice(
 }
 
 /// Waits for the GPU, then frees the device and every resource that is left.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_DestroyDevice(device: *mut FNA3D_Device) {
     guard("FNA3D_DestroyDevice", || devices::remove(device).map(|_host| trace_file::finish(device)))
@@ -92,33 +106,39 @@ fn supports(name: &'static str, device: *mut FNA3D_Device, formats: &[SurfaceFor
     call(name, device, |device| Ok(formats.iter().all(|&format| device.capabilities().color(format).can_sample).into()))
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_SupportsDXT1(device: *mut FNA3D_Device) -> u8 {
     supports("FNA3D_SupportsDXT1", device, &[SurfaceFormat::Dxt1])
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_SupportsS3TC(device: *mut FNA3D_Device) -> u8 {
     supports("FNA3D_SupportsS3TC", device, &[SurfaceFormat::Dxt3, SurfaceFormat::Dxt5])
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_SupportsBC7(device: *mut FNA3D_Device) -> u8 {
     supports("FNA3D_SupportsBC7", device, &[SurfaceFormat::Bc7])
 }
 
 /// True of every device.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_SupportsHardwareInstancing(device: *mut FNA3D_Device) -> u8 {
     call("FNA3D_SupportsHardwareInstancing", device, |_| Ok(1))
 }
 
 /// True of every device.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_SupportsNoOverwrite(device: *mut FNA3D_Device) -> u8 {
     call("FNA3D_SupportsNoOverwrite", device, |_| Ok(1))
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_SupportsSRGBRenderTargets(device: *mut FNA3D_Device) -> u8 {
     call("FNA3D_SupportsSRGBRenderTargets", device, |device| {
@@ -127,6 +147,7 @@ pub extern "C-unwind" fn FNA3D_SupportsSRGBRenderTargets(device: *mut FNA3D_Devi
 }
 
 /// Gives 16 and 4.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_GetMaxTextureSlots(
     device: *mut FNA3D_Device,
@@ -142,6 +163,7 @@ pub unsafe extern "C-unwind" fn FNA3D_GetMaxTextureSlots(
 
 /// Returns the sample count that a target of this format would get: the next one up that the device has, else
 /// its highest.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_GetMaxMultiSampleCount(
     device: *mut FNA3D_Device,

@@ -1,6 +1,12 @@
 //! The exported functions, by subject. Their doc comments become those of the C headers and the C# bindings.
 //!
-//! An export only checks and converts its arguments. XNA's rules are in `device`.
+//! An export only checks and converts its arguments. XNA's rules are in `device`. Each of FNA3D's exports has
+//! `#[forward]`, for when the game runs on its own library; see `fallback`.
+
+#![allow(
+    clippy::not_unsafe_ptr_arg_deref,
+    reason = "only the shared library has a backup to forward to, and Rust never calls that"
+)]
 
 mod backbuffer;
 mod buffers;

@@ -1,5 +1,7 @@
 //! Occlusion queries.
 
+use fnavk_macros::forward;
+
 use crate::abi::arguments::{handle, pointer};
 use crate::abi::boundary::guard;
 use crate::abi::devices::{call, with_device};
@@ -7,12 +9,14 @@ use crate::abi::tracing;
 use crate::abi::tracing::traced;
 use crate::ffi::*;
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_CreateQuery(device: *mut FNA3D_Device) -> *mut FNA3D_Query {
     let export = traced!(device, CreateQuery {});
     call(export, device, |device| Ok(pointer(device.create_query())))
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_AddDisposeQuery(device: *mut FNA3D_Device, query: *mut FNA3D_Query) {
     let export = traced!(device, AddDisposeQuery { query });
@@ -20,12 +24,14 @@ pub extern "C-unwind" fn FNA3D_AddDisposeQuery(device: *mut FNA3D_Device, query:
 }
 
 /// One query can be open at a time. It may span clears, target switches and frames.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_QueryBegin(device: *mut FNA3D_Device, query: *mut FNA3D_Query) {
     let export = traced!(device, QueryBegin { query });
     call(export, device, |device| device.begin_query(handle(query)))
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_QueryEnd(device: *mut FNA3D_Device, query: *mut FNA3D_Query) {
     let export = traced!(device, QueryEnd { query });
@@ -33,12 +39,14 @@ pub extern "C-unwind" fn FNA3D_QueryEnd(device: *mut FNA3D_Device, query: *mut F
 }
 
 /// Never waits, and becomes true without a present.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_QueryComplete(device: *mut FNA3D_Device, query: *mut FNA3D_Query) -> u8 {
     call("FNA3D_QueryComplete", device, |device| Ok(device.is_query_complete(handle(query))?.into()))
 }
 
 /// Returns the samples that passed, waiting for them if the query is not complete.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_QueryPixelCount(device: *mut FNA3D_Device, query: *mut FNA3D_Query) -> i32 {
     let export = traced!(device, QueryPixelCount { query });

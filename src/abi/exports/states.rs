@@ -1,14 +1,18 @@
 //! Render and sampler states. Each draw keeps the state of its own moment.
 
+use fnavk_macros::forward;
+
 use crate::abi::arguments::{borrow, enum_value, handle, is_not, read, within, write_output};
 use crate::abi::boundary::guard;
 use crate::abi::devices::{call, with_device, with_host};
 use crate::abi::tracing::traced;
 use crate::abi::{repeats, tracing};
+use crate::fallback;
 use crate::fault::Result;
 use crate::ffi::*;
 use crate::xna::*;
 
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetViewport(device: *mut FNA3D_Device, viewport: *mut FNA3D_Viewport) {
     let export = traced!(device, SetViewport { viewport });
@@ -20,6 +24,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetViewport(device: *mut FNA3D_Device, vie
 }
 
 /// The rectangle is cut to the target at each draw. With no area, it hides everything.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetScissorRect(device: *mut FNA3D_Device, scissor: *mut FNA3D_Rect) {
     let export = traced!(device, SetScissorRect { scissor });
@@ -30,6 +35,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetScissorRect(device: *mut FNA3D_Device, 
     })
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_GetBlendFactor(device: *mut FNA3D_Device, blend_factor: *mut FNA3D_Color) {
     let factor =
@@ -38,6 +44,7 @@ pub unsafe extern "C-unwind" fn FNA3D_GetBlendFactor(device: *mut FNA3D_Device, 
     guard("FNA3D_GetBlendFactor", || unsafe { write_output(blend_factor, "blendFactor", factor) })
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetBlendFactor(device: *mut FNA3D_Device, blend_factor: *mut FNA3D_Color) {
     let export = traced!(device, SetBlendFactor { blend_factor });
@@ -48,11 +55,13 @@ pub unsafe extern "C-unwind" fn FNA3D_SetBlendFactor(device: *mut FNA3D_Device, 
     })
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_GetMultiSampleMask(device: *mut FNA3D_Device) -> i32 {
     call("FNA3D_GetMultiSampleMask", device, |device| Ok(device.sample_mask()))
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_SetMultiSampleMask(device: *mut FNA3D_Device, mask: i32) {
     let export = traced!(device, SetMultiSampleMask { mask });
@@ -62,11 +71,13 @@ pub extern "C-unwind" fn FNA3D_SetMultiSampleMask(device: *mut FNA3D_Device, mas
     })
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_GetReferenceStencil(device: *mut FNA3D_Device) -> i32 {
     call("FNA3D_GetReferenceStencil", device, |device| Ok(device.stencil_reference()))
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_SetReferenceStencil(device: *mut FNA3D_Device, reference: i32) {
     let export = traced!(device, SetReferenceStencil { reference });
@@ -107,6 +118,7 @@ unsafe fn set_blend_state(name: &'static str, device: *mut FNA3D_Device, state: 
 }
 
 /// Sets the blend factor and the multisample mask too.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetBlendState(device: *mut FNA3D_Device, blend_state: *mut FNA3D_BlendState) {
     // SAFETY: `blend_state` is null or points to a blend state.
@@ -114,8 +126,13 @@ pub unsafe extern "C-unwind" fn FNA3D_SetBlendState(device: *mut FNA3D_Device, b
 }
 
 /// The same as `FNA3D_SetBlendState`.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_ApplyBlendState(device: *mut FNA3D_Device, blend_state: *mut FNA3D_BlendState) {
+    if fallback::is_active() {
+        // SAFETY: the arguments are the same. FNA3D has only this form.
+        return unsafe { FNA3D_SetBlendState(device, blend_state) };
+    }
     // SAFETY: `blend_state` is null or points to a blend state.
     unsafe { set_blend_state("FNA3D_ApplyBlendState", device, blend_state) }
 }
@@ -159,6 +176,7 @@ unsafe fn set_depth_stencil_state(name: &'static str, device: *mut FNA3D_Device,
 }
 
 /// Sets the reference stencil too. Clockwise as displayed is the front face.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetDepthStencilState(
     device: *mut FNA3D_Device,
@@ -169,11 +187,16 @@ pub unsafe extern "C-unwind" fn FNA3D_SetDepthStencilState(
 }
 
 /// The same as `FNA3D_SetDepthStencilState`.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_ApplyDepthStencilState(
     device: *mut FNA3D_Device,
     depth_stencil_state: *mut FNA3D_DepthStencilState,
 ) {
+    if fallback::is_active() {
+        // SAFETY: the arguments are the same. FNA3D has only this form.
+        return unsafe { FNA3D_SetDepthStencilState(device, depth_stencil_state) };
+    }
     // SAFETY: `depth_stencil_state` is null or points to a depth-stencil state.
     unsafe { set_depth_stencil_state("FNA3D_ApplyDepthStencilState", device, depth_stencil_state) }
 }
@@ -187,6 +210,7 @@ fn finite(value: f32, name: &'static str) -> Result<f32> {
 }
 
 /// `depthBias` is a fraction of the depth range, as in XNA.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_ApplyRasterizerState(
     device: *mut FNA3D_Device,
@@ -240,6 +264,7 @@ fn sampler_state(raw: &FNA3D_SamplerState) -> Result<Sampler> {
 }
 
 /// Sets one of the 16 pixel samplers. A null texture, or one of the wrong kind, samples as (0, 0, 0, 1).
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_VerifySampler(
     device: *mut FNA3D_Device,
@@ -275,6 +300,7 @@ unsafe fn set_sampler(
 }
 
 /// Sets one of the 4 vertex samplers.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_VerifyVertexSampler(
     device: *mut FNA3D_Device,

@@ -1,5 +1,7 @@
 //! Render targets and renderbuffers.
 
+use fnavk_macros::forward;
+
 use crate::abi::arguments::{array, enum_value, handle, non_negative, pointer, read, side, within};
 use crate::abi::devices::call;
 use crate::abi::tracing;
@@ -21,6 +23,7 @@ fn target_binding(raw: &FNA3D_RenderTargetBinding) -> Result<TargetBinding> {
 
 /// Binds up to four targets, or with none the backbuffer. Targets always keep their contents until they are cleared.
 /// After a refusal, clears and draws go nowhere until the next call that is accepted.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetRenderTargets(
     device: *mut FNA3D_Device,
@@ -53,6 +56,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetRenderTargets(
 }
 
 /// Resolves a target's samples into its texture and rebuilds its mips. Call it after binding the next targets.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_ResolveTarget(device: *mut FNA3D_Device, target: *mut FNA3D_RenderTargetBinding) {
     let export = traced!(device, ResolveTarget { target });
@@ -63,6 +67,7 @@ pub unsafe extern "C-unwind" fn FNA3D_ResolveTarget(device: *mut FNA3D_Device, t
 }
 
 /// Makes the samples of a multisampled target. A count that the device lacks becomes the next one up, else its highest.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_GenColorRenderbuffer(
     device: *mut FNA3D_Device,
@@ -80,6 +85,7 @@ pub extern "C-unwind" fn FNA3D_GenColorRenderbuffer(
     })
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_GenDepthStencilRenderbuffer(
     device: *mut FNA3D_Device,
@@ -96,6 +102,7 @@ pub extern "C-unwind" fn FNA3D_GenDepthStencilRenderbuffer(
     })
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_AddDisposeRenderbuffer(
     device: *mut FNA3D_Device,

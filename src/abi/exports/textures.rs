@@ -2,6 +2,8 @@
 
 use std::ffi::{c_char, c_void};
 
+use fnavk_macros::forward;
+
 use crate::abi::arguments::{array, bytes_mut, enum_value, handle, label, non_negative, not_null, pointer, side};
 use crate::abi::boundary::{Export, guard};
 use crate::abi::devices::{call, with_device};
@@ -27,6 +29,7 @@ fn create(
 }
 
 /// A new texture is all zeros. Returns null if the device lacks the format.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_CreateTexture2D(
     device: *mut FNA3D_Device,
@@ -41,6 +44,7 @@ pub extern "C-unwind" fn FNA3D_CreateTexture2D(
     create(export, device, (TextureKind::Flat, format, is_render_target), size, level_count)
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_CreateTexture3D(
     device: *mut FNA3D_Device,
@@ -55,6 +59,7 @@ pub extern "C-unwind" fn FNA3D_CreateTexture3D(
     create(export, device, (TextureKind::Volume, format, 0), size, level_count)
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_CreateTextureCube(
     device: *mut FNA3D_Device,
@@ -69,6 +74,7 @@ pub extern "C-unwind" fn FNA3D_CreateTextureCube(
 }
 
 /// Draws that have been made still see the texture. Any thread may dispose of a resource.
+#[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_AddDisposeTexture(device: *mut FNA3D_Device, texture: *mut FNA3D_Texture) {
     let export = traced!(device, AddDisposeTexture { texture });
@@ -76,6 +82,7 @@ pub extern "C-unwind" fn FNA3D_AddDisposeTexture(device: *mut FNA3D_Device, text
 }
 
 /// Names a texture for a debugger such as RenderDoc.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetTextureName(
     device: *mut FNA3D_Device,
@@ -161,6 +168,7 @@ impl Texels {
     }
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetTextureData2D(
     device: *mut FNA3D_Device,
@@ -187,6 +195,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureData2D(
     unsafe { texels.set(export, device, data, data_length) }
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetTextureData3D(
     device: *mut FNA3D_Device,
@@ -215,6 +224,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureData3D(
     unsafe { texels.set(export, device, data, data_length) }
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataCube(
     device: *mut FNA3D_Device,
@@ -244,6 +254,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataCube(
 }
 
 /// Fills three textures from the planes of a video frame, which follow each other in `data`.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataYUV(
     device: *mut FNA3D_Device,
@@ -291,6 +302,7 @@ pub unsafe extern "C-unwind" fn FNA3D_SetTextureDataYUV(
 }
 
 /// Waits for every earlier call to take effect.
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_GetTextureData2D(
     device: *mut FNA3D_Device,
@@ -311,6 +323,7 @@ pub unsafe extern "C-unwind" fn FNA3D_GetTextureData2D(
     unsafe { Texels::flat(texture, [x, y, w, h], level).get(export, device, data, data_length) }
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_GetTextureData3D(
     device: *mut FNA3D_Device,
@@ -333,6 +346,7 @@ pub unsafe extern "C-unwind" fn FNA3D_GetTextureData3D(
     unsafe { Texels::volume(texture, [x, y, z], [w, h, d], level).get(export, device, data, data_length) }
 }
 
+#[forward]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNA3D_GetTextureDataCube(
     device: *mut FNA3D_Device,

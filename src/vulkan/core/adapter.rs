@@ -105,6 +105,12 @@ pub fn no_device(cause: &str) -> String {
     format!("no usable Vulkan device: {cause}. {ADVICE}.")
 }
 
+/// The cause in a message of [`no_device`], whose advice is for a game that has nothing else to run on.
+pub fn without_advice(message: &str) -> &str {
+    let cause = message.strip_suffix(&format!(". {ADVICE}.")).and_then(|rest| rest.split_once(": "));
+    cause.map_or(message, |(_, cause)| cause)
+}
+
 /// The kind's place in the order of preference, and its name.
 fn kind(properties: &vk::PhysicalDeviceProperties, options: &Options) -> (u8, &'static str) {
     match properties.device_type {
@@ -130,6 +136,9 @@ fn examine(
             && !name.to_lowercase().contains(&wanted.to_lowercase())
         {
             return Err(format!("FNAVK_DEVICE asks for \"{wanted}\""));
+        }
+        if options.hardware_only && properties.device_type == vk::PhysicalDeviceType::CPU {
+            return Err("it is not a GPU".into());
         }
         if properties.api_version < API_VERSION {
             return Err("Vulkan 1.1 is needed".into());

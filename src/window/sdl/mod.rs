@@ -1,5 +1,6 @@
 //! The SDL that the host has loaded. We link neither version, since loading a second SDL would split its state.
 
+mod trial;
 mod watch;
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
@@ -7,6 +8,7 @@ use std::sync::Mutex;
 
 use ash::vk;
 use libloading::Library;
+pub use trial::TrialWindow;
 pub use watch::Watch;
 
 use super::WaylandSurface;
@@ -75,7 +77,7 @@ pub struct Sdl {
     remove_watch: unsafe extern "C" fn(EventFilter, *mut c_void),
     vulkan_entry_point: unsafe extern "C" fn() -> Option<vk::PFN_vkGetInstanceProcAddr>,
     unload_vulkan: unsafe extern "C" fn(),
-    _library: Library,
+    library: Library,
 }
 
 /// Each SDL seen so far. They stay loaded, so their functions stay valid.
@@ -141,7 +143,7 @@ impl Sdl {
             remove_watch: function!(if three { "SDL_RemoveEventWatch" } else { "SDL_DelEventWatch" }),
             vulkan_entry_point: function!("SDL_Vulkan_GetVkGetInstanceProcAddr"),
             unload_vulkan: function!("SDL_Vulkan_UnloadLibrary"),
-            _library: library,
+            library,
         })
     }
 

@@ -18,6 +18,8 @@ pub struct Profile {
     /// What images of a format cannot do.
     pub lacks: fn(vk::Format) -> Can,
     pub heap_bytes: u64,
+    /// What kind of device it says it is.
+    pub device_type: Option<vk::PhysicalDeviceType>,
     /// Lists each device twice, as if the machine had a second GPU.
     pub has_twin: bool,
     /// Makes it a device of the portability subset, with these features and [`Profile::STRIDE_ALIGNMENT`].
@@ -33,7 +35,14 @@ impl Profile {
 
 impl Default for Profile {
     fn default() -> Self {
-        Self { limits: |_| {}, lacks: |_| Can::empty(), heap_bytes: u64::MAX, has_twin: false, subset: None }
+        Self {
+            limits: |_| {},
+            lacks: |_| Can::empty(),
+            heap_bytes: u64::MAX,
+            device_type: None,
+            has_twin: false,
+            subset: None,
+        }
     }
 }
 
@@ -66,10 +75,10 @@ fn amend_link<T: vk::TaggedStructure>(chain: *mut c_void, amend: impl FnOnce(&mu
 
 amended! {
     properties: PFN_vkGetPhysicalDeviceProperties(device: vk::PhysicalDevice)
-        -> out: vk::PhysicalDeviceProperties => (profile().limits)(&mut out.limits);
+        -> out: vk::PhysicalDeviceProperties => amend_properties(out);
     properties2: PFN_vkGetPhysicalDeviceProperties2(device: vk::PhysicalDevice)
         -> out: vk::PhysicalDeviceProperties2 => {
-            (profile().limits)(&mut out.properties.limits);
+            amend_properties(&mut out.properties);
             amend_link(out.p_next, |subset: &mut vk::PhysicalDevicePortabilitySubsetPropertiesKHR| {
                 subset.min_vertex_input_binding_stride_alignment = Profile::STRIDE_ALIGNMENT;
             });
@@ -161,4 +170,10 @@ unsafe extern "system" fn extensions(
         all.extend(added.flat_map(|name| vk::ExtensionProperties::default().spec_version(1).extension_name(name)));
         offer(&all, count, out)
     })
+}
+
+fn amend_properties(properties: &mut vk::PhysicalDeviceProperties) {
+    let profile = profile();
+    (profile.limits)(&mut properties.limits);
+    properties.device_type = profile.device_type.unwrap_or(properties.device_type);
 }

@@ -6,6 +6,9 @@
 
 #![cfg(target_os = "linux")]
 
+#[path = "../../../src/fallback/redirect.rs"]
+mod shared;
+
 use std::ffi::{CStr, CString, OsStr, c_char, c_uint};
 use std::fs::{self, File};
 use std::io::{Read, Write};
@@ -13,12 +16,11 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-/// The variable that names the file to load instead.
-pub const LIBRARY_VARIABLE: &str = "FNAVK_RUN_LIBRARY";
+pub use shared::LIBRARY_VARIABLE;
+use shared::REPLACED_ALIAS;
+
 /// The variable that names a file, to which the path of each replaced library is appended.
 pub const REPORT_VARIABLE: &str = "FNAVK_RUN_REPORT";
-/// No file can have this path. fnavk's fallback opens it to get the library that was replaced.
-const REPLACED_ALIAS: &CStr = c"/dev/null/replaced-by-fnavk";
 
 struct Redirection {
     from: CString,

@@ -14,7 +14,7 @@ use super::platform::Platform;
 use super::search::NAMES;
 
 /// The shared library that was built together with this command.
-static EMBEDDED: &[u8] = fnavk_embed::shared_library!(FNA3D);
+static EMBEDDED: &[u8] = fnavk_macros::shared_library!(FNA3D);
 
 pub struct Build {
     pub bytes: Cow<'static, [u8]>,

@@ -17,7 +17,7 @@ use crate::install::builds::Builds;
 use crate::install::platform::Platform;
 use crate::install::transaction::{self, Change, Content};
 
-static MODULE: &[u8] = fnavk_embed::shared_library!(fnavk_redirect);
+static MODULE: &[u8] = fnavk_macros::shared_library!(fnavk_redirect);
 
 /// The file in which the module notes each library that it replaces.
 pub struct Report(NamedTempFile);

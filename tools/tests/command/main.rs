@@ -5,6 +5,7 @@
 mod bench;
 mod compare;
 mod demo;
+mod fallback;
 mod games;
 mod install;
 mod interruption;

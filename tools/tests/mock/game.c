@@ -1,8 +1,9 @@
-/* A game: `game LIBRARY [EXPORT...]`. It loads the library as FNA does, draws one pixel, and prints what it got.
- * Before it destroys its device, it calls each EXPORT with zeros. */
+/* A game: `game LIBRARY [EXPORT...]`. It loads the library, leaves its directory, draws one pixel, and prints what it
+ * got. Before it destroys its device, it calls each EXPORT with zeros. */
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <FNA3D.h>
 
 #ifdef _WIN32
@@ -44,6 +45,9 @@ int main(int count, char **arguments) {
     library = count > 1 ? open_library(arguments[1]) : NULL;
     if (!library) {
         puts("game: cannot load the library");
+        return 1;
+    }
+    if (chdir("/") != 0) {
         return 1;
     }
     CALL(FNA3D_HookLogFunctions)(info, warn, error);

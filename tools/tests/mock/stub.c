@@ -1,7 +1,9 @@
 /* A game's own FNA3D, with only the exports that game.c needs. It draws 0badf00d if every argument arrives. */
 
+#include <stdlib.h>
 #include <string.h>
 #include <FNA3D.h>
+#include <FNA3D_Image.h>
 
 #ifdef FNAVK_MARK
 /* The installer takes a library with this prefix for fnavk. */
@@ -37,5 +39,12 @@ void FNA3D_Clear(FNA3D_Device *handle, FNA3D_ClearOptions options, FNA3D_Vec4 *c
 void FNA3D_ReadBackbuffer(FNA3D_Device *handle, int32_t x, int32_t y, int32_t w, int32_t h, void *data, int32_t size) {
     if (handle == (FNA3D_Device *)&device && is_cleared && x == 2 && y == 3 && w == 1 && h == 1 && size == 4) {
         memcpy(data, "\x0b\xad\xf0\x0d", 4);
+    }
+}
+
+/* It has loaded no image, so none is its to free. */
+void FNA3D_Image_Free(uint8_t *pixels) {
+    if (pixels) {
+        abort();
     }
 }

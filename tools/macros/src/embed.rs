@@ -1,14 +1,12 @@
 //! Puts a dependency's shared library inside a program, since `cargo install` installs programs and nothing else.
 //!
-//! Cargo builds a dependency's `cdylib` together with its `rlib`, in the same directory and with the same hash in its
-//! name. Only the compiler's command line tells that path, until cargo's artifact dependencies are stable.
+//! Cargo builds a dependency's `cdylib` together with its `rlib`, in the same directory and under a matching name.
+//! Only the compiler's command line tells that path, until cargo's artifact dependencies are stable.
 
 use std::path::{Path, PathBuf};
 
 use proc_macro::TokenStream;
 
-/// `shared_library!(CRATE)` is the `&[u8]` of that crate's `cdylib`. It is empty if none was built, as in `cargo check`.
-#[proc_macro]
 pub fn shared_library(name: TokenStream) -> TokenStream {
     let prefix = format!("{name}=");
     let mut arguments = std::env::args_os().filter_map(|argument| argument.into_string().ok());

@@ -1,0 +1,34 @@
+//! Writes an export's forwarding from its own signature, so that there is no second list to keep in step.
+
+use proc_macro::TokenStream;
+use quote::ToTokens;
+use syn::parse::ParseStream;
+use syn::{Error, Expr, FnArg, ItemFn, Result, parse_quote};
+
+pub fn condition(input: ParseStream) -> Result<Option<Expr>> {
+    if input.is_empty() { Ok(None) } else { input.parse().map(Some) }
+}
+
+pub fn expand(condition: Option<Expr>, mut export: ItemFn) -> Result<TokenStream> {
+    let (mut names, mut types) = (Vec::new(), Vec::new());
+    for argument in &export.sig.inputs {
+        let FnArg::Typed(argument) = argument else {
+            return Err(Error::new_spanned(argument, "an export has no self"));
+        };
+        names.push(&argument.pat);
+        types.push(&argument.ty);
+    }
+    let (symbol, output) = (export.sig.ident.to_string(), &export.sig.output);
+    let condition = condition.iter();
+
+    let forwarding = parse_quote!({
+        static THEIRS: crate::fallback::Export<unsafe extern "C-unwind" fn(#(#types),*) #output> =
+            crate::fallback::Export::new(#symbol);
+        if crate::fallback::is_active() #(&& #condition)* && let Some(theirs) = THEIRS.find() {
+            // SAFETY: the function has this export's name and type, and gets the host's own arguments.
+            return unsafe { theirs(#(#names),*) };
+        }
+    });
+    export.block.stmts.insert(0, forwarding);
+    Ok(export.into_token_stream().into())
+}
