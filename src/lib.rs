@@ -20,6 +20,7 @@ pub mod image;
 mod loaded;
 mod log;
 mod options;
+pub mod profile;
 mod recorder;
 pub mod shader;
 pub mod trace;

@@ -16,6 +16,7 @@ mod exit;
 mod exports;
 mod host;
 mod lock;
+pub mod profiling;
 pub mod reflection;
 mod repeats;
 mod trace_file;

@@ -9,6 +9,7 @@ mod draw;
 mod frame;
 mod geometry;
 mod handle;
+mod profiling;
 mod programs;
 mod queries;
 mod state;

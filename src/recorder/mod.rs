@@ -51,6 +51,10 @@ impl Recorder {
         self.recording.commands.len() + self.recording.nodes.len()
     }
 
+    pub fn command_count(&self) -> usize {
+        self.recording.commands.len()
+    }
+
     pub fn targets(&self) -> &Targets {
         &self.targets
     }

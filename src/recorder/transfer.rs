@@ -161,6 +161,22 @@ impl Transfer {
         )
     }
 
+    /// What a profile calls it. `None` if it gives the GPU no work.
+    pub fn name(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::ZeroBuffer(_) => "buffer zeroing",
+            Self::WriteBuffer { .. } => "buffer upload",
+            Self::ReadBuffer { .. } => "buffer read-back",
+            Self::ZeroImage { .. } => "image zeroing",
+            Self::WriteImage { .. } => "texture upload",
+            Self::ReadImage { .. } => "image read-back",
+            Self::CopyImage { .. } => "image copy",
+            Self::Resolve { .. } => "resolve",
+            Self::BuildMips { .. } => "mip chain",
+            Self::ExternalRead(_) => return None,
+        })
+    }
+
     /// The images that it reads or writes.
     pub fn images(&self) -> impl Iterator<Item = ImageId> + use<> {
         let images = match *self {

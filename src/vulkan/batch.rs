@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use super::core::{Garbage, Surface};
-use super::objects::{Buffer, Image};
+use super::objects::{Buffer, Image, Timer};
 use crate::recorder::{BufferId, ImageId, LayoutId, Recording, ShaderId, Stamp};
 use crate::shader::Shader;
 use crate::window::WindowKey;
@@ -74,4 +74,5 @@ pub struct Batch {
     pub garbage: Garbage,
     /// The samples that passed in each query segment, on the way back. Empty from a lost device.
     pub query_counts: Vec<u64>,
+    pub timer: Option<Box<Timer>>,
 }

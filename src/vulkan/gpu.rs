@@ -8,7 +8,7 @@ use ash::vk::Handle;
 use super::batch::{Batch, PresentRequest};
 use super::capabilities::Capabilities;
 use super::core::{Context, DeviceFeatures, Error, Instance, JoinOnDrop, Statistics, Surface, adapter};
-use super::host::{Storage, Surfaces};
+use super::host::{Storage, Surfaces, Timing};
 use super::pipeline::{Compiler, PipelineCache, PipelineLayout, WarmUp, compiling_thread};
 use super::queue::Queue;
 use crate::fault;
@@ -26,6 +26,7 @@ pub struct Gpu {
     capabilities: Capabilities,
     storage: Storage,
     surfaces: Arc<Surfaces>,
+    timing: Timing,
     warm_up: WarmUpThread,
     #[allow(clippy::vec_box, reason = "batches travel in their boxes")]
     spare_batches: Vec<Box<Batch>>,
@@ -113,6 +114,7 @@ impl Gpu {
             storage: Storage::new(context.clone()),
             context,
             surfaces,
+            timing: Timing::default(),
             warm_up,
             spare_batches: Vec::new(),
             collected: 0,
@@ -141,6 +143,10 @@ impl Gpu {
     #[inline]
     pub fn storage(&mut self) -> &mut Storage {
         &mut self.storage
+    }
+
+    pub fn timing(&mut self) -> &mut Timing {
+        &mut self.timing
     }
 
     pub fn surfaces(&self) -> Arc<Surfaces> {
@@ -172,6 +178,7 @@ impl Gpu {
         let mut batch = self.spare_batches.pop().unwrap_or_default();
         recorder.finish(&mut batch.recording);
         self.storage.finish(&mut batch);
+        self.timing.equip(&mut batch);
         batch.present = present;
         let stamp = batch.stamp;
         self.queue.send(batch);
@@ -198,6 +205,7 @@ impl Gpu {
             for (&run, count) in batch.recording.query_segments.iter().zip(batch.query_counts.drain(..)) {
                 counted(run, count);
             }
+            self.timing.collect(&mut batch);
             batch.recording.clear();
             batch.disposals.clear();
             self.collected = batch.stamp;

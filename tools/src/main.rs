@@ -7,12 +7,15 @@ mod demo;
 mod effect;
 mod effect_listing;
 mod files;
+mod frames;
 mod info;
 mod install;
 mod library;
 mod player;
+mod profile;
 mod replay;
 mod run;
+mod text;
 mod window;
 mod xnb;
 
@@ -46,6 +49,8 @@ enum Command {
     Uninstall(install::Uninstall),
     /// Plays a recorded trace
     Replay(replay::Arguments),
+    /// Lists each pass of a trace with its time on the GPU
+    Profile(profile::Arguments),
     /// Finds the first frame and draw of a trace at which two libraries differ
     Compare(compare::Arguments),
     /// Times workloads, a trace or the loading of effects on several libraries
@@ -70,6 +75,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Install(arguments) => install::install(arguments),
         Command::Uninstall(arguments) => install::uninstall(arguments),
         Command::Replay(arguments) => replay::run(arguments),
+        Command::Profile(arguments) => profile::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Effect(arguments) => effect::run(arguments),

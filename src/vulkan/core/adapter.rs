@@ -17,6 +17,8 @@ pub struct Adapter {
     pub name: String,
     pub properties: vk::PhysicalDeviceProperties,
     pub queue_family: u32,
+    /// The width of the queue's timestamps, or 0 if it has none.
+    pub timestamp_bits: u32,
     pub features: DeviceFeatures,
     pub subset: Subset,
 }
@@ -157,10 +159,11 @@ fn examine(
         // SAFETY: a plain query of a device of this instance.
         let families = unsafe { instance.raw.get_physical_device_queue_family_properties(physical) };
         let mut drawing =
-            (0..).zip(families).filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS));
+            (0..).zip(&families).filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS));
         let presents = |family| surface.is_none_or(|surface| features.has_swapchain && surface.suits(physical, family));
         let (queue_family, _) = drawing.find(|(family, _)| presents(*family)).ok_or("it cannot draw to the window")?;
-        Ok(Adapter { physical, name, properties, queue_family, features, subset })
+        let timestamp_bits = families[queue_family as usize].timestamp_valid_bits;
+        Ok(Adapter { physical, name, properties, queue_family, timestamp_bits, features, subset })
     };
     Candidate { title, adapter: adapter() }
 }

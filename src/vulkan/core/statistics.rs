@@ -38,4 +38,7 @@ pub struct Statistics {
     pub query_pools: Counter,
     pub device_memory: Counter,
     pub host_memory: Counter,
+    /// These two grow only while batches have timers.
+    pub worker_nanoseconds: Counter,
+    pub gpu_nanoseconds: Counter,
 }

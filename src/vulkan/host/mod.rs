@@ -2,6 +2,8 @@
 
 mod storage;
 mod surfaces;
+mod timing;
 
 pub use storage::{PageKind, Readback, Slice, Storage};
 pub use surfaces::Surfaces;
+pub use timing::Timing;

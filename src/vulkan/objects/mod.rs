@@ -7,7 +7,9 @@ mod buffer;
 mod hazards;
 mod image;
 mod memory;
+mod timer;
 
 pub use buffer::Buffer;
 pub use hazards::{Access, BufferHazards};
 pub use image::{Image, Role};
+pub use timer::Timer;

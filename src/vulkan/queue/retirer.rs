@@ -41,6 +41,9 @@ pub fn retire(context: &Context, in_flight: Receiver<InFlight>, recycled: Arc<Re
                 let stamp = batch.stamp;
                 context.progress.guard(|| {
                     batch.garbage.clear();
+                    if let Some(timer) = &mut batch.timer {
+                        timer.finish(context);
+                    }
                     Ok(())
                 });
                 batch.query_counts.append(&mut counts);

@@ -26,8 +26,10 @@ impl Worker {
     pub fn work(mut self, batches: Receiver<Box<Batch>>) {
         let context = self.encoder.context.clone();
         for mut batch in batches {
+            self.encoder.timer = batch.timer.take();
             // Barriers are tracked as if all that is encoded will run, so there is no going on after a failure.
             context.progress.guard(|| self.run(&mut batch));
+            batch.timer = self.encoder.timer.take();
             context.progress.guard(|| {
                 self.dispose_resources(&mut batch);
                 Ok(())
@@ -45,6 +47,7 @@ impl Worker {
         if context.progress.is_lost() {
             return Ok(());
         }
+        self.encoder.start_timing(&batch.recording);
         self.optimiser.run(&mut batch.recording);
         let submission = self.encode(&batch.recording)?;
         match request {
@@ -122,7 +125,8 @@ impl Worker {
 
     fn show(&mut self, mut submission: Submission, request: &PresentRequest, image: u32) -> Result<bool> {
         let commands = submission.begin(Part::Present)?;
-        let presentable = self.presenter.encode(&mut self.encoder, commands, request, image);
+        let presentable =
+            self.encoder.time_present(commands, |encoder| self.presenter.encode(encoder, commands, request, image));
         submission.end(Part::Present)?;
         self.submit(submission, presentable)?;
         Ok(self.presenter.present(request, image))

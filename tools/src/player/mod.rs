@@ -117,11 +117,21 @@ impl Player {
     /// Plays the next call of a trace. `None` at its end or at a cut, and once the window is closed.
     #[inline]
     pub fn step(&mut self, reader: &mut Reader<impl Read>) -> Result<Option<Event>> {
+        self.step_watched(reader, |_, _| Ok(()))
+    }
+
+    /// As [`Player::step`], but `watch` sees the call before it is made.
+    #[inline]
+    pub fn step_watched(
+        &mut self,
+        reader: &mut Reader<impl Read>,
+        watch: impl FnMut(&mut Player, &Call) -> Result<()>,
+    ) -> Result<Option<Event>> {
         if self.closed {
             return Ok(None);
         }
         let offset = reader.offset();
-        match reader.next(self) {
+        match reader.next(&mut Watched { player: self, watch }) {
             Ok(event) => event.transpose().with_context(|| format!("the call at byte {offset} failed")),
             Err(cut @ trace::Error::Cut { .. }) => {
                 messages::PROGRESS.suspend(|| eprintln!("warning: {cut}, and is played up to there"));
@@ -183,15 +193,21 @@ impl Player {
     }
 }
 
-impl Visitor for Player {
+struct Watched<'a, F> {
+    player: &'a mut Player,
+    watch: F,
+}
+
+impl<F: FnMut(&mut Player, &Call) -> Result<()>> Visitor for Watched<'_, F> {
     type Output = Result<Event>;
 
     fn values_length(&self, effect: trace::Effect) -> Option<usize> {
-        Some(self.entry(effect)?.reflection.as_ref()?.values_length())
+        Some(self.player.entry(effect)?.reflection.as_ref()?.values_length())
     }
 
     #[inline]
     fn visit(&mut self, call: Call) -> Result<Event> {
+        (self.watch)(self.player, &call)?;
         let event = match call {
             Call::SwapBuffers { source, destination } => {
                 return Ok(Event::Frame(Call::SwapBuffers { source, destination }));
@@ -200,7 +216,7 @@ impl Visitor for Player {
             _ if call.is_draw() => Event::Draw,
             _ => Event::Other,
         };
-        self.call(call).map(|()| event)
+        self.player.call(call).map(|()| event)
     }
 }
 

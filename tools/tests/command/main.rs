@@ -10,6 +10,7 @@ mod games;
 mod install;
 mod interruption;
 mod mock;
+mod profile;
 mod recording;
 mod replay;
 mod run;

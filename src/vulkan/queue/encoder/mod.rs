@@ -10,6 +10,7 @@ mod framebuffers;
 mod pass;
 mod resources;
 mod state;
+mod timing;
 mod transfer;
 
 use std::sync::Arc;
@@ -25,7 +26,7 @@ use super::submission::QueryPools;
 use crate::recorder::{Node, Recording};
 use crate::vulkan::batch::Disposal;
 use crate::vulkan::core::{Context, Garbage};
-use crate::vulkan::objects::Buffer;
+use crate::vulkan::objects::{Buffer, Timer};
 use crate::vulkan::pipeline::{Compiler, PipelineLayout, Pipelines};
 use crate::xna::PIXEL_SAMPLERS;
 
@@ -34,6 +35,8 @@ pub struct Encoder {
     pub context: Arc<Context>,
     pub resources: Resources,
     pub barriers: Barriers,
+    /// That of the batch being encoded, if it has one.
+    pub timer: Option<Box<Timer>>,
     framebuffers: Framebuffers,
     pipelines: Pipelines,
     descriptors: Descriptors,
@@ -68,6 +71,7 @@ impl Encoder {
             context: layout.handle.context.clone(),
             resources: Default::default(),
             barriers: Default::default(),
+            timer: None,
             framebuffers: Default::default(),
             pipelines: Pipelines::new(compiler),
             descriptors: Descriptors::new(layout),
@@ -78,6 +82,7 @@ impl Encoder {
     }
 
     pub fn encode(&mut self, commands: vk::CommandBuffer, recording: &Recording, queries: Option<QueryPools<'_>>) {
+        self.time_start(commands, recording);
         let context = self.context.clone();
         let mut list = CommandList {
             encoder: self,
@@ -98,7 +103,9 @@ impl Encoder {
                 Node::Pass(pass) => list.pass(pass),
                 Node::Marker(marker) => list.marker(*marker),
             }
+            list.encoder.time_step(commands, recording, run);
         }
+        list.encoder.time_end(commands, recording);
         context.statistics.draws.add(list.draws);
     }
 
