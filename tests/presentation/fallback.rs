@@ -53,6 +53,7 @@ fn only_a_gpu_that_can_present_keeps_the_game(desktop: &Desktop) {
     assert_eq!(installed.flags(), VULKAN_FLAG);
     assert_eq!(desktop.layer.calls("vkCreateDevice"), 1);
     assert!(desktop.layer.live_objects().values().all(|&count| count == 0), "the trial leaves something behind");
+    assert!(!desktop.sdl.has_window_events());
     drop(desktop.game());
 
     desktop.sdl.set_hint("FNA3D_FORCE_DRIVER", "OpenGL");

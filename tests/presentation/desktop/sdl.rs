@@ -111,6 +111,10 @@ impl Sdl {
         window
     }
 
+    pub fn has_window_events(&self) -> bool {
+        foreign!(self.library, SDL_HasEvents(0x200 => u32, 0x2FF => u32) -> u8) != 0
+    }
+
     pub fn pump(&self) {
         let mut event = [0u64; 16];
         while foreign!(self.library, SDL_PollEvent(event.as_mut_ptr() => *mut u64) -> u8) != 0 {}
