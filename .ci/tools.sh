@@ -18,3 +18,33 @@ on_recent_vulkan() {
     VK_DRIVER_FILES=$(echo "$share"/icd.d/lvp*.json) VK_LAYER_PATH=$share/explicit_layer.d \
         LD_LIBRARY_PATH=$conda/graphics/lib "$@"
 }
+
+# debian_tree NAME ARCHITECTURE PACKAGE... unpacks packages with all that they need into $conda/NAME. Installing them
+# would replace the system's own Mesa, or upgrade every library that two architectures share.
+# A package may be PACKAGE/CODENAME-backports.
+debian_tree() {
+    local tree=$conda/$1 apt=$scratch/apt-$1 package
+    [[ -f $tree/packages && $(< "$tree/packages") == "$*" ]] && return
+    rm -rf "$tree"
+    mkdir -p "$tree" "$apt"/{lists,archives}/partial
+    touch "$apt/status"
+    printf 'deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian %s main\n' \
+        bookworm bookworm-backports > "$apt/sources.list"
+    local get=(apt-get -qq -o "APT::Architecture=$2" -o "APT::Architectures=$2" -o APT::Sandbox::User=root
+        -o "Dir::Etc::SourceList=$apt/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::Cache=$apt"
+        -o "Dir::State::Lists=$apt/lists" -o "Dir::State::Status=$apt/status" -o Acquire::Retries=3)
+    "${get[@]}" update
+    "${get[@]}" install --download-only --no-install-recommends "${@:3}"
+    for package in "$apt"/archives/*.deb; do
+        dpkg --extract "$package" "$tree"
+    done
+    rm -rf "$apt"
+    echo "$*" > "$tree/packages"
+}
+
+# write_program PATH COMMAND... makes one program of a command and its first arguments, for tools that take only a path.
+write_program() {
+    printf '#!/usr/bin/env bash\nexec %s"$@"\n' "$(printf '%q ' "${@:2}")" > "$1.$$"
+    chmod +x "$1.$$"
+    mv "$1.$$" "$1"
+}

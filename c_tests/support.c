@@ -1,5 +1,11 @@
 #include "support.h"
 
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <pthread.h>
+#endif
+
 Log heard;
 
 void fail(const char *file, int line, const char *condition) {
@@ -28,6 +34,31 @@ void hear_error(const char *message) {
 
 void forget_log(void) {
     memset(&heard, 0, sizeof heard);
+}
+
+typedef struct Job {
+    void (*work)(void *);
+    void *data;
+} Job;
+
+#ifdef _WIN32
+static DWORD WINAPI run_job(void *job) {
+#else
+static void *run_job(void *job) {
+#endif
+    ((Job *)job)->work(((Job *)job)->data);
+    return 0;
+}
+
+void on_another_thread(void (*work)(void *), void *data) {
+    Job job = {work, data};
+#ifdef _WIN32
+    HANDLE thread = CreateThread(NULL, 0, run_job, &job, 0, NULL);
+    CHECK(thread && WaitForSingleObject(thread, INFINITE) == WAIT_OBJECT_0 && CloseHandle(thread));
+#else
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, run_job, &job) == 0 && pthread_join(thread, NULL) == 0);
+#endif
 }
 
 Bytes read_file(const char *path) {

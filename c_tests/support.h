@@ -39,6 +39,9 @@ typedef struct Bytes {
     uint32_t length;
 } Bytes;
 
+/* Returns when `work` has run on a new thread. */
+void on_another_thread(void (*work)(void *), void *data);
+
 Bytes read_file(const char *path);
 MOJOSHADER_effectValue *find_parameter(MOJOSHADER_effect *reflection, const char *name);
 

@@ -1,6 +1,5 @@
 // Hooks and image callbacks may throw through the library, as FNA's do. Nothing stays locked, and the device works.
 
-#include <future>
 #include <stdexcept>
 
 #include "support.h"
@@ -35,7 +34,9 @@ int main() {
     for (int round = 0; round < 3; round++) {
         begin_frame(&scene);
         CHECK(throws("FNA3D_CreateEffect", refuse_an_effect));
-        CHECK(std::async(std::launch::async, [&] { return throws("FNA3D_CreateEffect", refuse_an_effect); }).get());
+        using Call = decltype(refuse_an_effect);
+        on_another_thread([](void *call) { CHECK(throws("FNA3D_CreateEffect", *static_cast<Call *>(call))); },
+                          &refuse_an_effect);
         CHECK(throws("FNA3D_SetViewport", [&] { FNA3D_SetViewport(scene.device, nullptr); }));
         CHECK(finish_frame(&scene));
     }

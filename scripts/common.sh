@@ -4,7 +4,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+target=${CARGO_TARGET_DIR:-target}
+[[ $target == /* ]] || target=$PWD/$target
 
 # What building the library and the command takes.
 # shellcheck disable=SC2034
@@ -43,5 +44,5 @@ install_packages() {
 # cmake_build FOLDER PROFILE [CMAKE_OPTION...] builds with CMake, in cargo's usual target folder.
 cmake_build() {
     cmake -S . -B "$1" -DFNAVK_CARGO_PROFILE="$2" -DFNAVK_CARGO_TARGET_DIR="$target" "${@:3}"
-    cmake --build "$1" --parallel "$(nproc)"
+    cmake --build "$1" --parallel "$(getconf _NPROCESSORS_ONLN)"
 }

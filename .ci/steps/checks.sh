@@ -7,7 +7,7 @@ step_install() {
     conda_environment graphics sdl3 mesa-lavapipe=26.2 vulkan-validation-layers
     conda_environment sdl2-compat sdl2
     conda_environment dotnet dotnet-sdk=8
-    conda_environment rust rust "${cross_targets[@]/#/rust-std-}"
+    step_install_cross
     cargo fetch --locked --quiet
     mkdir -p "$conda/wayland"
     ln -sf "$conda"/graphics/lib/{libwayland-{client.so.0,cursor.so.0,egl.so.1},libxkbcommon.so.0} "$conda/wayland"
@@ -40,12 +40,12 @@ step_test_on_recent_vulkan() {
     on_recent_vulkan cargo test --locked --test presentation -- pacing:: faults:: --skip wayland
 }
 
+# Each system's own code. The archives for Windows are MinGW's, so this is all that checks a build with MSVC.
 step_other_platforms() {
-    local platform options=()
-    for platform in "${cross_targets[@]}"; do
+    local triple options=()
+    for triple in x86_64-pc-windows-msvc aarch64-apple-darwin; do
         # Checking needs no C compiler for the platform once zstd's build script is out of the way.
-        options+=(--target "$platform" --config "target.$platform.zstd.rustc-link-lib=[]")
+        options+=(--target "$triple" --config "target.$triple.zstd.rustc-link-lib=[]")
     done
-    RUSTC=$conda/rust/bin/rustc RUSTFLAGS='-D warnings' "$conda/rust/bin/cargo" check --locked \
-        --target-dir "$target/cross" "${options[@]}"
+    with_cross_tools cargo clippy --locked "${options[@]}" -- -D warnings
 }

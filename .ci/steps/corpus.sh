@@ -1,8 +1,19 @@
 # shellcheck shell=bash disable=SC2154
 # Real effects and recorded games.
 
+corpus=${FNA3D_CORPUS:-$HOME/.cache/fna3d-corpus}
+referee=${FNA3D_REFEREE:-../shared/referee}
+
+# has_corpus WHAT says so if WHAT must be skipped.
+has_corpus() {
+    if [[ ! -f $referee/referee.py || ! -d $corpus/traces ]]; then
+        echo "Skipped $1: there is no corpus in $corpus (FNA3D_CORPUS), or no referee in $referee (FNA3D_REFEREE)."
+        return 1
+    fi
+    install_packages python3-numpy python3-pil zstd
+}
+
 step_corpus() {
-    local corpus=${FNA3D_CORPUS:-$HOME/.cache/fna3d-corpus} referee=${FNA3D_REFEREE:-../shared/referee}
     if [[ ! -f $referee/referee.py ]]; then
         echo "Skipped the corpus: there is no referee in $referee (FNA3D_REFEREE)."
         return

@@ -12,13 +12,11 @@ step_gpu_time() {
     awk '/^gpu-time: busy/ { found = $3 > $11 + 0 && $11 + 0 > 0 } END { exit !found }' "$scratch/gpu-time"
 }
 
-# Each host sees only the unpacked archive, or the NuGet package.
+# Each host sees only the unpacked archive.
 step_hosts() {
-    rm -rf dist
-    scripts/package --nuget
-    local prefix=$scratch/fnavk example flags
-    mkdir "$prefix"
-    tar --extract --file dist/fnavk-*.tar.gz --strip-components=1 --directory "$prefix"
+    package "$(host_target)"
+    local prefix=$unpacked example flags
+    check_glibc
 
     for example in sdl3 glfw; do
         CXXFLAGS='-Wall -Wextra -Werror' cmake -S "examples/$example" -B "$scratch/$example" -DCMAKE_PREFIX_PATH="$prefix"
@@ -30,11 +28,27 @@ step_hosts() {
     cc .ci/host/main.c "${flags[@]}" -Wl,-rpath,"$prefix/lib" -o "$scratch/host"
     "$scratch/host"
 
-    dotnet build bindings/csharp/Sample --disable-build-servers --source "$PWD/dist" --output "$scratch/sample"
-    dotnet "$scratch/sample/Sample.dll" "$scratch/glfw/sprite.fxb" "$scratch/sample.png"
-
     # The optimised library has its own unwinding tables.
     LD_LIBRARY_PATH=$prefix/lib ctest --test-dir "$target/c_tests" --output-on-failure --tests-regex hooks
+}
+
+# The archives are all built by now, so this only packs.
+step_nuget() {
+    build_std x86_64-pc-windows-gnu
+    build_std i686-pc-windows-gnu
+    local triple options=() file
+    for triple in "${release_targets[@]}"; do
+        options+=(--target "$triple")
+    done
+    with_cross_tools scripts/package "${options[@]}" --nuget
+    unzip -Z1 "dist/Fnavk.$(package_version).nupkg" > "$scratch/nuget-files"
+    for file in linux-{x64,arm64}/native/libFNA3D.so win-{x64,x86}/native/FNA3D.dll osx/native/libFNA3D.dylib; do
+        grep -x "runtimes/$file" "$scratch/nuget-files"
+    done
+
+    "$(host_command)" assemble shaders/sprite.fxa --output "$scratch/sprite.fxb"
+    dotnet build bindings/csharp/Sample --disable-build-servers --source "$PWD/dist" --output "$scratch/sample"
+    dotnet "$scratch/sample/Sample.dll" "$scratch/sprite.fxb" "$scratch/sample.png"
 }
 
 step_fna() {
