@@ -242,6 +242,8 @@ static void bind_one_instance(void) {
     \
     VOID(FNAVK_GetCapabilities, DEVICE, MASKED_OUT(FNAVK_Capabilities, &capabilities_mask)) \
     VOID(FNAVK_GetCounters, DEVICE, OUT(FNAVK_Counters)) \
+    VOID(FNAVK_FinishCompiling, DEVICE) \
+    VOID(FNAVK_GetCompileCounters, DEVICE, OUT(FNAVK_CompileCounters)) \
     VALUE(FNAVK_GetPresentInfo, DEVICE, WINDOW, MASKED_OUT(FNAVK_PresentInfo, &info_mask)) \
     VALUE(FNAVK_DescribeDevices, POINTER(room), ODD(sizeof room, 0, 1, -1)) \
     VALUE(FNAVK_CreateWindow, \

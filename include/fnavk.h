@@ -86,7 +86,7 @@ typedef struct FNAVK_Counters {
     uint64_t barriers;
     uint64_t submissions;
     /**
-     * Those that draws needed. What is compiled in the background after `FNA3D_CreateEffect` is not counted.
+     * Those that draws needed, wherever they were compiled. `FNAVK_GetCompileCounters` tells more.
      */
     uint64_t pipelinesCompiled;
     uint64_t swapchainsCreated;
@@ -102,6 +102,36 @@ typedef struct FNAVK_Counters {
      */
     uint64_t hostMemory;
 } FNAVK_Counters;
+
+/**
+ * How pipelines have come to the draws, in totals since the device was created.
+ */
+typedef struct FNAVK_CompileCounters {
+    /**
+     * Pipelines that were whole when a draw first needed them.
+     */
+    uint64_t ready;
+    /**
+     * Pipelines that a draw linked from stages that were compiled already.
+     */
+    uint64_t linked;
+    /**
+     * Pipelines for which a draw waited for a compiler.
+     */
+    uint64_t waited;
+    /**
+     * Stages compiled in the background.
+     */
+    uint64_t backgroundStages;
+    /**
+     * Whole pipelines compiled in the background.
+     */
+    uint64_t backgroundPipelines;
+    /**
+     * Jobs that the background has not finished now.
+     */
+    uint64_t pending;
+} FNAVK_CompileCounters;
 
 /**
  * The live swapchain of a window.
@@ -158,6 +188,17 @@ FNA3DAPI void FNAVK_GetCapabilities(FNA3D_Device *device, struct FNAVK_Capabilit
  * Never waits, so the counts of Vulkan work lag behind the calls. They are exact right after a read-back.
  */
 FNA3DAPI void FNAVK_GetCounters(FNA3D_Device *device, struct FNAVK_Counters *counters);
+
+/**
+ * Never waits, so the counts lag behind the draws. They are exact right after a read-back.
+ */
+FNA3DAPI void FNAVK_GetCompileCounters(FNA3D_Device *device, struct FNAVK_CompileCounters *counters);
+
+/**
+ * Waits until the background has compiled all that it can for the effects loaded so far, and has saved it. A loading
+ * screen may call it last. Other threads can use the device meanwhile, but must not destroy it.
+ */
+FNA3DAPI void FNAVK_FinishCompiling(FNA3D_Device *device);
 
 /**
  * Waits for the frames that have been swapped, then describes the window's swapchain. Returns 0 if it has none.

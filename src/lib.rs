@@ -19,7 +19,7 @@ pub mod image;
 #[allow(unsafe_code)]
 mod loaded;
 mod log;
-mod options;
+pub mod options;
 pub mod profile;
 mod recorder;
 pub mod shader;

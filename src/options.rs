@@ -2,9 +2,16 @@
 
 use std::path::PathBuf;
 
+/// What the names of our two files add to [`Options::pipeline_cache`]. FNA3D's own file has that very name.
+pub const CACHE_SUFFIX: &str = ".fnavk-cache";
+pub const KEYS_SUFFIX: &str = ".fnavk-keys";
+/// The key list that a game ships, beside the library.
+pub const SHIPPED_KEYS: &str = "fnavk.keys";
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub pipeline_cache: Option<PathBuf>,
+    pub shipped_keys: Option<PathBuf>,
     pub mailbox_vsync: bool,
     pub late_swap_tear: bool,
     pub scale_nearest: bool,
@@ -33,6 +40,7 @@ impl Options {
                 Some(path) => (!path.is_empty()).then(|| path.into()),
                 None => default_pipeline_cache(),
             },
+            shipped_keys: crate::loaded::path_of(default_pipeline_cache as _).map(|it| it.with_file_name(SHIPPED_KEYS)),
             mailbox_vsync: flag("FNA3D_VULKAN_FORCE_MAILBOX_VSYNC"),
             late_swap_tear: flag("FNA3D_ENABLE_LATESWAPTEAR"),
             scale_nearest: flag("FNA3D_BACKBUFFER_SCALE_NEAREST"),
@@ -55,9 +63,9 @@ impl Options {
     }
 }
 
-/// One file for each game. The folder tells games apart, since under Mono or .NET the program is only the runtime.
+/// One name for each game. The folder tells games apart, since under Mono or .NET the program is only the runtime.
 fn default_pipeline_cache() -> Option<PathBuf> {
     use std::hash::BuildHasher;
     let game = rustc_hash::FxBuildHasher.hash_one((std::env::current_exe().ok(), std::env::current_dir().ok()));
-    Some(dirs::cache_dir()?.join(format!("fnavk/{game:016x}.pipelines")))
+    Some(dirs::cache_dir()?.join(format!("fnavk/{game:016x}")))
 }

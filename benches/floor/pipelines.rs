@@ -126,7 +126,7 @@ impl Gpu {
         let floats = VertexVariant { inputs: [InputKind::Float; MAX_ATTRIBUTES], points: false };
         let one_target = PixelVariant { targets: 1, ..PixelVariant::default() };
         let stages = [
-            stage(vk::ShaderStageFlags::VERTEX, translate_vertex(vertex, pixel, &floats))?,
+            stage(vk::ShaderStageFlags::VERTEX, translate_vertex(vertex, pixel.inputs(), &floats))?,
             stage(vk::ShaderStageFlags::FRAGMENT, translate_pixel(pixel, &one_target))?,
         ];
         let attributes = (0..).zip(vertex.inputs()).map(|(location, input)| {

@@ -105,7 +105,7 @@ fn translate(shader: &Shader, variant: usize) -> Vec<u32> {
     if shader.stage() == Stage::Vertex {
         let kinds = [InputKind::Missing, InputKind::Float, InputKind::Unsigned, InputKind::Signed];
         let inputs = std::array::from_fn(|input| kinds[(variant + input) % kinds.len()]);
-        return translate_vertex(shader, &PARTNER, &VertexVariant { inputs, points });
+        return translate_vertex(shader, PARTNER.inputs(), &VertexVariant { inputs, points });
     }
     let sampler_kinds = std::array::from_fn(|stage| TextureKind::ALL[(variant + stage) % TextureKind::ALL.len()]);
     let (targets, alpha_targets) = (variant as u8 & 0xF, variant as u8 >> 4 & 7);

@@ -2,18 +2,16 @@
 //!
 //! Each shader has a packed block of the constants that it reads, which is uploaded only when it differs from the last.
 
-use std::borrow::Borrow;
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::Device;
+use crate::effect::Mode;
 use crate::fault::{Result, refuse};
 use crate::recorder::{BufferId, Command, LayoutId, Program, ShaderId, is_change};
-use crate::shader::{Shader, has_huge_constants};
-use crate::vulkan::PageKind;
+use crate::shader::{Fingerprint, Shader, has_huge_constants};
+use crate::vulkan::{Compiler, PageKind};
 use crate::xna::{PIXEL_SAMPLERS, Stage};
 
 /// Shaders of disposed effects that keep their pipelines, for games that load the same effect again and again.
@@ -22,33 +20,9 @@ const SPARE_SHADERS: usize = 1024;
 /// One for each distinct bytecode, so that equal effects share pipelines.
 pub struct DeviceShader {
     id: ShaderId,
-    shader: Arc<Shader>,
     /// A bit for each sampler slot that it reads.
     slots: u32,
-    is_warm: AtomicBool,
 }
-
-struct ByBytecode(Arc<DeviceShader>);
-
-impl Borrow<[u32]> for ByBytecode {
-    fn borrow(&self) -> &[u32] {
-        self.0.shader.tokens()
-    }
-}
-
-impl Hash for ByBytecode {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.0.shader.tokens().hash(hasher);
-    }
-}
-
-impl PartialEq for ByBytecode {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.shader.tokens() == other.0.shader.tokens()
-    }
-}
-
-impl Eq for ByBytecode {}
 
 /// Each stage's shader and constants.
 #[derive(Default)]
@@ -59,7 +33,7 @@ pub struct Stages {
 
 #[derive(Default)]
 pub struct Programs {
-    known: FxHashSet<ByBytecode>,
+    known: FxHashMap<Fingerprint, Arc<DeviceShader>>,
     /// How many were in use at the last sweep.
     last_live: usize,
     stages: Stages,
@@ -109,32 +83,51 @@ impl Programs {
 }
 
 impl Device {
-    pub fn register_shader(&mut self, shader: &Arc<Shader>) -> Arc<DeviceShader> {
-        let (programs, storage) = (&mut self.programs, self.gpu.storage());
-        if let Some(known) = programs.known.get(shader.tokens()) {
-            return known.0.clone();
+    /// Registers an effect's shaders. If any is new, the effect's `modes` start to compile in the background.
+    pub fn register_shaders(
+        &mut self,
+        shaders: &[Arc<Shader>],
+        modes: impl FnOnce() -> Vec<Mode>,
+    ) -> Arc<[Arc<DeviceShader>]> {
+        let has_new = shaders.iter().any(|shader| !self.programs.known.contains_key(&shader.fingerprint()));
+        let registered = shaders.iter().map(|shader| self.register_shader(shader)).collect();
+        if has_new {
+            let pair = |Mode { vertex, pixel }| (vertex.map(|vertex| &shaders[vertex]), &shaders[pixel]);
+            self.gpu.compiler().add_effect(modes().into_iter().map(pair));
         }
-        if programs.known.len() >= 2 * programs.last_live + SPARE_SHADERS {
-            for unused in programs.known.extract_if(|known| Arc::strong_count(&known.0) == 1) {
-                storage.free_shader(unused.0.id);
-            }
-            programs.last_live = programs.known.len();
+        self.sweep_shaders();
+        registered
+    }
+
+    fn register_shader(&mut self, shader: &Arc<Shader>) -> Arc<DeviceShader> {
+        if let Some(known) = self.programs.known.get(&shader.fingerprint()) {
+            return known.clone();
         }
         let first_slot = if shader.stage() == Stage::Vertex { PIXEL_SAMPLERS } else { 0 };
         let slots = shader.samplers().iter().fold(0, |slots, sampler| slots | 1 << sampler.register << first_slot);
-        let id = storage.add_shader(shader.clone());
-        let registered = Arc::new(DeviceShader { id, shader: shader.clone(), slots, is_warm: false.into() });
-        programs.known.insert(ByBytecode(registered.clone()));
+        let registered = Arc::new(DeviceShader { id: self.gpu.storage().add_shader(shader.clone()), slots });
+        self.programs.known.insert(shader.fingerprint(), registered.clone());
+        self.gpu.compiler().add_shader(shader);
         self.submit_if_full();
         registered
     }
 
-    /// Starts compiling the shaders of a pass, unless another pass has had them.
-    pub fn warm_up(&self, vertex: Option<&DeviceShader>, pixel: &DeviceShader) {
-        let was_cold = |shader: &DeviceShader| !shader.is_warm.swap(true, Ordering::Relaxed);
-        if vertex.is_some_and(was_cold) | was_cold(pixel) {
-            self.gpu.warm_up(vertex.map(|vertex| &vertex.shader), &pixel.shader);
+    /// Frees the shaders that no effect has, once there may be too many.
+    fn sweep_shaders(&mut self) {
+        let Programs { known, last_live, .. } = &mut self.programs;
+        if known.len() > 2 * *last_live + SPARE_SHADERS {
+            for (_, unused) in known.extract_if(|_, shader| Arc::strong_count(shader) == 1) {
+                self.gpu.storage().free_shader(unused.id);
+            }
+            *last_live = known.len();
+            self.gpu.compiler().keep_shaders(|shader| known.contains_key(&shader));
+            self.submit_if_full();
         }
+    }
+
+    /// It may be waited for after the device's lock has been released.
+    pub fn compiler(&self) -> &Arc<Compiler> {
+        self.gpu.compiler()
     }
 
     #[inline(always)]

@@ -107,7 +107,7 @@ impl Instance {
     }
 
     #[inline(always)]
-    fn choose(&mut self, effect: &Effect, choice: &ShaderChoice, values: &[u32]) -> Option<usize> {
+    pub(super) fn choose(&mut self, effect: &Effect, choice: &ShaderChoice, values: &[u32]) -> Option<usize> {
         match choice {
             ShaderChoice::Fixed(shader) => Some(*shader),
             ShaderChoice::Element { array, selector } => {

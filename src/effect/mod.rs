@@ -9,6 +9,7 @@ mod bindings;
 mod container;
 mod error;
 mod instance;
+mod modes;
 mod objects;
 mod preshader;
 mod program;
@@ -27,6 +28,7 @@ use std::sync::Arc;
 pub use bindings::{Binding, BindingTarget};
 pub use error::*;
 pub use instance::{Applied, Instance};
+pub use modes::Mode;
 pub use preshader::Preshader;
 pub use program::{Program, SamplerBinding};
 pub use types::*;
@@ -131,18 +133,6 @@ pub struct Pass {
     bump_states: Vec<BumpState>,
 }
 
-impl Pass {
-    /// The vertex shader, if it sets one, and the pixel shader, where no parameter chooses them.
-    pub fn fixed_shaders(&self) -> Option<(Option<usize>, usize)> {
-        let [vertex, pixel] = &self.shaders;
-        let vertex = match vertex {
-            Some((_, choice)) => Some(choice.fixed()?),
-            None => None,
-        };
-        Some((vertex, pixel.as_ref()?.1.fixed()?))
-    }
-}
-
 #[derive(Debug)]
 pub struct State {
     /// Which state it is, as the file numbers render and sampler states together.
@@ -183,15 +173,6 @@ enum ShaderChoice {
         array: usize,
         selector: Selector,
     },
-}
-
-impl ShaderChoice {
-    fn fixed(&self) -> Option<usize> {
-        match self {
-            Self::Fixed(shader) => Some(*shader),
-            Self::Element { .. } => None,
-        }
-    }
 }
 
 /// One of the six numbers that the bump mapping instructions read from a texture stage.

@@ -37,7 +37,7 @@ pub struct FNAVK_Counters {
     pub passes: u64,
     pub barriers: u64,
     pub submissions: u64,
-    /// Those that draws needed. What is compiled in the background after `FNA3D_CreateEffect` is not counted.
+    /// Those that draws needed, wherever they were compiled. `FNAVK_GetCompileCounters` tells more.
     pub pipelines_compiled: u64,
     pub swapchains_created: u64,
     pub bytes_uploaded: u64,
@@ -47,6 +47,24 @@ pub struct FNAVK_Counters {
     pub device_memory: u64,
     /// Bytes of host memory in resources and pages.
     pub host_memory: u64,
+}
+
+/// How pipelines have come to the draws, in totals since the device was created.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FNAVK_CompileCounters {
+    /// Pipelines that were whole when a draw first needed them.
+    pub ready: u64,
+    /// Pipelines that a draw linked from stages that were compiled already.
+    pub linked: u64,
+    /// Pipelines for which a draw waited for a compiler.
+    pub waited: u64,
+    /// Stages compiled in the background.
+    pub background_stages: u64,
+    /// Whole pipelines compiled in the background.
+    pub background_pipelines: u64,
+    /// Jobs that the background has not finished now.
+    pub pending: u64,
 }
 
 /// The live swapchain of a window.

@@ -24,20 +24,39 @@ pub use translate::{InputKind, PixelVariant, VertexVariant, has_huge_constants, 
 use crate::xna::{Semantic, Stage, Usage};
 use instruction::Instruction;
 use interface::Interface;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use version::Version;
 
-/// A vertex or pixel shader that is known to be valid.
+/// A hash of bytecode that is the same in every run and on every machine, and long enough to stand for it.
+pub type Fingerprint = u128;
+
+/// A vertex or pixel shader that is known to be valid. Shaders are equal if their bytecode is.
 #[derive(Debug)]
 pub struct Shader {
     version: Version,
     tokens: Vec<u32>,
+    fingerprint: Fingerprint,
     comments: Vec<Range<usize>>,
     instructions: Vec<Instruction>,
     interface: Interface,
     constants: ConstantLayout,
     /// How deep loops nest, through calls too.
     loop_depth: usize,
+}
+
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint
+    }
+}
+
+impl Eq for Shader {}
+
+impl Hash for Shader {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.fingerprint.hash(hasher);
+    }
 }
 
 impl Shader {
@@ -47,7 +66,8 @@ impl Shader {
         let loop_depth = structure::check(&mut instructions)?;
         let interface = Interface::of(version, &instructions)?;
         let constants = ConstantLayout::of(&instructions, comments.iter().map(|range| &tokens[range.clone()]));
-        Ok(Self { version, tokens, comments, instructions, interface, constants, loop_depth })
+        let fingerprint = xxhash_rust::xxh3::xxh3_128(&bytecode[..tokens.len() * 4]);
+        Ok(Self { version, tokens, fingerprint, comments, instructions, interface, constants, loop_depth })
     }
 
     pub fn stage(&self) -> Stage {
@@ -57,6 +77,10 @@ impl Shader {
     /// The bytecode, from the version token to the end token.
     pub fn tokens(&self) -> &[u32] {
         &self.tokens
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint
     }
 
     /// The number of instructions.

@@ -10,7 +10,7 @@ pub const MAX_SIDE: u32 = 1 << 15;
 
 /// The sample counts that a target can have. Each count is its own bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SampleCounts(u32);
+pub struct SampleCounts(pub(super) u32);
 
 impl SampleCounts {
     /// The next count up that is there, else the highest. One sample is never rounded up.

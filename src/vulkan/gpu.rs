@@ -7,15 +7,14 @@ use ash::vk::Handle;
 
 use super::batch::{Batch, PresentRequest};
 use super::capabilities::Capabilities;
-use super::core::{Context, DeviceFeatures, Error, Instance, JoinOnDrop, Statistics, Surface, adapter};
+use super::core::{Context, DeviceFeatures, Error, Instance, Statistics, Surface, adapter};
 use super::host::{Storage, Surfaces, Timing};
-use super::pipeline::{Compiler, PipelineCache, PipelineLayout, WarmUp, compiling_thread};
+use super::pipeline::{Background, Compiler, PipelineLayout};
 use super::queue::Queue;
 use crate::fault;
 use crate::log;
 use crate::options::Options;
 use crate::recorder::{Optimisations, QueryRun, Recorder, Stamp};
-use crate::shader::Shader;
 use crate::window::{Window, WindowKey};
 
 /// Recordings that may be unfinished before the host waits.
@@ -27,7 +26,7 @@ pub struct Gpu {
     storage: Storage,
     surfaces: Arc<Surfaces>,
     timing: Timing,
-    warm_up: WarmUpThread,
+    background: Background,
     #[allow(clippy::vec_box, reason = "batches travel in their boxes")]
     spare_batches: Vec<Box<Batch>>,
     /// The last stamp whose batch has come back through [`Gpu::collect`].
@@ -55,28 +54,6 @@ pub struct RawHandles {
     pub queue_family: u32,
 }
 
-struct WarmUpThread {
-    queue: Arc<WarmUp>,
-    _thread: JoinOnDrop,
-}
-
-impl WarmUpThread {
-    fn spawn(context: Arc<Context>, compiler: Arc<Compiler>) -> Result<Self, String> {
-        let queue = Arc::<WarmUp>::default();
-        let own = queue.clone();
-        Ok(Self {
-            queue,
-            _thread: JoinOnDrop::spawn(compiling_thread("warm-up"), move || own.work(&context, &compiler))?,
-        })
-    }
-}
-
-impl Drop for WarmUpThread {
-    fn drop(&mut self) {
-        self.queue.close();
-    }
-}
-
 fn warn_of_unknown_names(disabled: &[String]) {
     let features = DeviceFeatures::known_names().map(str::to_owned);
     let known = Vec::from_iter(features.chain(Optimisations::names().map(|(name, _)| name)));
@@ -100,22 +77,20 @@ impl Gpu {
         let context = adapter::choose(&instance, surface.as_ref(), options, start)?;
         let failed = |error: Error| format!("cannot start {}: {error}", context.adapter.name);
         let layout = Arc::new(PipelineLayout::new(&context).map_err(failed)?);
-        let cache = PipelineCache::open(&context, options.pipeline_cache.clone()).map_err(failed)?;
-        let compiler = Arc::new(Compiler::new(layout.clone(), cache));
-        let warm_up = WarmUpThread::spawn(context.clone(), compiler.clone())?;
+        let background = Background::start(Compiler::new(layout.clone(), options).map_err(failed)?)?;
         let surfaces = Arc::new(Surfaces::new(context.clone(), closing));
         if let Some((window, surface)) = window.zip(surface) {
             // If this fails, the first swap tries again and says why.
             let _ = surfaces.add(window, surface);
         }
         Ok(Self {
-            queue: Queue::start(layout, compiler, options)?,
+            queue: Queue::start(layout, background.compiler.clone(), options)?,
             capabilities: Capabilities::of(&context),
             storage: Storage::new(context.clone()),
             context,
             surfaces,
             timing: Timing::default(),
-            warm_up,
+            background,
             spare_batches: Vec::new(),
             collected: 0,
         })
@@ -162,9 +137,9 @@ impl Gpu {
         had_surface
     }
 
-    /// Starts to compile a pass's shaders in the background.
-    pub fn warm_up(&self, vertex: Option<&Arc<Shader>>, pixel: &Arc<Shader>) {
-        self.warm_up.queue.add(vertex, pixel);
+    /// Is told of shaders and effects, and compiles for them in the background.
+    pub fn compiler(&self) -> &Arc<Compiler> {
+        &self.background.compiler
     }
 
     /// The stamp of the recording being made.
@@ -228,8 +203,8 @@ impl Gpu {
 
     /// Waits, for at most twice `limit`, until none of our threads is inside the driver.
     pub fn drain(&self, limit: Duration) {
-        self.warm_up.queue.abandon(limit);
         self.context.progress.wait_at_most(self.stamp() - 1, limit);
+        self.compiler().stop(limit);
     }
 }
 

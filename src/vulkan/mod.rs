@@ -26,3 +26,4 @@ pub use self::core::{Statistics, Surface};
 pub use self::gpu::{Fence, Gpu, RawHandles};
 pub use self::host::{PageKind, Readback, Slice, Storage, Surfaces};
 pub use self::objects::Role;
+pub use self::pipeline::Compiler;

@@ -30,7 +30,7 @@ pub struct Semantic {
     pub index: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VertexElement {
     pub stream: u8,
     pub offset: u32,
@@ -38,7 +38,7 @@ pub struct VertexElement {
     pub semantic: Semantic,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct StreamLayout {
     pub stride: u32,
     /// Instances drawn from each element; 0 for data that steps with the vertex.
@@ -46,7 +46,7 @@ pub struct StreamLayout {
 }
 
 /// The declarations of all bound streams. No two elements share a semantic.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct VertexLayout {
     pub streams: Vec<StreamLayout>,
     pub elements: Vec<VertexElement>,

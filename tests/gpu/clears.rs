@@ -185,6 +185,6 @@ fn clears_before_the_first_draw_cost_no_command() {
         frame();
         layer.reset_calls();
         frame().assert_only(rect(0, 0, 2, 2), rgba(0, 4, 255, 255), rgba(0, 4, 0, 0));
-        assert_eq!((layer.calls("vkCmdClear*"), layer.calls("vkCmdBeginRenderPass")), (0, 1));
+        assert_eq!((layer.calls("vkCmdClear*"), layer.calls("vkCmdBeginRender*")), (0, 1));
     });
 }

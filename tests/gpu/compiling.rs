@@ -1,42 +1,161 @@
-//! When pipelines are compiled.
+//! When pipelines are compiled, and what a draw finds.
+
+use fnavk_test_layer::Profile;
 
 use crate::harness::*;
 
 const COMPILE: &str = "vkCreateGraphicsPipelines";
+/// Called once for each stage that is compiled.
+const STAGE: &str = "vkCreateShaderModule";
 
-fn shade(number: u8) -> String {
-    format!("ps_3_0\n def c0, {}, 0, 0, 1\n mov oC0, c0", f32::from(number) * STEP)
+/// An effect that chooses its shaders through two tables, as the stock effects do. Mode N draws N + 1 in red.
+fn effect_with_modes() -> String {
+    let pixel = |number| format!("asm {{\n{}\n}}", red_shader(number));
+    let longer = format!("{PASS_THROUGH}\n mov r0, v0");
+    format!(
+        "int ShaderIndex = 0; int VSIndices[4] = {{ 0, 1, 1, 0 }};
+        vertexshader VS[2] = {{ asm {{\n{PASS_THROUGH}\n}}, asm {{\n{longer}\n}} }};
+        pixelshader PS[4] = {{ {} }};
+        technique {{ pass {{
+            VertexShader = VS[preshader {{ bind c0, ShaderIndex\n bind c1, VSIndices\n mov oc0.x, c1[c0.x].x }}];
+            PixelShader = PS[ShaderIndex];
+        }} }}",
+        [1, 2, 3, 4].map(pixel).join(", ")
+    )
 }
 
 #[test]
-fn an_effects_shaders_are_compiled_once_before_any_draw() {
+fn after_loading_no_mode_of_an_effect_compiles_a_stage_whatever_it_draws_to() {
     on_layered_gpu(|gpu, layer| {
-        let pixel_only =
-            format!("shader Pixel {{\n{}\n}} technique T {{ pass P {{ PixelShader = Pixel; }} }}", shade(2));
-        for source in [one_pass("", PASS_THROUGH, &shade(1)), one_pass("", PASS_THROUGH, &shade(1)), pixel_only] {
-            gpu.effect(&source);
+        let effect = gpu.effect(&effect_with_modes());
+        gpu.finish_compiling();
+        let stages = layer.calls(STAGE);
+        let targets = [
+            gpu.target_in(SurfaceFormat::HalfVector4, SIDE, SIDE, 0),
+            gpu.target_in(SurfaceFormat::Color, SIDE, SIDE, 4),
+        ];
+        for mode in 0..4 {
+            effect.set("ShaderIndex", &[mode]);
+            gpu.apply(effect);
+            for target in targets {
+                gpu.set_targets(&[target], None);
+                gpu.draw(quad(WHOLE));
+                gpu.draw_user(PrimitiveType::LineStrip, &gpu.corners(quad(WHOLE)), 2);
+            }
+            gpu.bind_backbuffer();
+            gpu.draw(quad(rect(mode, 0, 1, 1)));
         }
-        await_warm_up(layer, 2);
-        assert_eq!((layer.calls(COMPILE), layer.calls("vkQueueSubmit"), gpu.counters().pipelines_compiled), (2, 0, 0));
+        let picture = gpu.backbuffer();
+        (0..4).for_each(|mode| picture.cropped(rect(mode, 0, 1, 1)).assert_all(rgba(mode as u8 + 1, 0, 0, 255)));
+        let counters = gpu.compile_counters();
+        let expected = if gpu.has("pipeline-libraries") { (6, 6, 20, 0) } else { (0, 0, 0, 20) };
+        assert_eq!((stages, counters.background_stages, counters.linked, counters.waited), expected);
     });
+}
+
+#[test]
+fn equal_effects_are_compiled_once() {
+    on_layered_gpu(|gpu, layer| {
+        (0..3).for_each(|_| _ = gpu.effect(&one_pass("", PASS_THROUGH, &red_shader(1))));
+        gpu.finish_compiling();
+        let stages = if gpu.has("pipeline-libraries") { 2 } else { 0 };
+        assert_eq!(
+            (layer.calls(COMPILE), layer.calls("vkQueueSubmit"), gpu.counters().pipelines_compiled),
+            (stages, 0, 0)
+        );
+    });
+}
+
+#[test]
+fn a_pass_without_a_vertex_shader_finds_the_sprite_shader_compiled_for_it() {
+    let sprite = "vs_2_0\n dcl_position v0\n dcl_color v1\n dcl_texcoord v2\n mov oPos, v0\n mov oD0, v1\n mov oT0, v2";
+    let sprite = one_pass("", sprite, "ps_2_0\n dcl v0\n dcl t0\n mul r0, v0, t0\n mov oC0, r0");
+    let tint = "technique { pass { PixelShader = asm { ps_2_0\n dcl v0\n mov r0, v0.yzxw\n mov oC0, r0 }; } }";
+    for is_sprite_first in [true, false] {
+        on_gpu(|gpu| {
+            let early = is_sprite_first.then(|| gpu.effect(&sprite));
+            let tint = gpu.effect(tint);
+            let sprite = early.unwrap_or_else(|| gpu.effect(&sprite));
+            gpu.finish_compiling();
+            gpu.apply(sprite);
+            gpu.apply(tint);
+            gpu.draw(quad(WHOLE).color(RED));
+            gpu.backbuffer().assert_all(BLUE);
+            assert_eq!(gpu.compile_counters().waited, u64::from(!gpu.has("pipeline-libraries")));
+        });
+    }
+}
+
+#[test]
+fn a_linked_pipeline_gives_way_to_the_whole_one_and_the_picture_stays() {
+    on_layered_gpu(|gpu, layer| {
+        // The library guards this product against infinite texels, and the whole pipeline does not.
+        let pixel =
+            "ps_3_0\n dcl_texcoord v0\n dcl_2d s0\n texld r0, v0, s0\n mul r1, r0, r0.yzxw\n mad oC0, r1, r0, r0";
+        gpu.use_shaders(PASS_THROUGH, pixel);
+        let texture = gpu.solid_texture(rgba(90, 140, 30, 200));
+        gpu.set_texture(0, texture, POINT);
+        gpu.finish_compiling();
+        let frame = || {
+            gpu.draw(quad(WHOLE));
+            gpu.read_backbuffer(WHOLE)
+        };
+        let first = frame();
+        gpu.finish_compiling();
+        assert!((0..3).all(|_| frame() == first) && first[0] > 90);
+        // The link and its two interface libraries are gone; the two stages stay for other targets.
+        let expected = if gpu.has("pipeline-libraries") { (1, 3) } else { (0, 1) };
+        assert_eq!((gpu.compile_counters().background_pipelines, layer.live_objects()["Pipeline"]), expected);
+    });
+}
+
+#[test]
+fn without_libraries_a_pipeline_is_guessed_only_where_the_driver_shares_stages() {
+    for (vendor, guesses) in [(0x10DE, 4), (0x1002, 0)] {
+        Process::new().disable("pipeline-libraries").run(|| {
+            let layer = install_layer();
+            layer.set_profile(Profile { vendor: Some(vendor), ..Profile::default() });
+            let gpu = Gpu::new();
+            gpu.effect(&effect_with_modes());
+            gpu.finish_compiling();
+            let is_masked = std::env::var("FNAVK_DISABLE").unwrap().contains("all");
+            assert_eq!(gpu.compile_counters().background_pipelines, if is_masked { 0 } else { guesses });
+        });
+    }
 }
 
 #[test]
 fn a_failure_in_the_background_costs_no_draw() {
     on_layered_gpu(|gpu, layer| {
-        layer.inject(Fault::new(COMPILE, vk::Result::ERROR_UNKNOWN));
-        gpu.use_shaders(PASS_THROUGH, &shade(7));
-        while layer.injected().is_empty() {
-            std::thread::yield_now();
-        }
+        layer.inject(Fault::new(COMPILE, vk::Result::ERROR_UNKNOWN).forever());
+        gpu.use_shaders(PASS_THROUGH, &red_shader(7));
+        gpu.finish_compiling();
+        layer.clear_faults();
         gpu.draw(quad(WHOLE));
         gpu.backbuffer().assert_all(rgba(7, 0, 0, 255));
+        assert_eq!(gpu.compile_counters().waited, 1);
     });
 }
 
 #[test]
-fn the_first_missing_pipeline_brings_all_that_its_recording_needs_and_no_other() {
-    on_layered_gpu(|gpu, layer| {
+fn a_link_that_fails_costs_no_draw() {
+    for spared in 0..3 {
+        on_layered_gpu(|gpu, layer| {
+            gpu.use_shaders(PASS_THROUGH, &red_shader(7));
+            gpu.finish_compiling();
+            layer.inject(Fault::new(COMPILE, vk::Result::ERROR_UNKNOWN).after(spared));
+            gpu.draw(quad(WHOLE));
+            gpu.backbuffer().assert_all(rgba(7, 0, 0, 255));
+            assert_eq!(gpu.compile_counters().linked, 0);
+        });
+    }
+}
+
+#[test]
+fn the_first_pipeline_to_compile_brings_all_that_its_recording_needs_and_no_other() {
+    Process::new().disable("pipeline-libraries").run(|| {
+        let layer = install_layer();
+        let gpu = Gpu::new();
         let float = gpu.target_in(SurfaceFormat::HalfVector4, SIDE, SIDE, 0);
         let textures = [gpu.solid_texture(RED), float.texture];
         let play = || {

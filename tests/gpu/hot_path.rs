@@ -82,7 +82,6 @@ fn guard<F: Fn(&Game, usize)>(budget: Budget, prepare: impl FnOnce(&Gpu) -> F) {
         let layer = install_layer();
         let gpu = Gpu::try_create(parameters(SIDE, SIDE), false).unwrap();
         let (game, draw) = (Game::new(&gpu), prepare(&gpu));
-        await_warm_up(&layer, 1);
         let play = |frames: u64, extra: &dyn Fn()| {
             for frame in 0..frames as usize {
                 gpu.clear(BLACK);
@@ -97,6 +96,10 @@ fn guard<F: Fn(&Game, usize)>(budget: Budget, prepare: impl FnOnce(&Gpu) -> F) {
             draw(&game, 0);
             gpu.write_buffer(filler, 0, &bytes, SetDataOptions::Discard);
         };
+        // The first frames' pipelines are then replaced by whole ones.
+        play(2, &|| {});
+        gpu.finish();
+        gpu.finish_compiling();
         while_gpu_is_far_behind(&layer, || play(8, &heavier));
         gpu.dispose_buffer(filler);
         while_gpu_is_far_behind(&layer, || play(2 * FRAMES, &|| ()));
@@ -111,7 +114,7 @@ fn guard<F: Fn(&Game, usize)>(budget: Budget, prepare: impl FnOnce(&Gpu) -> F) {
         // The division drops the few commands of the final read.
         let each_frame = |pattern| layer.calls(pattern) / FRAMES;
         let (commands, passes, barriers) =
-            (each_frame("vkCmd*"), each_frame("vkCmdBeginRenderPass"), each_frame("vkCmdPipelineBarrier"));
+            (each_frame("vkCmd*"), each_frame("vkCmdBeginRender*"), each_frame("vkCmdPipelineBarrier"));
         println!("{:?} in a frame; in all {:?}", Budget { commands, passes, barriers }, layer.all_calls());
         assert_eq!((allocations, creations), (0, 0), "allocations and Vulkan objects");
         assert!(
@@ -262,10 +265,8 @@ fn uploads_to_textures_that_the_frame_has_not_used_do_not_split_it() {
 
 #[test]
 fn new_states_compile_nothing_where_state_is_dynamic() {
-    on_layered_gpu(|gpu, layer| {
+    on_gpu(|gpu| {
         let game = Game::new(gpu);
-        await_warm_up(layer, 1);
-        layer.reset_calls();
         let play = || {
             for number in 0..12 {
                 gpu.set_blend(blending(Blend::ALL[number % 4], Blend::ALL[4 + number / 4]));
@@ -273,7 +274,7 @@ fn new_states_compile_nothing_where_state_is_dynamic() {
                 game.batch(1, 4, |_| game.sheets[0]);
             }
             gpu.finish();
-            layer.calls("vkCreateGraphicsPipelines")
+            gpu.counters().pipelines_compiled
         };
         let (first, again) = (play(), play());
         let most = if gpu.has("dynamic-state") && gpu.has("dynamic-state3") { 1 } else { 12 };

@@ -15,17 +15,23 @@ fn render_then_sample(gpu: &Gpu) -> Picture {
 fn validation_reports_missing_synchronisation() {
     use fnavk_test_layer::Barriers;
     // Hazards of a copy, of a pass's load and of a shader's read.
-    let hazards = ["vkCmdCopyBufferToImage", "vkCmdBeginRenderPass", "vkCmdDraw"];
+    let hazards = ["vkCmdCopyBufferToImage", "vkCmdBeginRender", "vkCmdDraw"];
     for barriers in [Barriers::Weakened, Barriers::Dropped] {
         isolated(|| {
             let layer = install_layer();
             layer.set_barriers(barriers);
-            render_then_sample(&Gpu::new());
+            let gpu = Gpu::new();
+            render_then_sample(&gpu);
+            // Debian 12's layer does not follow dynamic rendering. `scripts/test` runs this without it too.
+            let sees_loads = !(gpu.is_old_lavapipe() && gpu.has("pipeline-libraries"));
+            drop(gpu);
             let messages = log::take_validation_messages();
             let says =
                 |kind: &str, command: &str| messages.iter().any(|text| text.contains(kind) && text.contains(command));
             match barriers {
-                Barriers::Weakened => assert_eq!(hazards.map(|command| says("SYNC-HAZARD", command)), [true; 3]),
+                Barriers::Weakened => {
+                    assert_eq!(hazards.map(|command| says("SYNC-HAZARD", command)), [true, sees_loads, true])
+                }
                 _ => assert!(says("layout", "VK_IMAGE_LAYOUT_UNDEFINED")),
             }
         });

@@ -201,17 +201,17 @@ fn a_disposed_effects_pipelines_serve_a_reload_and_go_in_the_end() {
             for _ in 0..3 {
                 gpu.swap();
                 gpu.backbuffer().assert_all(if number == 0 { BLACK } else { RED });
+                gpu.finish_compiling();
             }
-            // The warm-up has one of its own from time to time.
-            let live = (0..2000).map(|_| {
-                std::thread::sleep(Duration::from_micros(100));
-                layer.live_objects()["Pipeline"]
-            });
-            (gpu.counters().pipelines_compiled, live.min().unwrap())
+            (gpu.counters().pipelines_compiled, layer.live_objects()["Pipeline"])
         };
-        assert_eq!([0, 1, 0, 1].map(pipelines_after_drawing), [(1, 1), (2, 2), (2, 2), (2, 2)]);
-        (2..1500).for_each(|number| gpu.dispose_effect(load(number)));
-        assert_eq!(pipelines_after_drawing(0), (3, 1));
+        // With libraries, the one vertex shader and each pixel shader have one too.
+        let live = |count| if gpu.has("pipeline-libraries") { 2 * count + 1 } else { count };
+        assert_eq!([0, 1, 0, 1].map(pipelines_after_drawing), [(1, live(1)), (2, live(2)), (2, live(2)), (2, live(2))]);
+        // The last of these is one more than the device keeps. Only what was in force or being compiled then stays.
+        (2..1024).for_each(|number| gpu.dispose_effect(load(number)));
+        let (compiled, left) = pipelines_after_drawing(0);
+        assert!(compiled == 3 && left <= live(5), "{compiled} were compiled, and {left} are left");
     });
 }
 

@@ -141,7 +141,7 @@ fn only_a_game_that_waits_for_a_query_has_its_later_draws_submitted() {
                 let expected = Picture::filled(SIDE, SIDE, BLACK).with(rect(0, 0, 3, 3), BLUE);
                 gpu.backbuffer().assert_is(&expected.with(rect(0, 0, 1, 3), GREEN));
             });
-            assert_eq!(layer.calls("vkCmdBeginRenderPass"), 1 + passes, "case {case}");
+            assert_eq!(layer.calls("vkCmdBeginRender*"), 1 + passes, "case {case}");
         }
     });
 }

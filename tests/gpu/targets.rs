@@ -215,7 +215,7 @@ fn a_target_left_in_a_sampler_slot_costs_no_copy_and_no_pass() {
         gpu.set_targets(&[target], None);
         (0..4).for_each(|row| gpu.fill(rect(0, row, 4, 1), RED));
         gpu.resolved(target).assert_all(RED);
-        assert_eq!((layer.calls("vkCmdCopyImage"), layer.calls("vkCmdBeginRenderPass")), (0, 1));
+        assert_eq!((layer.calls("vkCmdCopyImage"), layer.calls("vkCmdBeginRender*")), (0, 1));
     });
 }
 

@@ -10,7 +10,8 @@ const MIB: u64 = 1 << 20;
 
 fn on_device(profile: Profile, test: impl FnOnce(&Gpu, &Layer)) {
     // Without its extension, `Bgra4444` needs a swizzle.
-    Process::new().disable("4444").run(|| {
+    // Debian 12's validation layer crashes on the libraries of a device of the subset.
+    Process::new().disable(if profile.subset.is_some() { "4444,pipeline-libraries" } else { "4444" }).run(|| {
         // SAFETY: the only other thread of an isolated test is the runner's, which is waiting for this one.
         let layer = unsafe { Layer::install_as(profile) };
         let gpu = Gpu::new();

@@ -20,7 +20,7 @@ fn listing(source: &str) -> String {
     let spirv = match shader.stage() {
         Stage::Vertex => {
             let variant = VertexVariant { inputs: [InputKind::Float; MAX_ATTRIBUTES], points: false };
-            translate_vertex(&shader, &parse(SPRITE), &variant)
+            translate_vertex(&shader, parse(SPRITE).inputs(), &variant)
         }
         Stage::Pixel => translate_pixel(&shader, &PixelVariant { targets: shader.color_outputs(), ..<_>::default() }),
     };

@@ -25,7 +25,7 @@ fn translate_some_variant(shader: &Shader, random: &mut Rng) -> Vec<u32> {
     if shader.stage() == Stage::Vertex {
         let pixel = Shader::parse(&assemble(OTHERS[random.usize(..3)])).unwrap();
         let inputs = [(); 16].map(|()| [Missing, Float, Unsigned, Signed][random.usize(..4)]);
-        return translate_vertex(shader, &pixel, &VertexVariant { inputs, points: random.bool() });
+        return translate_vertex(shader, pixel.inputs(), &VertexVariant { inputs, points: random.bool() });
     }
     let sampler_kinds = [(); 6].map(|()| TextureKind::ALL[random.usize(..3)]);
     let (point_sprite, targets, alpha_targets) = (random.bool(), random.u8(..16), random.u8(..16));

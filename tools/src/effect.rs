@@ -61,7 +61,7 @@ fn write_spirv(effect: &Effect, directory: &Path) -> Result<()> {
         let (extension, words) = match shader.stage() {
             Stage::Vertex => {
                 let variant = VertexVariant { inputs: [InputKind::Float; MAX_ATTRIBUTES], ..<_>::default() };
-                ("vert", translate_vertex(shader, partner, &variant))
+                ("vert", translate_vertex(shader, partner.inputs(), &variant))
             }
             Stage::Pixel => {
                 ("frag", translate_pixel(shader, &PixelVariant { targets: shader.color_outputs(), ..<_>::default() }))

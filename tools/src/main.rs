@@ -10,6 +10,7 @@ mod files;
 mod frames;
 mod info;
 mod install;
+mod keys;
 mod library;
 mod player;
 mod profile;
@@ -51,6 +52,8 @@ enum Command {
     Replay(replay::Arguments),
     /// Lists each pass of a trace with its time on the GPU
     Profile(profile::Arguments),
+    /// Makes the list of pipelines that a game can ship, from its traces
+    Keys(keys::Arguments),
     /// Finds the first frame and draw of a trace at which two libraries differ
     Compare(compare::Arguments),
     /// Times workloads, a trace or the loading of effects on several libraries
@@ -76,6 +79,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Uninstall(arguments) => install::uninstall(arguments),
         Command::Replay(arguments) => replay::run(arguments),
         Command::Profile(arguments) => profile::run(arguments),
+        Command::Keys(arguments) => keys::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Effect(arguments) => effect::run(arguments),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 use std::{env, fs};
 
+use FNA3D::abi::{FNAVK_CompileCounters, FNAVK_FinishCompiling, FNAVK_GetCompileCounters};
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -27,6 +28,9 @@ pub struct Arguments {
     /// Turns on the library's debug mode, and prints all its messages
     #[arg(long)]
     debug: bool,
+    /// Gives the background compiler all the time it needs, and counts the pipelines that draws still wait for
+    #[arg(long, conflicts_with = "library")]
+    compile_ahead: bool,
     /// Saves frames as DIR/frame-N.png
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -36,7 +40,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { trace, library, headless, no_vsync, debug, out, frames: wanted } = arguments;
+    let Arguments { trace, library, headless, no_vsync, debug, compile_ahead, out, frames: wanted } = arguments;
     ensure!(!is_being_recorded(&trace), "FNAVK_TRACE names this trace, and would overwrite it; unset it");
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {msg}")?;
     let progress =
@@ -60,18 +64,30 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 frames += 1;
                 progress.set_message(format!("frame {frames}"));
             }
+            Event::Other if compile_ahead => FNAVK_FinishCompiling(player.device()),
             Event::Clear | Event::Other => {}
         }
     }
     player.finish()?;
     progress.finish_and_clear();
     println!("Played {frames} frames and {draws} draws in {:.2} s.", start.elapsed().as_secs_f64());
+    if compile_ahead {
+        print_compile_counters(&player);
+    }
     match wanted.iter().find(|&&frame| frame >= frames) {
         Some(missing) if !player.is_closed() => {
             bail!("frame {missing} is not saved: the trace has {frames}, counted from 0")
         }
         _ => Ok(()),
     }
+}
+
+fn print_compile_counters(player: &Player) {
+    let mut counters = FNAVK_CompileCounters::default();
+    // SAFETY: there is room for the result.
+    unsafe { FNAVK_GetCompileCounters(player.device(), &mut counters) };
+    let FNAVK_CompileCounters { ready, linked, waited, .. } = counters;
+    println!("Pipelines: {ready} ready, {linked} linked, {waited} waited for.");
 }
 
 fn is_being_recorded(trace: &Path) -> bool {

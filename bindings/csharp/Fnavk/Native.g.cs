@@ -177,6 +177,19 @@ public static unsafe partial class Native
     public static extern void FNAVK_GetCounters(FNA3D_Device* device, FNAVK_Counters* counters);
 
     /// <summary>
+    /// Never waits, so the counts lag behind the draws. They are exact right after a read-back.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNAVK_GetCompileCounters(FNA3D_Device* device, FNAVK_CompileCounters* counters);
+
+    /// <summary>
+    /// Waits until the background has compiled all that it can for the effects loaded so far, and has saved it. A loading
+    /// screen may call it last. Other threads can use the device meanwhile, but must not destroy it.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNAVK_FinishCompiling(FNA3D_Device* device);
+
+    /// <summary>
     /// Waits for the frames that have been swapped, then describes the window's swapchain. Returns 0 if it has none.
     /// </summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -59,7 +59,7 @@ public unsafe struct FNAVK_Counters
     public ulong barriers;
     public ulong submissions;
     /// <summary>
-    /// Those that draws needed. What is compiled in the background after <c>FNA3D_CreateEffect</c> is not counted.
+    /// Those that draws needed, wherever they were compiled. <c>FNAVK_GetCompileCounters</c> tells more.
     /// </summary>
     public ulong pipelinesCompiled;
     public ulong swapchainsCreated;
@@ -74,6 +74,37 @@ public unsafe struct FNAVK_Counters
     /// Bytes of host memory in resources and pages.
     /// </summary>
     public ulong hostMemory;
+}
+
+/// <summary>
+/// How pipelines have come to the draws, in totals since the device was created.
+/// </summary>
+public unsafe struct FNAVK_CompileCounters
+{
+    /// <summary>
+    /// Pipelines that were whole when a draw first needed them.
+    /// </summary>
+    public ulong ready;
+    /// <summary>
+    /// Pipelines that a draw linked from stages that were compiled already.
+    /// </summary>
+    public ulong linked;
+    /// <summary>
+    /// Pipelines for which a draw waited for a compiler.
+    /// </summary>
+    public ulong waited;
+    /// <summary>
+    /// Stages compiled in the background.
+    /// </summary>
+    public ulong backgroundStages;
+    /// <summary>
+    /// Whole pipelines compiled in the background.
+    /// </summary>
+    public ulong backgroundPipelines;
+    /// <summary>
+    /// Jobs that the background has not finished now.
+    /// </summary>
+    public ulong pending;
 }
 
 /// <summary>

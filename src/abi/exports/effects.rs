@@ -12,7 +12,7 @@ use crate::abi::reflection::{LoadedEffect, refused};
 use crate::abi::tracing::traced;
 use crate::abi::{repeats, tracing};
 use crate::device::{DeviceShader, Handle, Stages};
-use crate::effect::{Effect, Pass};
+use crate::effect::Effect;
 use crate::fault::{Fault, refuse};
 use crate::ffi::*;
 
@@ -55,13 +55,7 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateEffect(
             };
             let loaded = LoadedEffect::new(parsed.clone());
             with_host(device, |host| {
-                let shaders: Arc<[_]> =
-                    parsed.shaders().iter().map(|shader| host.device.register_shader(shader)).collect();
-                for (vertex, pixel) in
-                    parsed.techniques().iter().flat_map(|it| &it.passes).filter_map(Pass::fixed_shaders)
-                {
-                    host.device.warm_up(vertex.map(|vertex| &*shaders[vertex]), &shaders[pixel]);
-                }
+                let shaders = host.device.register_shaders(parsed.shaders(), || parsed.modes());
                 Ok(add(host, loaded, shaders))
             })
         })

@@ -81,6 +81,36 @@ pub unsafe extern "C-unwind" fn FNAVK_GetCounters(device: *mut FNA3D_Device, cou
     guard("FNAVK_GetCounters", || unsafe { write_output(counters, "counters", find) })
 }
 
+/// Never waits, so the counts lag behind the draws. They are exact right after a read-back.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn FNAVK_GetCompileCounters(
+    device: *mut FNA3D_Device,
+    counters: *mut FNAVK_CompileCounters,
+) {
+    let find = || {
+        with_device(device, |device| {
+            let statistics = device.statistics();
+            Ok(FNAVK_CompileCounters {
+                ready: statistics.pipelines_ready.get(),
+                linked: statistics.pipelines_linked.get(),
+                waited: statistics.pipelines_waited.get(),
+                background_stages: statistics.stages_ahead.get(),
+                background_pipelines: statistics.pipelines_ahead.get(),
+                pending: device.compiler().unfinished() as u64,
+            })
+        })
+    };
+    // SAFETY: `counters` is null or points to room for the result.
+    guard("FNAVK_GetCompileCounters", || unsafe { write_output(counters, "counters", find) })
+}
+
+/// Waits until the background has compiled all that it can for the effects loaded so far, and has saved it. A loading
+/// screen may call it last. Other threads can use the device meanwhile, but must not destroy it.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn FNAVK_FinishCompiling(device: *mut FNA3D_Device) {
+    guard("FNAVK_FinishCompiling", || with_device(device, |device| Ok(device.compiler().clone())).map(|it| it.finish()))
+}
+
 /// Waits for the frames that have been swapped, then describes the window's swapchain. Returns 0 if it has none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn FNAVK_GetPresentInfo(

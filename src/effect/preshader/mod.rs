@@ -118,6 +118,11 @@ impl Preshader {
         &self.bindings
     }
 
+    /// About how many steps a run takes.
+    pub(super) fn cost(&self) -> usize {
+        self.instructions.len() + self.starts[TABLES]
+    }
+
     fn locate(&self, location: Location) -> usize {
         self.starts[location.table as usize] + location.component
     }

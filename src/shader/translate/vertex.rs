@@ -1,6 +1,6 @@
 //! Translates a vertex shader's inputs and outputs.
 //!
-//! It is translated for one pixel shader, and writes exactly what that one reads, so the two interfaces always match.
+//! It is translated for a pixel shader's inputs, and writes exactly those, so the two interfaces always match.
 
 use super::{MISSING, Translator, WHITE};
 use crate::shader::Shader;
@@ -22,7 +22,7 @@ pub enum InputKind {
     Signed,
 }
 
-/// What a vertex shader's SPIR-V depends on besides the two shaders.
+/// What a vertex shader's SPIR-V depends on besides the shader and its outputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct VertexVariant {
     /// In the order of [`Shader::inputs`].
@@ -31,8 +31,8 @@ pub struct VertexVariant {
     pub points: bool,
 }
 
-/// Translates `vertex` to write exactly what `pixel` reads. Each must be a shader of its own stage.
-pub fn translate_vertex(vertex: &Shader, pixel: &Shader, variant: &VertexVariant) -> Vec<u32> {
+/// Translates `vertex`, which must be a vertex shader. `outputs` are the [`Shader::inputs`] of a pixel shader.
+pub fn translate_vertex(vertex: &Shader, outputs: &[Semantic], variant: &VertexVariant) -> Vec<u32> {
     let mut translator = Translator::new(vertex, &[]);
     for (location, (element, kind)) in vertex.interface.inputs.iter().zip(variant.inputs).enumerate() {
         let (spirv, slot) = (&mut translator.spirv, Slot::Location(location));
@@ -53,7 +53,7 @@ pub fn translate_vertex(vertex: &Shader, pixel: &Shader, variant: &VertexVariant
     translator.finish(|translator| {
         let position = translator.vertex_output(Semantic { usage: Usage::Position, index: 0 });
         translator.spirv.output(Slot::BuiltIn(BuiltIn::Position), position);
-        for (location, &semantic) in pixel.inputs().iter().enumerate() {
+        for (location, &semantic) in outputs.iter().enumerate() {
             let value = translator.vertex_output(semantic);
             translator.spirv.output(Slot::Location(location), value);
         }

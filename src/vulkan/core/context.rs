@@ -31,6 +31,7 @@ pub struct Context {
     pub present_wait: khr::present_wait::Device,
     pub dynamic_state: ext::extended_dynamic_state::Device,
     pub dynamic_state3: ext::extended_dynamic_state3::Device,
+    pub dynamic_rendering: khr::dynamic_rendering::Device,
     pub depth_bias_control: ext::depth_bias_control::Device,
     pub debug_utils: Option<ext::debug_utils::Device>,
     // These three are dropped in this order.
@@ -71,6 +72,7 @@ impl Context {
             present_wait: khr::present_wait::Device::new(raw, &device),
             dynamic_state: ext::extended_dynamic_state::Device::new(raw, &device),
             dynamic_state3: ext::extended_dynamic_state3::Device::new(raw, &device),
+            dynamic_rendering: khr::dynamic_rendering::Device::new(raw, &device),
             depth_bias_control: ext::depth_bias_control::Device::new(raw, &device),
             debug_utils: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(raw, &device)),
             memory: Memory::new(raw, &device, &adapter)?,

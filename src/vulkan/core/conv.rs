@@ -80,8 +80,8 @@ pub fn depth_bias_scale(format: vk::Format) -> f32 {
     }
 }
 
-/// Scaled formats are optional, so integers arrive as such and the shader converts them.
-pub fn vertex_format(format: VertexFormat) -> (vk::Format, InputKind) {
+/// Scaled formats are optional. Without them integers arrive as such, and the shader converts them.
+pub fn vertex_format(format: VertexFormat, has_scaled: bool) -> (vk::Format, InputKind) {
     use vk::Format as F;
     match format {
         VertexFormat::Single => (F::R32_SFLOAT, InputKind::Float),
@@ -89,6 +89,9 @@ pub fn vertex_format(format: VertexFormat) -> (vk::Format, InputKind) {
         VertexFormat::Vector3 => (F::R32G32B32_SFLOAT, InputKind::Float),
         VertexFormat::Vector4 => (F::R32G32B32A32_SFLOAT, InputKind::Float),
         VertexFormat::Color => (F::R8G8B8A8_UNORM, InputKind::Float),
+        VertexFormat::Byte4 if has_scaled => (F::R8G8B8A8_USCALED, InputKind::Float),
+        VertexFormat::Short2 if has_scaled => (F::R16G16_SSCALED, InputKind::Float),
+        VertexFormat::Short4 if has_scaled => (F::R16G16B16A16_SSCALED, InputKind::Float),
         VertexFormat::Byte4 => (F::R8G8B8A8_UINT, InputKind::Unsigned),
         VertexFormat::Short2 => (F::R16G16_SINT, InputKind::Signed),
         VertexFormat::Short4 => (F::R16G16B16A16_SINT, InputKind::Signed),

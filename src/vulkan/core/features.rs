@@ -29,11 +29,17 @@ bitflags! {
         const BRESENHAM_LINES = 1 << 12;
         /// The depth bias of a float format does not shrink with depth.
         const DEPTH_BIAS_CONTROL = 1 << 13;
+        /// Stages are compiled without the vertex layout or the targets, and linked at the draw.
+        const PIPELINE_LIBRARIES = 1 << 14;
+        /// The driver uses a stage's code again in a pipeline of another vertex layout and other targets.
+        const SHARED_STAGES = 1 << 15;
+        /// The device turns integer vertex elements into floats, so a vertex shader need not know their formats.
+        const SCALED_VERTICES = 1 << 16;
     }
 }
 
 /// Each feature's name for `FNAVK_DISABLE`, and the extensions that it needs.
-const FEATURES: [(Features, &str, &[&CStr]); 14] = [
+const FEATURES: [(Features, &str, &[&CStr]); 17] = [
     (Features::DYNAMIC_STATE, "dynamic-state", &[ext::extended_dynamic_state::NAME]),
     (Features::DYNAMIC_STATE_3, "dynamic-state3", &[ext::extended_dynamic_state3::NAME]),
     (Features::BLOCK_COMPRESSION, "bc", &[]),
@@ -48,7 +54,24 @@ const FEATURES: [(Features, &str, &[&CStr]); 14] = [
     (Features::PRESENT_WAIT, "present-wait", &[khr::swapchain::NAME, khr::present_id::NAME, khr::present_wait::NAME]),
     (Features::BRESENHAM_LINES, "bresenham-lines", &[ext::line_rasterization::NAME]),
     (Features::DEPTH_BIAS_CONTROL, "depth-bias-control", &[ext::depth_bias_control::NAME]),
+    (Features::PIPELINE_LIBRARIES, "pipeline-libraries", &LIBRARY_EXTENSIONS),
+    (Features::SHARED_STAGES, "shared-stages", &[]),
+    (Features::SCALED_VERTICES, "scaled-vertices", &[]),
 ];
+
+/// Libraries, and what keeps the targets and the states out of them.
+const LIBRARY_EXTENSIONS: [&CStr; 6] = [
+    ext::graphics_pipeline_library::NAME,
+    khr::pipeline_library::NAME,
+    khr::dynamic_rendering::NAME,
+    khr::depth_stencil_resolve::NAME,
+    khr::create_renderpass2::NAME,
+    ext::extended_dynamic_state3::NAME,
+];
+const SCALED_FORMATS: [vk::Format; 3] =
+    [vk::Format::R8G8B8A8_USCALED, vk::Format::R16G16_SSCALED, vk::Format::R16G16B16A16_SSCALED];
+/// No query tells of `shared-stages`. It is measured on this vendor's driver, and RADV and ANV lack it.
+const NVIDIA: u32 = 0x10DE;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct DeviceFeatures {
@@ -74,6 +97,8 @@ struct FeatureChain {
     present_wait: vk::PhysicalDevicePresentWaitFeaturesKHR<'static>,
     lines: vk::PhysicalDeviceLineRasterizationFeaturesKHR<'static>,
     depth_bias: vk::PhysicalDeviceDepthBiasControlFeaturesEXT<'static>,
+    libraries: vk::PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT<'static>,
+    rendering: vk::PhysicalDeviceDynamicRenderingFeatures<'static>,
     portability: vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>,
 }
 
@@ -86,15 +111,17 @@ impl FeatureChain {
         physical: vk::PhysicalDevice,
     ) -> vk::PhysicalDeviceFeatures2<'_> {
         let mut chain = vk::PhysicalDeviceFeatures2::default();
-        let links: [(bool, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 9] = [
+        let links: [(bool, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 11] = [
             (features.has(Features::DYNAMIC_STATE), &mut self.dynamic),
-            (features.has(Features::DYNAMIC_STATE_3), &mut self.dynamic3),
+            (features.enabled.intersects(Features::DYNAMIC_STATE_3 | Features::PIPELINE_LIBRARIES), &mut self.dynamic3),
             (features.has(Features::PACKED_4444), &mut self.packed),
             (features.has(Features::VERTEX_DIVISOR), &mut self.divisor),
             (features.has(Features::PRESENT_WAIT), &mut self.present_id),
             (features.has(Features::PRESENT_WAIT), &mut self.present_wait),
             (features.has(Features::BRESENHAM_LINES), &mut self.lines),
             (features.has(Features::DEPTH_BIAS_CONTROL), &mut self.depth_bias),
+            (features.has(Features::PIPELINE_LIBRARIES), &mut self.libraries),
+            (features.has(Features::PIPELINE_LIBRARIES), &mut self.rendering),
             (features.is_portability_subset, &mut self.portability),
         ];
         for (_, link) in links.into_iter().filter(|(wanted, _)| *wanted) {
@@ -139,18 +166,26 @@ impl DeviceFeatures {
 
         let mut divisor = vk::PhysicalDeviceVertexAttributeDivisorPropertiesEXT::default();
         let mut locations = vk::PhysicalDeviceSampleLocationsPropertiesEXT::default();
+        let mut linking = vk::PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT::default();
         let mut properties = vk::PhysicalDeviceProperties2::default();
+        if features.has(Features::PIPELINE_LIBRARIES) {
+            properties = properties.push_next(&mut linking);
+        }
         if features.has(Features::VERTEX_DIVISOR) {
             properties = properties.push_next(&mut divisor);
         }
         if features.has(Features::SAMPLE_LOCATIONS) {
             properties = properties.push_next(&mut locations);
         }
-        // SAFETY: plain queries of a device of this instance, with only structures of extensions that the device offers.
-        let d24s8 = unsafe {
-            instance.get_physical_device_properties2(physical, &mut properties);
-            instance.get_physical_device_format_properties(physical, vk::Format::D24_UNORM_S8_UINT)
-        };
+        // SAFETY: a plain query of a device of this instance, with only structures of extensions that the device offers.
+        unsafe { instance.get_physical_device_properties2(physical, &mut properties) };
+        let vendor = properties.properties.vendor_id;
+        // SAFETY: a plain query of a device of this instance, about a format of Vulkan 1.0.
+        let support = |format| unsafe { instance.get_physical_device_format_properties(physical, format) };
+        let d24s8 = support(vk::Format::D24_UNORM_S8_UINT);
+        let has_scaled = SCALED_FORMATS
+            .iter()
+            .all(|&it| support(it).buffer_features.contains(vk::FormatFeatureFlags::VERTEX_BUFFER));
 
         let mut offered = FeatureChain::default();
         let core = offered.query(&features, instance, physical).features;
@@ -161,6 +196,11 @@ impl DeviceFeatures {
             & dynamic3.extended_dynamic_state3_polygon_mode
             & dynamic3.extended_dynamic_state3_sample_mask;
         let has_d24s8 = d24s8.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
+        let has_libraries = offered.libraries.graphics_pipeline_library
+            & linking.graphics_pipeline_library_fast_linking
+            & offered.rendering.dynamic_rendering
+            & offered.dynamic.extended_dynamic_state
+            & dynamic3.extended_dynamic_state3_line_rasterization_mode;
         let bias = &offered.depth_bias;
         let supported: [(Features, vk::Bool32); FEATURES.len()] = [
             (Features::DYNAMIC_STATE, offered.dynamic.extended_dynamic_state),
@@ -180,6 +220,9 @@ impl DeviceFeatures {
                 Features::DEPTH_BIAS_CONTROL,
                 bias.depth_bias_control & bias.least_representable_value_force_unorm_representation,
             ),
+            (Features::PIPELINE_LIBRARIES, has_libraries),
+            (Features::SHARED_STAGES, (vendor == NVIDIA).into()),
+            (Features::SCALED_VERTICES, has_scaled.into()),
         ];
         for (feature, is_supported) in supported {
             if is_supported == vk::FALSE {

@@ -32,7 +32,13 @@ pub struct Statistics {
     pub passes_in_frame: Counter,
     pub barriers: Counter,
     pub submissions: Counter,
+    /// Those that draws have used. The next three are parts of it.
     pub pipelines: Counter,
+    pub pipelines_ready: Counter,
+    pub pipelines_linked: Counter,
+    pub pipelines_waited: Counter,
+    pub pipelines_ahead: Counter,
+    pub stages_ahead: Counter,
     pub swapchains: Counter,
     pub descriptor_pools: Counter,
     pub query_pools: Counter,

@@ -1,76 +1,82 @@
-//! Builds one graphics pipeline from its key, translating both shaders for it.
+//! Pipelines and stages by their content. Equal descriptions give equal code, whichever thread or effect they come from.
 
 use std::sync::Arc;
 
-use ash::vk::{self, DynamicState as Dynamic};
+use ash::vk;
 
-use super::blend::Blending;
 use super::key::PipelineKey;
-use super::render_pass::RenderPassKey;
 use crate::shader::{self, PixelVariant, Shader, VertexVariant};
-use crate::vulkan::core::{Context, Owned, Result, conv};
+use crate::vulkan::core::{Context, Features, conv};
 use crate::xna::*;
 
-/// All that a pipeline is made from.
-pub struct PipelineDesc<'a> {
-    pub key: PipelineKey,
-    pub vertex: &'a Shader,
-    pub pixel: &'a Shader,
-    pub vertex_layout: &'a VertexLayout,
+/// The device cannot be destroyed in the middle of a compile, so one that no draw needs must be short.
+const MAX_OPTIONAL_INSTRUCTIONS: usize = 2048;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ProgramDesc {
+    pub vertex: Arc<Shader>,
+    pub pixel: Arc<Shader>,
+    /// Only the elements that the vertex shader reads, in its order.
+    pub layout: VertexLayout,
 }
 
-fn dynamic_states(key: &PipelineKey) -> Vec<Dynamic> {
-    let mut states = vec![
-        Dynamic::VIEWPORT,
-        Dynamic::SCISSOR,
-        Dynamic::DEPTH_BIAS,
-        Dynamic::BLEND_CONSTANTS,
-        Dynamic::STENCIL_COMPARE_MASK,
-        Dynamic::STENCIL_WRITE_MASK,
-        Dynamic::STENCIL_REFERENCE,
-    ];
-    if key.tests.is_none() {
-        states.extend([
-            Dynamic::CULL_MODE,
-            Dynamic::DEPTH_TEST_ENABLE,
-            Dynamic::DEPTH_WRITE_ENABLE,
-            Dynamic::DEPTH_COMPARE_OP,
-            Dynamic::STENCIL_TEST_ENABLE,
-            Dynamic::STENCIL_OP,
-        ]);
-    }
-    if key.output.is_none() {
-        states.extend([
-            Dynamic::COLOR_BLEND_ENABLE_EXT,
-            Dynamic::COLOR_BLEND_EQUATION_EXT,
-            Dynamic::COLOR_WRITE_MASK_EXT,
-            Dynamic::SAMPLE_MASK_EXT,
-            Dynamic::POLYGON_MODE_EXT,
-        ]);
-    }
-    states
+/// All that a whole pipeline is made from.
+pub type PipelineDesc = PipelineKey<ProgramDesc>;
+
+/// All that one stage is made from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum StageDesc {
+    /// `outputs` are the pixel shader's inputs. `fill` is solid where the device sets it dynamically.
+    Vertex {
+        shader: Arc<Shader>,
+        outputs: Vec<Semantic>,
+        variant: VertexVariant,
+        fill: FillMode,
+    },
+    Pixel {
+        shader: Arc<Shader>,
+        variant: PixelVariant,
+    },
+}
+
+/// What the store keeps.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Desc {
+    Whole(PipelineDesc),
+    Library(StageDesc),
 }
 
 #[derive(Default)]
-struct VertexInput {
+pub struct VertexInput {
     variant: VertexVariant,
-    attributes: Vec<vk::VertexInputAttributeDescription>,
-    bindings: Vec<vk::VertexInputBindingDescription>,
-    divisors: Vec<vk::VertexInputBindingDivisorDescriptionKHR>,
+    pub attributes: Vec<vk::VertexInputAttributeDescription>,
+    pub bindings: Vec<vk::VertexInputBindingDescription>,
+    pub divisors: Vec<vk::VertexInputBindingDivisorDescriptionKHR>,
 }
 
-impl VertexInput {
-    fn link(shader: &Shader, layout: &VertexLayout) -> Self {
-        let mut input = Self::default();
-        for (location, semantic) in (0..).zip(shader.inputs()) {
-            if let Some(element) = layout.elements.iter().find(|element| element.semantic == *semantic) {
-                let (format, kind) = conv::vertex_format(element.format);
+impl ProgramDesc {
+    pub fn new(vertex: Arc<Shader>, pixel: Arc<Shader>, layout: &VertexLayout) -> Self {
+        let provider = |semantic: &Semantic| layout.elements.iter().find(|element| element.semantic == *semantic);
+        let elements = vertex.inputs().iter().filter_map(provider).copied().collect();
+        Self { vertex, pixel, layout: VertexLayout { streams: layout.streams.clone(), elements } }
+    }
+
+    /// Whether it may be compiled without a draw that needs it.
+    pub fn is_short(&self) -> bool {
+        self.vertex.length().max(self.pixel.length()) <= MAX_OPTIONAL_INSTRUCTIONS
+    }
+
+    pub fn vertex_input(&self, context: &Context) -> VertexInput {
+        let mut input = VertexInput::default();
+        for (location, semantic) in (0..).zip(self.vertex.inputs()) {
+            if let Some(element) = self.layout.elements.iter().find(|element| element.semantic == *semantic) {
+                let (format, kind) = conv::vertex_format(element.format, context.has(Features::SCALED_VERTICES));
                 input.variant.inputs[location as usize] = kind;
                 let (binding, offset) = (element.stream.into(), element.offset);
                 input.attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset });
             }
         }
-        for (binding, &StreamLayout { stride, frequency }) in (0..).zip(&layout.streams) {
+        for (binding, &StreamLayout { stride, frequency }) in (0..).zip(&self.layout.streams) {
             if input.attributes.iter().all(|attribute| attribute.binding != binding) {
                 continue;
             }
@@ -84,114 +90,52 @@ impl VertexInput {
     }
 }
 
-impl PipelineDesc<'_> {
-    fn modules(&self, context: &Arc<Context>, variant: VertexVariant) -> Result<[Owned<vk::ShaderModule>; 2]> {
-        let module = |code: Vec<u32>| {
-            let info = vk::ShaderModuleCreateInfo::default().code(&code);
-            // SAFETY: a shader that parsed translates to valid SPIR-V.
-            context.own(|device| unsafe { device.create_shader_module(&info, None) })
+impl PipelineDesc {
+    pub fn stages(&self, context: &Context) -> [StageDesc; 2] {
+        let ProgramDesc { vertex, pixel, .. } = &self.program;
+        let points = self.primitive == PrimitiveType::PointList;
+        let vertex_stage = StageDesc::Vertex {
+            shader: vertex.clone(),
+            outputs: pixel.inputs().to_vec(),
+            variant: VertexVariant { points, ..self.program.vertex_input(context).variant },
+            fill: self.output.unwrap_or_default().fill,
         };
-        let points = self.key.primitive == PrimitiveType::PointList;
-        let pixel_variant = PixelVariant {
-            point_sprite: points && self.vertex.writes_point_size(),
-            sampler_kinds: self.key.sampler_kinds,
-            targets: self.key.formats.mask(|_| true),
-            alpha_targets: self.key.formats.mask(|format| format == SurfaceFormat::Alpha8),
-            float_textures: self.key.float_textures,
-            huge_constants: self.key.huge_constants,
+        let variant = PixelVariant {
+            point_sprite: points && vertex.writes_point_size(),
+            sampler_kinds: self.sampler_kinds,
+            targets: pixel.color_outputs() & self.formats.mask(|_| true),
+            alpha_targets: pixel.color_outputs() & self.formats.mask(|format| format == SurfaceFormat::Alpha8),
+            float_textures: self.float_textures,
+            huge_constants: self.huge_constants,
         };
-        Ok([
-            module(shader::translate_vertex(self.vertex, self.pixel, &VertexVariant { points, ..variant }))?,
-            module(shader::translate_pixel(self.pixel, &pixel_variant))?,
-        ])
+        [vertex_stage, StageDesc::Pixel { shader: pixel.clone(), variant }]
     }
 
-    pub fn build(
-        &self,
-        context: &Arc<Context>,
-        layout: vk::PipelineLayout,
-        cache: vk::PipelineCache,
-    ) -> Result<Owned<vk::Pipeline>> {
-        let key = &self.key;
-        // Any pass of these formats will do, and the worker's cache of them belongs to that thread.
-        let pass = RenderPassKey::compatible_with(key.formats).create(context)?;
-        let (tests, output) = (key.tests.unwrap_or_default(), key.output.unwrap_or_default());
-        let input = VertexInput::link(self.vertex, self.vertex_layout);
-        let modules = self.modules(context, input.variant)?;
-        let stages = [(vk::ShaderStageFlags::VERTEX, *modules[0]), (vk::ShaderStageFlags::FRAGMENT, *modules[1])].map(
-            |(stage, module)| vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"),
-        );
+    /// The stages that it can be linked from, if the device links.
+    pub fn libraries(&self, context: &Context) -> Option<[Desc; 2]> {
+        let can_link = context.has(Features::PIPELINE_LIBRARIES) && self.program.is_short();
+        // The translation for float textures gives the same results for any others, so one library serves all.
+        can_link.then(|| Self { float_textures: true, ..self.clone() }.stages(context).map(Desc::Library))
+    }
+}
 
-        let mut divisors =
-            vk::PipelineVertexInputDivisorStateCreateInfoKHR::default().vertex_binding_divisors(&input.divisors);
-        let mut vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
-            .vertex_binding_descriptions(&input.bindings)
-            .vertex_attribute_descriptions(&input.attributes);
-        if !input.divisors.is_empty() {
-            vertex_input = vertex_input.push_next(&mut divisors);
+impl StageDesc {
+    pub fn translate(&self) -> Vec<u32> {
+        match self {
+            Self::Vertex { shader, outputs, variant, .. } => shader::translate_vertex(shader, outputs, variant),
+            Self::Pixel { shader, variant } => shader::translate_pixel(shader, variant),
         }
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(conv::topology(key.primitive));
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        // The bias is always on: a dynamic value of zero costs less than a second pipeline.
-        let mut rasterization = vk::PipelineRasterizationStateCreateInfo::default()
-            .polygon_mode(conv::polygon_mode(output.fill))
-            .cull_mode(conv::cull_mode(tests.cull))
-            .front_face(vk::FrontFace::CLOCKWISE)
-            .depth_bias_enable(true)
-            .line_width(1.0);
-        let mut lines = vk::PipelineRasterizationLineStateCreateInfoKHR::default()
-            .line_rasterization_mode(vk::LineRasterizationModeKHR::BRESENHAM);
-        if key.bresenham_lines {
-            rasterization = rasterization.push_next(&mut lines);
-        }
+    }
+}
 
-        let (samples, sample_mask) = (vk::SampleCountFlags::from_raw(key.formats.samples), [output.sample_mask; 2]);
-        let centers = vec![vk::SampleLocationEXT { x: 0.5, y: 0.5 }; key.formats.samples as usize];
-        let mut locations = vk::PipelineSampleLocationsStateCreateInfoEXT::default()
-            .sample_locations_enable(true)
-            .sample_locations_info(
-                vk::SampleLocationsInfoEXT::default()
-                    .sample_locations_per_pixel(samples)
-                    .sample_location_grid_size(vk::Extent2D { width: 1, height: 1 })
-                    .sample_locations(&centers),
-            );
-        let mut multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(samples);
-        if key.output.is_some() {
-            multisample = multisample.sample_mask(&sample_mask);
-        }
-        if key.centered_samples {
-            multisample = multisample.push_next(&mut locations);
-        }
-
-        let depth_stencil = vk::PipelineDepthStencilStateCreateInfo::default()
-            .depth_test_enable(tests.depth.test)
-            .depth_write_enable(tests.depth.write)
-            .depth_compare_op(conv::comparison(tests.depth.function))
-            .stencil_test_enable(tests.stencil_test)
-            .front(conv::stencil_face(tests.stencil_faces[0]))
-            .back(conv::stencil_face(tests.stencil_faces[1]));
-        let attachments = Blending::new(context, &output.blend, &key.formats, self.pixel.color_outputs()).attachments();
-        let blend =
-            vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments[..key.formats.color_count()]);
-        let dynamic = dynamic_states(key);
-        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
-
-        let info = vk::GraphicsPipelineCreateInfo::default()
-            .stages(&stages)
-            .vertex_input_state(&vertex_input)
-            .input_assembly_state(&assembly)
-            .viewport_state(&viewport)
-            .rasterization_state(&rasterization)
-            .multisample_state(&multisample)
-            .depth_stencil_state(&depth_stencil)
-            .color_blend_state(&blend)
-            .dynamic_state(&dynamic)
-            .layout(layout)
-            .render_pass(*pass);
-        context.own(|device| {
-            // SAFETY: `info` and all that it points to live through the call, and use only enabled features.
-            let pipelines = unsafe { device.create_graphics_pipelines(cache, &[info], None) };
-            pipelines.map(|pipelines| pipelines[0]).map_err(|(_, result)| result)
-        })
+impl Desc {
+    pub fn shaders(&self) -> impl Iterator<Item = &Shader> {
+        let shaders = match self {
+            Self::Whole(desc) => [Some(&*desc.program.vertex), Some(&*desc.program.pixel)],
+            Self::Library(StageDesc::Vertex { shader, .. } | StageDesc::Pixel { shader, .. }) => {
+                [Some(&**shader), None]
+            }
+        };
+        shaders.into_iter().flatten()
     }
 }

@@ -1,22 +1,29 @@
-//! Pipelines: their keys, how one is built, and where they are kept.
+//! Pipelines: their keys, how one is built, and when.
 //!
-//! Any thread may build one, from plain data and through the driver's cache. No draw is ever skipped to hide a compile.
+//! Any thread may build one, from plain data, into one store. No draw is ever skipped to hide a compile: a draw takes the
+//! whole pipeline if it is there, else links its two stages, and else waits for a compiler.
 
 mod blend;
+mod builder;
 mod cache;
 mod compiler;
 mod desc;
+mod file;
+mod guess;
+mod jobs;
 mod key;
 mod layout;
+mod list;
+mod record;
 mod render_pass;
 mod store;
-mod warm_up;
+mod table;
+mod threads;
 
 pub use blend::Blending;
-pub use cache::PipelineCache;
-pub use compiler::{Compiler, compiling_thread};
+pub use compiler::{Background, Compiler};
 pub use key::{OutputStates, PassFormats, PipelineKey, TestStates};
 pub use layout::{CONSTANTS_RANGE, CONSTANTS_SET, PipelineLayout, textures_set};
 pub use render_pass::RenderPassKey;
-pub use store::{Pipelines, Programs};
-pub use warm_up::WarmUp;
+pub use table::{Pipelines, Programs};
+pub use threads::compiling_thread;

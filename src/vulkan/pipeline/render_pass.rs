@@ -23,7 +23,7 @@ impl RenderPassKey {
         Self { formats, clear: Aspects::empty(), load: Aspects::all(), store: Aspects::all() }
     }
 
-    fn load_op(&self, aspect: Aspects) -> LoadOp {
+    pub fn load_op(&self, aspect: Aspects) -> LoadOp {
         if self.clear.contains(aspect) {
             LoadOp::CLEAR
         } else if self.load.contains(aspect) {
@@ -33,7 +33,7 @@ impl RenderPassKey {
         }
     }
 
-    fn store_op(&self, aspect: Aspects) -> StoreOp {
+    pub fn store_op(&self, aspect: Aspects) -> StoreOp {
         if self.store.contains(aspect) { StoreOp::STORE } else { StoreOp::DONT_CARE }
     }
 

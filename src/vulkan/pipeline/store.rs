@@ -1,114 +1,87 @@
-//! The pipelines that have been built, by key.
+//! The one store of pipelines and libraries, keyed by content. Any thread fills it, and nothing is built twice.
+//!
+//! The worker holds its own reference to whatever it binds, so the store may drop an entry at any time.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::Duration;
 
-use ash::vk;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::compiler::Compiler;
-use super::desc::PipelineDesc;
-use super::key::PipelineKey;
-use crate::recorder::{LayoutId, ShaderId};
-use crate::shader::Shader;
-use crate::vulkan::core::{Error, Garbage, Owned, Result};
-use crate::xna::VertexLayout;
+use super::builder::Pipeline;
+use super::desc::Desc;
+use crate::log::lock;
+use crate::vulkan::core::Result;
 
-/// Saves the cache when it is dropped: as garbage, that is on the retiring thread, where it delays no draw.
-struct SaveOnDrop(Arc<Compiler>);
+/// How long a build waits for another thread's build of the same thing. That thread may have a low priority on a busy
+/// machine, and no system lets us raise it again.
+const PATIENCE: Duration = Duration::from_millis(250);
 
-impl Drop for SaveOnDrop {
-    fn drop(&mut self) {
-        self.0.save();
-    }
+enum Slot {
+    Building,
+    Ready(Arc<Pipeline>),
 }
 
-pub struct Pipelines {
-    built: FxHashMap<PipelineKey, Owned<vk::Pipeline>>,
-    /// What the driver cannot build, whatever memory it has.
-    rejected: FxHashMap<PipelineKey, Error>,
-    compiler: Arc<Compiler>,
-}
-
-/// The shaders and vertex layouts that keys refer to.
 #[derive(Default)]
-pub struct Programs {
-    pub shaders: FxHashMap<ShaderId, Arc<Shader>>,
-    pub layouts: FxHashMap<LayoutId, VertexLayout>,
+pub struct Store {
+    slots: Mutex<FxHashMap<Desc, Slot>>,
+    changed: Condvar,
+    whole_pipelines: AtomicU64,
 }
 
-impl Programs {
-    fn desc(&self, key: PipelineKey) -> PipelineDesc<'_> {
-        PipelineDesc {
-            key,
-            vertex: &self.shaders[&key.program.vertex],
-            pixel: &self.shaders[&key.program.pixel],
-            vertex_layout: &self.layouts[&key.program.layout],
+/// Ends a build. If it failed or panicked, whoever waits for it then tries for itself.
+struct Claim<'a>(&'a Store, &'a Desc);
+
+impl Drop for Claim<'_> {
+    fn drop(&mut self) {
+        let Self(store, desc) = self;
+        let mut slots = lock(&store.slots);
+        if matches!(slots.get(desc), Some(Slot::Building)) {
+            slots.remove(desc);
+        }
+        store.changed.notify_all();
+    }
+}
+
+impl Store {
+    pub fn find(&self, desc: &Desc) -> Option<Arc<Pipeline>> {
+        match lock(&self.slots).get(desc)? {
+            Slot::Building => None,
+            Slot::Ready(pipeline) => Some(pipeline.clone()),
         }
     }
-}
 
-impl Pipelines {
-    pub fn new(compiler: Arc<Compiler>) -> Self {
-        Self { built: FxHashMap::default(), rejected: FxHashMap::default(), compiler }
+    /// Whether it is there, or a thread is building it.
+    pub fn has_begun(&self, desc: &Desc) -> bool {
+        lock(&self.slots).contains_key(desc)
     }
 
+    /// How many whole pipelines have ever been added.
     #[inline]
-    pub fn find(&self, key: &PipelineKey) -> Option<vk::Pipeline> {
-        self.built.get(key).map(|pipeline| **pipeline)
+    pub fn whole_pipelines(&self) -> u64 {
+        self.whole_pipelines.load(Ordering::Acquire)
     }
 
-    /// Builds the pipeline of `key`, and at the same time those of `upcoming` that are missing.
-    #[cold]
-    pub fn build(
-        &mut self,
-        programs: &Programs,
-        key: PipelineKey,
-        upcoming: impl FnOnce() -> FxHashSet<PipelineKey>,
-    ) -> Result<vk::Pipeline> {
-        if let Some(&error) = self.rejected.get(&key) {
-            return Err(error);
+    pub fn find_or_build(&self, desc: &Desc, build: impl FnOnce() -> Result<Pipeline>) -> Result<Arc<Pipeline>> {
+        let is_building = |slots: &mut FxHashMap<_, _>| matches!(slots.get(desc), Some(Slot::Building));
+        let waited = self.changed.wait_timeout_while(lock(&self.slots), PATIENCE, is_building);
+        let (mut slots, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        if let Slot::Ready(pipeline) = slots.entry(desc.clone()).or_insert(Slot::Building) {
+            return Ok(pipeline.clone());
         }
-        let is_new = |other: &PipelineKey| !self.built.contains_key(other) && !self.rejected.contains_key(other);
-        let others = upcoming().into_iter().filter(|other| *other != key && is_new(other));
-        let descs = Vec::from_iter([key].into_iter().chain(others).map(|key| programs.desc(key)));
-        for (key, pipeline) in self.compiler.build_all(&descs) {
-            self.keep(key, pipeline);
+        drop(slots);
+
+        let _claim = Claim(self, desc);
+        let pipeline = Arc::new(build()?);
+        let _twin = lock(&self.slots).insert(desc.clone(), Slot::Ready(pipeline.clone()));
+        if let Desc::Whole(_) = desc {
+            self.whole_pipelines.fetch_add(1, Ordering::Release);
         }
-        if let Some(pipeline) = self.find(&key) {
-            return Ok(pipeline);
-        }
-        // A second try has the memory to itself, and tells why it fails.
-        match self.compiler.build(&descs[0]) {
-            Ok(pipeline) => Ok(self.keep(key, pipeline)),
-            Err(error) => {
-                if !error.is_out_of_memory() {
-                    self.rejected.insert(key, error);
-                }
-                Err(error)
-            }
-        }
+        Ok(pipeline)
     }
 
-    fn keep(&mut self, key: PipelineKey, pipeline: Owned<vk::Pipeline>) -> vk::Pipeline {
-        pipeline.context.statistics.pipelines.add(1);
-        **self.built.entry(key).or_insert(pipeline)
-    }
-
-    pub fn save_if_quiet(&mut self, garbage: &mut Garbage) {
-        if self.compiler.is_due_for_saving() {
-            garbage.push(Box::new(SaveOnDrop(self.compiler.clone())));
-        }
-    }
-
-    pub fn forget_disposed(&mut self, programs: &Programs, garbage: &mut Garbage) {
-        let is_orphan = |PipelineKey { program, .. }: &PipelineKey| {
-            !(programs.shaders.contains_key(&program.vertex)
-                && programs.shaders.contains_key(&program.pixel)
-                && programs.layouts.contains_key(&program.layout))
-        };
-        self.rejected.retain(|key, _| !is_orphan(key));
-        garbage.extend(
-            self.built.extract_if(|key, _| is_orphan(key)).map(|(_, pipeline)| Box::new(pipeline) as Box<dyn Send>),
-        );
+    pub fn remove_if(&self, is_unwanted: impl Fn(&Desc) -> bool) {
+        // They are destroyed after the lock is released.
+        let _removed = Vec::from_iter(lock(&self.slots).extract_if(|desc, _| is_unwanted(desc)));
     }
 }

@@ -66,11 +66,9 @@ pub fn one_pass(parameters: &str, vertex: &str, pixel: &str) -> String {
     )
 }
 
-/// Returns once this many passes have been compiled in the background, whose pipelines are not kept.
-pub fn await_warm_up(layer: &Layer, passes: u64) {
-    while layer.calls("vkDestroyPipeline") < passes {
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
+/// A pixel shader that draws `number` in red.
+pub fn red_shader(number: u8) -> String {
+    format!("ps_3_0\n def c0, {}, 0, 0, 1\n mov oC0, c0", f32::from(number) * STEP)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +94,17 @@ impl Effect {
 }
 
 impl Gpu {
+    /// Stands for a loading screen that is long enough.
+    pub fn finish_compiling(&self) {
+        call!(self, FNAVK_FinishCompiling);
+    }
+
+    pub fn compile_counters(&self) -> FNAVK_CompileCounters {
+        let mut counters = FNAVK_CompileCounters::default();
+        call!(self, FNAVK_GetCompileCounters, &mut counters);
+        counters
+    }
+
     /// Assembles and loads an effect. `shaders/README.md` describes the language.
     #[track_caller]
     pub fn effect(&self, source: &str) -> Effect {

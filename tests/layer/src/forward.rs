@@ -75,15 +75,15 @@ pub const HOOKS: &[Hook] = forward! {
     counted {
         vkUpdateDescriptorSets: (P u32 P u32 P)
         vkUpdateDescriptorSetWithTemplate: (P H H P)
-        vkCmdEndRenderPass | vkCmdEndDebugUtilsLabelEXT: (P)
+        vkCmdEndRenderPass | vkCmdEndRenderingKHR | vkCmdEndDebugUtilsLabelEXT: (P)
         vkCmdSetBlendConstants | vkCmdSetSampleLocationsEXT | vkCmdInsertDebugUtilsLabelEXT
-        | vkCmdBeginDebugUtilsLabelEXT: (P P)
+        | vkCmdBeginDebugUtilsLabelEXT | vkCmdBeginRenderingKHR: (P P)
         vkCmdNextSubpass | vkCmdSetCullModeEXT | vkCmdSetFrontFaceEXT | vkCmdSetPrimitiveTopologyEXT
         | vkCmdSetDepthTestEnableEXT | vkCmdSetDepthWriteEnableEXT | vkCmdSetDepthCompareOpEXT
         | vkCmdSetDepthBoundsTestEnableEXT | vkCmdSetStencilTestEnableEXT | vkCmdSetDepthBiasEnableEXT
         | vkCmdSetPrimitiveRestartEnableEXT | vkCmdSetRasterizerDiscardEnableEXT | vkCmdSetPolygonModeEXT
         | vkCmdSetRasterizationSamplesEXT | vkCmdSetSampleLocationsEnableEXT | vkCmdSetAlphaToCoverageEnableEXT
-        | vkCmdSetDepthClampEnableEXT: (P u32)
+        | vkCmdSetDepthClampEnableEXT | vkCmdSetLineRasterizationModeEXT: (P u32)
         vkCmdSetLineWidth: (P f32)
         vkCmdSetDepthBounds: (P f32 f32)
         vkCmdSetDepthBias: (P f32 f32 f32)

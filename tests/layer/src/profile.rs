@@ -20,6 +20,7 @@ pub struct Profile {
     pub heap_bytes: u64,
     /// What kind of device it says it is.
     pub device_type: Option<vk::PhysicalDeviceType>,
+    pub vendor: Option<u32>,
     /// Lists each device twice, as if the machine had a second GPU.
     pub has_twin: bool,
     /// Makes it a device of the portability subset, with these features and [`Profile::STRIDE_ALIGNMENT`].
@@ -40,6 +41,7 @@ impl Default for Profile {
             lacks: |_| Can::empty(),
             heap_bytes: u64::MAX,
             device_type: None,
+            vendor: None,
             has_twin: false,
             subset: None,
         }
@@ -173,6 +175,7 @@ unsafe extern "system" fn extensions(
 }
 
 fn amend_properties(properties: &mut vk::PhysicalDeviceProperties) {
+    properties.vendor_id = profile().vendor.unwrap_or(properties.vendor_id);
     let profile = profile();
     (profile.limits)(&mut properties.limits);
     properties.device_type = profile.device_type.unwrap_or(properties.device_type);

@@ -250,12 +250,20 @@ impl CommandList<'_> {
             return Ok(());
         }
         let Encoder { pipelines, resources, .. } = &mut *self.encoder;
+        let upcoming = || keys_in(self.recording, self.context, resources);
         let pipeline = match pipelines.find(&key) {
             Some(pipeline) => pipeline,
-            None => pipelines.build(&resources.programs, key, || keys_in(self.recording, self.context, resources))?,
+            None => pipelines.add(self.context, &resources.programs, key, upcoming)?,
         };
+        let point = vk::PipelineBindPoint::GRAPHICS;
         // SAFETY: the pipeline was built for the formats of the open pass.
-        unsafe { self.context.device.cmd_bind_pipeline(self.commands, vk::PipelineBindPoint::GRAPHICS, pipeline) };
+        unsafe { self.context.device.cmd_bind_pipeline(self.commands, point, pipeline.handle) };
+        if pipeline.is_linked && self.context.has(Features::BRESENHAM_LINES) {
+            use vk::LineRasterizationModeKHR as Mode;
+            let mode = if key.bresenham_lines { Mode::BRESENHAM } else { Mode::DEFAULT };
+            // SAFETY: a device links only if it can set this state, and the mode's feature is on.
+            unsafe { self.context.dynamic_state3.cmd_set_line_rasterization_mode(self.commands, mode) };
+        }
         self.bound.key = Some(key);
         Ok(())
     }

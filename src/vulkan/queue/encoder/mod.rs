@@ -8,6 +8,7 @@ mod descriptors;
 mod draw;
 mod framebuffers;
 mod pass;
+mod rendering;
 mod resources;
 mod state;
 mod timing;
@@ -121,7 +122,7 @@ impl Encoder {
             self.pipelines.forget_disposed(&self.resources.programs, garbage);
         }
         self.descriptors.trim(self.resources.image_count, garbage);
-        self.pipelines.save_if_quiet(garbage);
+        self.pipelines.replace_linked(garbage);
     }
 }
 

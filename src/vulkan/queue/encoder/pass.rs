@@ -34,16 +34,25 @@ impl CommandList<'_> {
         for commands in self.recording.commands_of(pass, &mut self.position) {
             commands.iter().for_each(|command| self.command(command));
         }
-        // SAFETY: the pass has begun, and the recorder ends a query's segment before its pass.
-        unsafe { self.context.device.cmd_end_render_pass(self.commands) };
+        // SAFETY: the pass has begun in the same way, and the recorder ends a query's segment before its pass.
+        unsafe {
+            if self.context.has(Features::PIPELINE_LIBRARIES) {
+                self.context.dynamic_rendering.cmd_end_rendering(self.commands);
+            } else {
+                self.context.device.cmd_end_render_pass(self.commands);
+            }
+        }
     }
 
     fn begin_pass(&mut self, pass: &Pass) -> Result {
         let Encoder { resources, barriers, framebuffers, .. } = &mut *self.encoder;
         let (targets, formats) = (&pass.targets, resources.formats_of(&pass.targets));
         let key = RenderPassKey { formats, clear: pass.clear.aspects, load: pass.load, store: pass.store };
-        let render_pass = framebuffers.render_pass(self.context, key)?;
-        let framebuffer = framebuffers.framebuffer(self.context, resources, targets, render_pass)?;
+        let mut classic = None;
+        if !self.context.has(Features::PIPELINE_LIBRARIES) {
+            let render_pass = framebuffers.render_pass(self.context, key)?;
+            classic = Some((render_pass, framebuffers.framebuffer(self.context, resources, targets, render_pass)?));
+        }
         // Any draw may sample a null image, in place of a texture that is missing or of the wrong kind.
         let null_images = TextureKind::ALL.iter().map(|&kind| ImageId::null(kind));
         let reads = self.recording.reads[pass.reads.clone()].iter().copied().chain(null_images);
@@ -54,13 +63,17 @@ impl CommandList<'_> {
         for (value, format) in values.iter_mut().zip(formats.colors.into_iter().flatten()) {
             *value = color_value(format, pass.clear.color);
         }
-        let info = vk::RenderPassBeginInfo::default()
-            .render_pass(render_pass)
-            .framebuffer(framebuffer)
-            .render_area(conv::rect(Rect::of_size(targets.size)))
-            .clear_values(&values[..targets.attachments().count()]);
-        // SAFETY: no pass is open, and the barriers have put the targets in this one's layouts.
-        unsafe { self.context.device.cmd_begin_render_pass(self.commands, &info, vk::SubpassContents::INLINE) };
+        if let Some((render_pass, framebuffer)) = classic {
+            let info = vk::RenderPassBeginInfo::default()
+                .render_pass(render_pass)
+                .framebuffer(framebuffer)
+                .render_area(conv::rect(Rect::of_size(targets.size)))
+                .clear_values(&values[..targets.attachments().count()]);
+            // SAFETY: no pass is open, and the barriers have put the targets in this one's layouts.
+            unsafe { self.context.device.cmd_begin_render_pass(self.commands, &info, vk::SubpassContents::INLINE) };
+        } else {
+            self.begin_rendering(targets, &key, &values);
+        }
         self.context.statistics.passes.add(1);
         self.state.enter_pass(targets, formats);
         Ok(())

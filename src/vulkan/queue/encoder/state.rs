@@ -8,7 +8,7 @@ use super::resources::Resources;
 use crate::log;
 use crate::recorder::{BufferId, Command, ImageId, Recording, SAMPLER_SLOTS, Targets};
 use crate::shader::Shader;
-use crate::vulkan::core::{Context, Features};
+use crate::vulkan::core::Context;
 use crate::vulkan::pipeline::{OutputStates, PassFormats, PipelineKey, TestStates};
 use crate::xna::{FillMode, PIXEL_SAMPLERS, RasterizerState, Sampler, Stage, TextureKind};
 
@@ -210,11 +210,11 @@ impl DrawState {
             if wants_center && !can_center {
                 log::warn_once!("this device cannot turn MultiSampleAntiAlias off: edges stay smooth");
             }
-            update_key(&mut key.centered_samples, wants_center && can_center, dirty);
+            update_key(&mut key.centered_samples, wants_center, dirty);
         }
         let draws_lines = key.primitive.is_line() || self.rasterizer.fill == FillMode::Wireframe;
         let is_aliased = key.formats.samples == 1 || (draws_lines && !self.rasterizer.multisample);
-        update_key(&mut key.bresenham_lines, is_aliased && context.has(Features::BRESENHAM_LINES), dirty);
+        update_key(&mut key.bresenham_lines, is_aliased, dirty);
         if let Some(tests) = &mut key.tests {
             update_key(tests, self.tests, dirty);
         }
@@ -224,10 +224,10 @@ impl DrawState {
     }
 }
 
-/// Finds the pipeline of every draw, so that the missing ones can be built side by side.
+/// Finds the pipeline of every draw, in order, so that the missing ones can be built side by side.
 #[cold]
-pub fn keys_in(recording: &Recording, context: &Context, resources: &Resources) -> FxHashSet<PipelineKey> {
-    let (mut state, mut keys) = (DrawState::new(context), FxHashSet::default());
+pub fn keys_in(recording: &Recording, context: &Context, resources: &Resources) -> Vec<PipelineKey> {
+    let (mut state, mut keys, mut seen) = (DrawState::new(context), Vec::new(), FxHashSet::default());
     let mut position = 0;
     for pass in recording.passes() {
         state.enter_pass(&pass.targets, resources.formats_of(&pass.targets));
@@ -236,8 +236,8 @@ pub fn keys_in(recording: &Recording, context: &Context, resources: &Resources) 
             if let Command::Draw(_) = command {
                 state.resolve_textures(resources, Stage::Pixel, &mut Default::default());
                 state.resolve_states(context);
-                if std::mem::take(&mut state.dirty).contains(Dirty::PIPELINE) {
-                    keys.insert(state.key);
+                if std::mem::take(&mut state.dirty).contains(Dirty::PIPELINE) && seen.insert(state.key) {
+                    keys.push(state.key);
                 }
             }
         }
