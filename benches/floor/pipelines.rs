@@ -123,7 +123,7 @@ impl Gpu {
                 unsafe { self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)? };
             Ok(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"))
         };
-        let floats = VertexVariant { inputs: [InputKind::Float; MAX_ATTRIBUTES], points: false };
+        let floats = VertexVariant { inputs: [InputKind::Float; MAX_ATTRIBUTES], ..VertexVariant::default() };
         let one_target = PixelVariant { targets: 1, ..PixelVariant::default() };
         let stages = [
             stage(vk::ShaderStageFlags::VERTEX, translate_vertex(vertex, pixel.inputs(), &floats))?,

@@ -101,11 +101,15 @@ fn translate(shader: &Shader, variant: usize) -> Vec<u32> {
     static PARTNER: LazyLock<Shader> = LazyLock::new(|| {
         Shader::parse(&fnavk_asm::shader("ps_2_0\ndcl v1\ndcl t0\nadd r0, v1, t0\nmov oC0, r0").unwrap()).unwrap()
     });
-    let points = variant & 0x80 != 0;
+    let (points, legacy_multiply) = (variant & 0x80 != 0, variant.is_multiple_of(3));
     if shader.stage() == Stage::Vertex {
         let kinds = [InputKind::Missing, InputKind::Float, InputKind::Unsigned, InputKind::Signed];
         let inputs = std::array::from_fn(|input| kinds[(variant + input) % kinds.len()]);
-        return translate_vertex(shader, PARTNER.inputs(), &VertexVariant { inputs, points });
+        return translate_vertex(
+            shader,
+            PARTNER.inputs(),
+            &VertexVariant { inputs, points, legacy_multiply, storage_constants: !points },
+        );
     }
     let sampler_kinds = std::array::from_fn(|stage| TextureKind::ALL[(variant + stage) % TextureKind::ALL.len()]);
     let (targets, alpha_targets) = (variant as u8 & 0xF, variant as u8 >> 4 & 7);
@@ -118,6 +122,8 @@ fn translate(shader: &Shader, variant: usize) -> Vec<u32> {
             alpha_targets,
             float_textures: points,
             huge_constants: targets & 2 != 0,
+            saturated_colors: targets & 4 != 0,
+            legacy_multiply,
         },
     )
 }

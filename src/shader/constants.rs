@@ -1,7 +1,8 @@
 //! Where each constant register lies in a shader's uniform block.
 //!
 //! The block holds the float registers in ascending order, then the integer registers, the bump matrices and the
-//! booleans. It leaves out what the shader does not read.
+//! booleans. It leaves out what the shader does not read. The registers that a relative address can reach are followed by
+//! a vector of zeros, which stands for every address out of range.
 
 use super::instruction::*;
 use super::opcode::Op;
@@ -53,6 +54,7 @@ pub struct ConstantLayout {
     bump_stages: Registers,
     /// Relative addresses reach the float registers below this, which all lie at their own numbers.
     indexable: usize,
+    is_read_through_address: bool,
     indexable_literals: Vec<(usize, [u32; 4])>,
 }
 
@@ -71,6 +73,7 @@ impl ConstantLayout {
                 let Some(set) = RegisterSet::of(register.file) else { return };
                 if relative.is_some() {
                     bases.insert(index);
+                    layout.is_read_through_address |= matches!(relative, Some(Relative::Address(_)));
                 } else if !layout.defined[set as usize].contains(index) {
                     layout.stored[set as usize].insert(index);
                 }
@@ -111,7 +114,12 @@ impl ConstantLayout {
             return None;
         }
         let rank = self.stored[set as usize].rank(register as usize)?;
-        Some(self.start(set) + if set == RegisterSet::Bool { rank } else { rank * 4 })
+        let offset = match set {
+            RegisterSet::Float if rank >= self.indexable => rank * 4 + self.zero_words(),
+            RegisterSet::Float | RegisterSet::Int => rank * 4,
+            RegisterSet::Bool => rank,
+        };
+        Some(self.start(set) + offset)
     }
 
     /// The word at which a texture stage's bump mapping state goes, if the shader reads it. It is six `f32`:
@@ -129,6 +137,11 @@ impl ConstantLayout {
         words
     }
 
+    /// Whether a register is chosen by `a0`, and so may be another for each vertex.
+    pub fn is_read_through_address(&self) -> bool {
+        self.is_read_through_address
+    }
+
     pub(super) fn indexable(&self) -> usize {
         self.indexable
     }
@@ -136,9 +149,13 @@ impl ConstantLayout {
     fn start(&self, set: RegisterSet) -> usize {
         match set {
             RegisterSet::Float => 0,
-            RegisterSet::Int => self.stored[RegisterSet::Float as usize].len() * 4,
+            RegisterSet::Int => self.stored[RegisterSet::Float as usize].len() * 4 + self.zero_words(),
             RegisterSet::Bool => self.bump_start() + self.bump_stages.len() * 8,
         }
+    }
+
+    fn zero_words(&self) -> usize {
+        if self.indexable > 0 { 4 } else { 0 }
     }
 
     fn bump_start(&self) -> usize {

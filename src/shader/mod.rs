@@ -26,7 +26,7 @@ use instruction::Instruction;
 use interface::Interface;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
-use version::Version;
+use version::{Models, Version};
 
 /// A hash of bytecode that is the same in every run and on every machine, and long enough to stand for it.
 pub type Fingerprint = u128;
@@ -110,6 +110,11 @@ impl Shader {
     /// A bit for each colour target that the shader writes.
     pub fn color_outputs(&self) -> u8 {
         self.interface.color_outputs
+    }
+
+    /// Whether this is a vertex shader whose colour outputs lie from 0 to 1.
+    pub fn saturates_colors(&self) -> bool {
+        self.stage() == Stage::Vertex && !self.version.is(Models::VS3)
     }
 
     pub fn writes_point_size(&self) -> bool {

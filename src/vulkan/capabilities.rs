@@ -93,7 +93,10 @@ impl Capabilities {
             max_backbuffer_size: max_texture_size.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height),
             max_viewport_size: limits.max_viewport_dimensions,
             viewport_bounds: limits.viewport_bounds_range.map(|bound| bound as i64),
-            constants_alignment: (limits.min_uniform_buffer_offset_alignment as u32).max(16),
+            constants_alignment: limits
+                .min_uniform_buffer_offset_alignment
+                .max(limits.min_storage_buffer_offset_alignment)
+                .max(16) as u32,
             max_divisor: adapter.features.max_divisor,
             has_wireframe: context.has(Features::WIREFRAME),
             stride_step: adapter.subset.stride_step,

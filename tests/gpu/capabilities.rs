@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-const FEATURES: [&str; 17] = [
+const FEATURES: [&str; 19] = [
     "dynamic-state",
     "dynamic-state3",
     "bc",
@@ -20,6 +20,8 @@ const FEATURES: [&str; 17] = [
     "pipeline-libraries",
     "shared-stages",
     "scaled-vertices",
+    "storage-constants",
+    "legacy-multiply",
 ];
 
 fn assert_consistent(gpu: &Gpu) {

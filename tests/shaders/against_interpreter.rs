@@ -9,7 +9,7 @@ use proptest::prelude::{Strategy, TestCaseError, any};
 use crate::harness::*;
 use crate::interpreter::{Inputs, Program, TEXTURE_SIDE, Vector, texel};
 use crate::programs::{self, Case, lines};
-use crate::random;
+use crate::{random, with_each_kind_of_guard};
 
 /// Each program is drawn this many times with other inputs, each time on two by two pixels.
 const DRAWS: usize = 20;
@@ -177,7 +177,7 @@ fn judge(case: &Case, draws: &[(Draw, Rect)], picture: &Picture) -> Result<f32, 
 
 #[test]
 fn arithmetic_and_modifiers_on_edge_values() {
-    on_gpu(|gpu| compare(gpu, &programs::arithmetic(), edge_value, 0.3));
+    with_each_kind_of_guard(|gpu| compare(gpu, &programs::arithmetic(), edge_value, 0.3));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use FNA3D::shader::MAX_ITERATIONS;
 
 use crate::harness::*;
 use crate::programs::lines;
+use crate::with_each_kind_of_guard;
 
 /// Parameters, so that no compiler can work the answers out beforehand.
 const PARAMETERS: &str = "float4 Values[2]; float4 Plain = { 0, 1e9, 200, 1e-30 }; int4 Counts;";
@@ -41,9 +42,10 @@ fn zero_times_anything_is_zero() {
         ("m3x2 r0.xy, c0.yxx, c0", 0.0),
         ("lrp r0, c0.x, c0.y, c1.z", 3.0),
         ("crs r0.xyz, c0.xyy, c0.x", 0.0),
+        ("mov r1, c1|mov r1.y, c0.y|mul r1.xy, r1, c0.wxxx|add r0, r1.x, r1.y", -4.0),
         ("rcp r0, c0.x|mul r0, r0, c1.w|mul r0, r0, c0.x", 0.0),
     ];
-    on_gpu(|gpu| assert_results(gpu, &cases));
+    with_each_kind_of_guard(|gpu| assert_results(gpu, &cases));
 }
 
 /// These read no huge constant, so a pixel shader protects only the products that it cannot prove finite.
@@ -60,6 +62,9 @@ fn zero_times_an_infinity_of_the_shaders_own_making_is_zero() {
         "mul r1, c2.y, c2.y|mul r1, r1, c2.y|dp3 r1, r1, r1",
         "nrm r1, c2.w|mul r1, r1, c2.y|mul r1, r1, c2.y|mul r1, r1, c2.y|mul r1, r1, c2.y",
         "mov r1, c1|exp r1.x, c2.z|mov r1.y, c1.x",
+        "def c9, 1, 0, 0, 0|mov_sat r1, c1|sub r1, c9.x, r1|rcp r1, r1.x|add r1, r1, r1",
+        "def c9, -2, 0, 0, 0|mov_sat r1, c2.x|pow r1, r1.x, c9.x",
+        "def c9, 1, 0, 0, 0|#|min r1, -r1, c9.x",
         "#|sub r1, r1, r1",
         "#|frc r1, r1",
         "#|max r1, r1, c1",
@@ -74,12 +79,12 @@ fn zero_times_an_infinity_of_the_shaders_own_making_is_zero() {
     let mut bodies = Vec::from_iter(infinities.map(|code| format!("{code}|mad r0, r1.x, c2.x, c1.y")));
     bodies.push("defi i1, 2, 0, 0, 0|mov r1, c1|rep i1|mad r0, r1.x, c2.x, c1.y|#|endrep".into());
     let bodies = Vec::from_iter(bodies.iter().map(|body| format!("bind c2, Plain|{}", body.replace('#', INFINITY))));
-    on_gpu(|gpu| assert_results(gpu, &Vec::from_iter(bodies.iter().map(|body| (body.as_str(), 2.0)))));
+    with_each_kind_of_guard(|gpu| assert_results(gpu, &Vec::from_iter(bodies.iter().map(|body| (body.as_str(), 2.0)))));
 }
 
 #[test]
 fn zero_times_an_infinity_from_outside_is_zero() {
-    on_gpu(|gpu| {
+    with_each_kind_of_guard(|gpu| {
         let float = gpu.create_texture(TextureKind::Flat, SurfaceFormat::Single, [1; 3], 1, false);
         gpu.write(float, &f32::INFINITY.to_le_bytes());
         let (plain, target) = (gpu.solid_texture(WHITE), gpu.bind_float_target(SIDE, SIDE));
@@ -120,7 +125,7 @@ fn functions_of_zero_and_of_negative_numbers_are_numbers() {
         ("min r0, c0.z, c1.y", 2.0),
         ("max r0, c1.y, c0.z", 2.0),
     ];
-    on_gpu(|gpu| assert_results(gpu, &cases));
+    with_each_kind_of_guard(|gpu| assert_results(gpu, &cases));
 }
 
 #[test]

@@ -61,8 +61,9 @@ fn the_constant_table_bounds_relative_addresses() {
         assert_eq!((shader.constants().slot(Float, 0), shader.constants().slot(Float, 11)), (None, Some(44)));
         shader.constants().initial_words()
     };
-    assert_eq!((words_for(3).len(), words_for(3)[0]), (12 * 4, 1f32.to_bits()));
-    assert_eq!(words_for(12).len(), 256 * 4);
+    // A vector of zeros follows the registers.
+    assert_eq!((words_for(3).len(), words_for(3)[0]), (13 * 4, 1f32.to_bits()));
+    assert_eq!(words_for(12).len(), 257 * 4);
 }
 
 #[test]

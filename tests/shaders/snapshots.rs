@@ -19,10 +19,14 @@ fn listing(source: &str) -> String {
     let shader = parse(source);
     let spirv = match shader.stage() {
         Stage::Vertex => {
-            let variant = VertexVariant { inputs: [InputKind::Float; MAX_ATTRIBUTES], points: false };
+            let variant =
+                VertexVariant { inputs: [InputKind::Float; MAX_ATTRIBUTES], storage_constants: true, ..<_>::default() };
             translate_vertex(&shader, parse(SPRITE).inputs(), &variant)
         }
-        Stage::Pixel => translate_pixel(&shader, &PixelVariant { targets: shader.color_outputs(), ..<_>::default() }),
+        Stage::Pixel => translate_pixel(
+            &shader,
+            &PixelVariant { targets: shader.color_outputs(), saturated_colors: true, ..<_>::default() },
+        ),
     };
     format!("{shader}\n{}", rspirv::dr::load_words(spirv).unwrap().disassemble())
 }

@@ -25,14 +25,28 @@ fn translate_some_variant(shader: &Shader, random: &mut Rng) -> Vec<u32> {
     if shader.stage() == Stage::Vertex {
         let pixel = Shader::parse(&assemble(OTHERS[random.usize(..3)])).unwrap();
         let inputs = [(); 16].map(|()| [Missing, Float, Unsigned, Signed][random.usize(..4)]);
-        return translate_vertex(shader, pixel.inputs(), &VertexVariant { inputs, points: random.bool() });
+        let [points, legacy_multiply, storage_constants] = [(); 3].map(|()| random.bool());
+        return translate_vertex(
+            shader,
+            pixel.inputs(),
+            &VertexVariant { inputs, points, legacy_multiply, storage_constants },
+        );
     }
     let sampler_kinds = [(); 6].map(|()| TextureKind::ALL[random.usize(..3)]);
     let (point_sprite, targets, alpha_targets) = (random.bool(), random.u8(..16), random.u8(..16));
-    let (float_textures, huge_constants) = (random.bool(), random.bool());
+    let [float_textures, huge_constants, saturated_colors, legacy_multiply] = [(); 4].map(|()| random.bool());
     translate_pixel(
         shader,
-        &PixelVariant { point_sprite, sampler_kinds, targets, alpha_targets, float_textures, huge_constants },
+        &PixelVariant {
+            point_sprite,
+            sampler_kinds,
+            targets,
+            alpha_targets,
+            float_textures,
+            huge_constants,
+            saturated_colors,
+            legacy_multiply,
+        },
     )
 }
 
@@ -67,23 +81,6 @@ fn every_instruction_gives_valid_spirv() {
         let shader = Shader::parse(&bytecode).unwrap();
         assert_valid(&translate_some_variant(&shader, &mut random), &shader);
     }
-}
-
-#[test]
-fn a_pixel_shader_protects_only_the_products_that_need_it() {
-    let source =
-        "ps_3_0|dcl_texcoord v0|dcl_2d s0|texld r0, v0, s0|dp3 r1, r0, c0|if b0|mul r1, r1, c1|endif|mul oC0, r0, r1";
-    let shader = Shader::parse(&assemble(&programs::lines(source))).unwrap();
-    let selections_and_clamps = |float_textures, huge_constants| {
-        let spirv =
-            translate_pixel(&shader, &PixelVariant { targets: 1, float_textures, huge_constants, ..<_>::default() });
-        let starts = std::iter::successors(Some(5), |&at| Some(at + (spirv.get(at)? >> 16) as usize));
-        let opcodes = Vec::from_iter(starts.filter_map(|at| Some(spirv.get(at)? & 0xFFFF)));
-        [spirv::Op::Select, spirv::Op::ExtInst].map(|op| opcodes.iter().filter(|&&code| code == op as u32).count())
-    };
-    assert_eq!(selections_and_clamps(false, false), [0, 0]);
-    assert_eq!(selections_and_clamps(true, false), [0, 4]);
-    assert_eq!(selections_and_clamps(false, true), [6, 0]);
 }
 
 /// One change to a shader's tokens. Some take tokens from a second shader, the donor.

@@ -60,7 +60,11 @@ fn write_spirv(effect: &Effect, directory: &Path) -> Result<()> {
     for (index, (shader, partner)) in shaders.iter().zip(partners).enumerate() {
         let (extension, words) = match shader.stage() {
             Stage::Vertex => {
-                let variant = VertexVariant { inputs: [InputKind::Float; MAX_ATTRIBUTES], ..<_>::default() };
+                let variant = VertexVariant {
+                    inputs: [InputKind::Float; MAX_ATTRIBUTES],
+                    storage_constants: true,
+                    ..<_>::default()
+                };
                 ("vert", translate_vertex(shader, partner.inputs(), &variant))
             }
             Stage::Pixel => {

@@ -44,7 +44,7 @@ fn a_binding_stops_at_its_count_and_at_its_parameters_end() {
 #[test]
 fn a_parameter_does_not_replace_a_literal_that_an_index_can_reach() {
     let host = vertex_pass("float A[2] = { 1, 2 };", "bind c0, A\n def c1, 5, 6, 7, 8\n mov oPos, c0[a0.x]");
-    assert_eq!(host.blocks[0].as_ref().unwrap().1, floats([1.0, 0.0, 0.0, 0.0, 5.0, 6.0, 7.0, 8.0]));
+    assert_eq!(host.blocks[0].as_ref().unwrap().1[..8], floats([1.0, 0.0, 0.0, 0.0, 5.0, 6.0, 7.0, 8.0]));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Structured control flow. A block is always open, and every block can be reached.
 
-use super::memory::Bounds;
+use super::memory::Ranges;
 use super::{Bool, Builder, Id};
 use spirv::Op;
 
@@ -13,8 +13,8 @@ pub struct Branch {
     /// The block for a false condition, until it is begun.
     otherwise: Option<Id>,
     merge: Id,
-    /// The bounds on the path that is not being written.
-    other_bounds: Bounds,
+    /// The ranges on the path that is not being written.
+    other_ranges: Ranges,
 }
 
 #[must_use]
@@ -38,27 +38,27 @@ impl Builder {
     pub fn call(&mut self, function: Function) {
         let void = self.intern(Op::TypeVoid, None, &[]);
         self.instruction(Op::FunctionCall, void, &[function.0]);
-        self.bounds.forget();
+        self.ranges.forget();
     }
 
     pub fn begin_if(&mut self, condition: Bool) -> Branch {
         let [then, otherwise, merge] = [self.id(), self.id(), self.id()];
         self.code.push(Op::SelectionMerge, &[merge, 0], &[]);
         self.end_block(Op::BranchConditional, &[condition.id, then, otherwise], then);
-        Branch { otherwise: Some(otherwise), merge, other_bounds: self.bounds.clone() }
+        Branch { otherwise: Some(otherwise), merge, other_ranges: self.ranges.clone() }
     }
 
     pub fn begin_else(&mut self, branch: &mut Branch) {
         if let Some(otherwise) = branch.otherwise.take() {
             self.end_block(Op::Branch, &[branch.merge], otherwise);
-            std::mem::swap(&mut self.bounds, &mut branch.other_bounds);
+            std::mem::swap(&mut self.ranges, &mut branch.other_ranges);
         }
     }
 
     pub fn end_if(&mut self, mut branch: Branch) {
         self.begin_else(&mut branch);
         self.end_block(Op::Branch, &[branch.merge], branch.merge);
-        self.bounds.join(&branch.other_bounds);
+        self.ranges.join(&branch.other_ranges);
     }
 
     /// A loop that only [`Self::break_if`] leaves.
@@ -67,7 +67,7 @@ impl Builder {
         self.end_block(Op::Branch, &[header], header);
         self.code.push(Op::LoopMerge, &[merge, next, 0], &[]);
         self.end_block(Op::Branch, &[body], body);
-        self.bounds.forget();
+        self.ranges.forget();
         Loop { header, next, merge }
     }
 
@@ -78,7 +78,7 @@ impl Builder {
     pub fn end_loop(&mut self, innermost: Loop) {
         self.end_block(Op::Branch, &[innermost.next], innermost.next);
         self.end_block(Op::Branch, &[innermost.header], innermost.merge);
-        self.bounds.forget();
+        self.ranges.forget();
     }
 
     pub fn kill_if(&mut self, condition: Bool) {
@@ -91,7 +91,7 @@ impl Builder {
         self.code.push(Op::Function, &[void, function.0, 0, signature], &[]);
         let entry = self.id();
         self.code.push(Op::Label, &[entry], &[]);
-        self.bounds.forget();
+        self.ranges.forget();
     }
 
     pub(super) fn end_function(&mut self) {

@@ -1,8 +1,8 @@
-//! Declares, loads and stores variables: private ones, the stage's inputs and outputs, and the uniform block.
+//! Declares, loads and stores variables: private ones, the stage's inputs and outputs, and blocks of constants.
 //!
-//! A store records the bound of its value and a load gives it back, until a loop or a call makes it unknown.
+//! A store records the range of its value and a load gives it back, until a loop or a call makes it unknown.
 
-use super::{Builder, Id, Int, Kind, Scalar, UNBOUNDED, Value};
+use super::{Builder, Id, Int, Kind, Range, Scalar, Value};
 use rustc_hash::FxHashMap;
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 use std::marker::PhantomData;
@@ -11,16 +11,16 @@ use std::marker::PhantomData;
 #[derive(Clone, Copy)]
 pub struct Variable<T, const N: usize>(Id, PhantomData<T>);
 
-/// The bounds of what float variables hold at one point of the code. Those that are missing can hold anything.
+/// The ranges of what float variables hold at one point of the code. Those that are missing can hold anything.
 #[derive(Clone, Default)]
-pub(super) struct Bounds(FxHashMap<Id, [f32; 4]>);
+pub(super) struct Ranges(FxHashMap<Id, [Range; 4]>);
 
-impl Bounds {
-    /// Widens the bounds for the point where this path meets another.
+impl Ranges {
+    /// Widens the ranges for the point where this path meets another.
     pub fn join(&mut self, other: &Self) {
-        self.0.retain(|variable, bounds| {
+        self.0.retain(|variable, ranges| {
             let Some(other) = other.0.get(variable) else { return false };
-            *bounds = std::array::from_fn(|at| bounds[at].max(other[at]));
+            *ranges = std::array::from_fn(|at| ranges[at].union(other[at]));
             true
         });
     }
@@ -30,10 +30,13 @@ impl Bounds {
     }
 }
 
-/// A uniform block that is one array of integer vectors. Floats are cast from them, as the reverse could flush small
+/// A buffer that is read as one array of integer vectors. Floats are cast from them, as the reverse could flush small
 /// integers to zero.
 #[derive(Clone, Copy)]
-pub struct UniformBlock(Id);
+pub struct ConstantBlock {
+    variable: Id,
+    class: StorageClass,
+}
 
 /// How an input or output is linked.
 #[derive(Clone, Copy)]
@@ -50,14 +53,14 @@ impl Builder {
     }
 
     pub fn load<T: Scalar, const N: usize>(&mut self, variable: Variable<T, N>) -> Value<T, N> {
-        let bound = self.bounds.0.get(&variable.0).copied().unwrap_or([UNBOUNDED; 4]);
-        self.value(Op::Load, &[variable.0]).bounded(|at| bound[at])
+        let range = self.ranges.0.get(&variable.0).copied().unwrap_or([Range::ANY; 4]);
+        self.value(Op::Load, &[variable.0]).with_ranges(|at| range[at])
     }
 
     pub fn store<T: Scalar, const N: usize>(&mut self, variable: Variable<T, N>, value: Value<T, N>) {
         self.code.push(Op::Store, &[variable.0, value.id], &[]);
         if T::KIND == Kind::Float {
-            self.bounds.0.insert(variable.0, std::array::from_fn(|at| value.bounds[at % N]));
+            self.ranges.0.insert(variable.0, std::array::from_fn(|at| value.ranges[at % N]));
         }
     }
 
@@ -73,21 +76,36 @@ impl Builder {
         self.store(variable, value);
     }
 
-    pub fn uniform_block(&mut self, set: u32, binding: u32, vectors: usize) -> UniformBlock {
+    pub fn uniform_block(&mut self, set: u32, binding: u32, vectors: usize) -> ConstantBlock {
         let (vector, length) = (self.type_of::<i32, 4>(), self.constant([vectors as i32]));
         let array = self.intern(Op::TypeArray, None, &[vector, length.id]);
+        let (block, class) = (self.block_type(array), StorageClass::Uniform);
+        ConstantBlock { variable: self.bound_resource(block, class, set, binding), class }
+    }
+
+    pub fn storage_block(&mut self, set: u32, binding: u32) -> ConstantBlock {
+        let vector = self.type_of::<i32, 4>();
+        let array = self.intern(Op::TypeRuntimeArray, None, &[vector]);
+        let (block, class) = (self.block_type(array), StorageClass::StorageBuffer);
+        self.decorations.push(Op::MemberDecorate, &[block, 0, Decoration::NonWritable as u32], &[]);
+        let variable = self.bound_resource(block, class, set, binding);
+        self.decorate(variable, Decoration::Restrict, &[]);
+        ConstantBlock { variable, class }
+    }
+
+    pub fn load_from(&mut self, block: ConstantBlock, index: Int) -> Value<i32, 4> {
+        let (vector, member) = (self.type_of::<i32, 4>(), self.constant([0]));
+        let pointer = self.intern(Op::TypePointer, None, &[block.class as u32, vector]);
+        let element = self.instruction(Op::AccessChain, pointer, &[block.variable, member.id, index.id]);
+        self.value(Op::Load, &[element])
+    }
+
+    fn block_type(&mut self, array: Id) -> Id {
         self.decorate(array, Decoration::ArrayStride, &[16]);
         let block = self.intern(Op::TypeStruct, None, &[array]);
         self.decorate(block, Decoration::Block, &[]);
         self.decorations.push(Op::MemberDecorate, &[block, 0, Decoration::Offset as u32, 0], &[]);
-        UniformBlock(self.bound_resource(block, StorageClass::Uniform, set, binding))
-    }
-
-    pub fn load_from(&mut self, block: UniformBlock, index: Int) -> Value<i32, 4> {
-        let (vector, member) = (self.type_of::<i32, 4>(), self.constant([0]));
-        let pointer = self.intern(Op::TypePointer, None, &[StorageClass::Uniform as u32, vector]);
-        let element = self.instruction(Op::AccessChain, pointer, &[block.0, member.id, index.id]);
-        self.value(Op::Load, &[element])
+        block
     }
 
     pub(super) fn bound_resource(&mut self, ty: Id, class: StorageClass, set: u32, binding: u32) -> Id {

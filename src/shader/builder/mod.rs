@@ -1,17 +1,19 @@
 //! A small writer of SPIR-V 1.3.
 //!
 //! A [`Value`] carries its scalar type and width in its Rust type, and [`Branch`] and [`Loop`] are consumed by what
-//! closes them, so mismatched operands and half-built constructs do not compile. A float value also carries a bound on
-//! its magnitude, which follows it through variables and branches.
+//! closes them, so mismatched operands and half-built constructs do not compile. A float value also carries a
+//! [`Range`], which follows it through variables and branches.
 
 mod control;
 mod image;
 mod memory;
+mod range;
 mod value;
 
 pub use control::{Branch, Function, Loop};
 pub use image::{Lod, Sampler};
-pub use memory::{Slot, UniformBlock, Variable};
+pub use memory::{ConstantBlock, Slot, Variable};
+pub use range::Range;
 pub use value::*;
 
 use crate::xna::Stage;
@@ -36,6 +38,18 @@ impl Section {
     }
 }
 
+/// How a product is kept from being NaN when a factor is zero.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Guard {
+    /// A factor that may be infinite or NaN is replaced by zero where the other is zero.
+    #[default]
+    Select,
+    /// Such a factor is clamped to the finite floats. One clamp serves all the products that a value is in.
+    Clamp,
+    /// Both factors are selected, which the driver folds into the hardware's legacy multiply.
+    Native,
+}
+
 /// A module, with its entry point open for code.
 #[derive(Default)]
 pub struct Builder {
@@ -48,9 +62,8 @@ pub struct Builder {
     numeric_types: [[Id; 4]; 4],
     /// All other types and constants, by opcode, type and operands.
     interned: FxHashMap<[u32; 9], Id>,
-    bounds: memory::Bounds,
-    /// Whether a product may take an infinite factor as the largest float, which is cheaper than testing for zero.
-    pub clamps_factors: bool,
+    ranges: memory::Ranges,
+    pub guard: Guard,
 }
 
 impl Builder {

@@ -1,9 +1,8 @@
 //! Typed values, and the operations on them.
 //!
-//! Each float value carries an upper bound on its magnitude. A bound may be too large, which only costs a guard on a
-//! product, but it is never too small.
+//! Each component of a float value carries the [`Range`] of what it can be.
 
-use super::{Builder, EXTENDED, Id};
+use super::{Builder, EXTENDED, Id, Range};
 use crate::shader::mask::Mask;
 use spirv::{GLOp, Op};
 use std::marker::PhantomData;
@@ -45,15 +44,9 @@ scalars! {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Value<T, const N: usize> {
     pub(super) id: Id,
-    /// The components that are known to be normal floats: finite and not zero.
-    normal: Mask,
-    /// The largest magnitude that each component can have.
-    pub(super) bounds: [f32; N],
+    pub(super) ranges: [Range; N],
     scalar: PhantomData<T>,
 }
-
-/// The bound of a component that may be infinite or NaN.
-pub const UNBOUNDED: f32 = f32::INFINITY;
 
 pub type Floats<const N: usize> = Value<f32, N>;
 pub type Float = Floats<1>;
@@ -62,50 +55,53 @@ pub type Int = Value<i32, 1>;
 pub type Bool = Value<bool, 1>;
 
 impl<T: Copy, const N: usize> Value<T, N> {
-    pub fn is_normal(&self) -> bool {
-        (0..N).all(|component| self.normal.has(component))
+    /// The components that may be infinite or NaN.
+    pub fn not_finite(self) -> Mask {
+        Mask::from_flags(self.ranges.map(|range| !range.is_finite()))
     }
 
-    pub fn is_finite(&self) -> bool {
-        self.bounds.iter().all(|bound| bound.is_finite())
+    pub fn maybe_zero(self) -> Mask {
+        Mask::from_flags(self.ranges.map(Range::may_be_zero))
     }
 
-    /// Lets the components outside `mask` count as normal, because nothing will use them.
-    pub fn used_only_in(self, mask: Mask) -> Self {
-        Self { normal: self.normal | !mask, ..self }.at_most_in(!mask, 0.0)
+    /// Whether every component is a number of at most this magnitude.
+    pub fn is_at_most(self, magnitude: f32) -> bool {
+        self.ranges.iter().all(|range| range.is_at_most(magnitude))
     }
 
-    /// Tightens the bound with what the caller knows.
-    pub fn at_most(self, bound: f32) -> Self {
-        self.at_most_in(Mask::all(), bound)
+    /// Narrows the ranges with what the caller knows.
+    pub fn within(self, known: Range) -> Self {
+        self.within_in(Mask::all(), known)
     }
 
-    pub fn at_most_in(self, mask: Mask, bound: f32) -> Self {
-        self.bounded(|at| if mask.has(at) { self.bounds[at].min(bound) } else { self.bounds[at] })
+    pub fn within_in(self, mask: Mask, known: Range) -> Self {
+        self.with_ranges(|at| if mask.has(at) { self.ranges[at].intersection(known) } else { self.ranges[at] })
     }
 
-    pub(super) fn bounded(self, bound: impl Fn(usize) -> f32) -> Self {
-        Self { bounds: std::array::from_fn(bound).map(|bound| if bound.is_nan() { UNBOUNDED } else { bound }), ..self }
+    pub(super) fn with_ranges(self, range: impl Fn(usize) -> Range) -> Self {
+        Self { ranges: std::array::from_fn(range), ..self }
     }
 }
 
-/// Each line may end with the bound of its result, from the bounds of its operands.
+impl<const N: usize> Floats<N> {
+    fn product_range(self, other: Self, at: usize) -> Range {
+        if self.id == other.id { self.ranges[at].square() } else { self.ranges[at].product(other.ranges[at]) }
+    }
+}
+
+/// Each line may end with the range of its result, from the ranges of its operands.
 macro_rules! operations {
-    ($($name:ident($($operand:ident),*): $from:ty => $to:ty = $op:expr $(, $bound:expr)?;)*) => {$(
+    ($($name:ident($($operand:ident),*): $from:ty => $to:ty = $op:expr $(, $range:expr)?;)*) => {$(
         pub fn $name<const N: usize>(&mut self, $($operand: Value<$from, N>),*) -> Value<$to, N> {
-            #[allow(unused_variables, unused_labels, unreachable_code, reason = "not every line has a bound")]
-            let bound = |at: usize| 'bound: {
-                $(let $operand = $operand.bounds[at];)*
-                $(break 'bound $bound;)?
-                UNBOUNDED
+            #[allow(unused_variables, unused_labels, unreachable_code, reason = "not every line has a range")]
+            let range = |at: usize| 'range: {
+                $(let $operand = $operand.ranges[at];)*
+                $(break 'range $range;)?
+                Range::ANY
             };
-            $op.emit(self, &[$($operand.id),*]).bounded(bound)
+            $op.emit(self, &[$($operand.id),*]).with_ranges(range)
         }
     )*};
-}
-
-fn one_if_finite(bound: f32) -> f32 {
-    if bound.is_finite() { 1.0 } else { UNBOUNDED }
 }
 
 trait Operation {
@@ -128,25 +124,24 @@ impl Operation for GLOp {
 
 impl Builder {
     operations! {
-        add(a, b): f32 => f32 = Op::FAdd, a + b;
-        subtract(a, b): f32 => f32 = Op::FSub, a + b;
-        multiply(a, b): f32 => f32 = Op::FMul, a * b;
-        divide(a, b): f32 => f32 = Op::FDiv;
+        add(a, b): f32 => f32 = Op::FAdd, a.sum(b);
+        subtract(a, b): f32 => f32 = Op::FSub, a.sum(b.negation());
+        negate(a): f32 => f32 = Op::FNegate, a.negation();
+        divide(a, b): f32 => f32 = Op::FDiv, a.product(b.reciprocal());
         derivative_x(a): f32 => f32 = Op::DPdx;
         derivative_y(a): f32 => f32 = Op::DPdy;
-        abs(a): f32 => f32 = GLOp::FAbs, a;
-        sign(a): f32 => f32 = GLOp::FSign, one_if_finite(a);
-        floor(a): f32 => f32 = GLOp::Floor, a + 1.0;
-        fract(a): f32 => f32 = GLOp::Fract, one_if_finite(a);
-        sin(a): f32 => f32 = GLOp::Sin, 2.0 * one_if_finite(a);
-        cos(a): f32 => f32 = GLOp::Cos, 2.0 * one_if_finite(a);
-        exp2(a): f32 => f32 = GLOp::Exp2, 2.0 * a.exp2();
-        log2(a): f32 => f32 = GLOp::Log2;
-        inverse_sqrt(a): f32 => f32 = GLOp::InverseSqrt;
-        min(a, b): f32 => f32 = GLOp::NMin, a.max(b);
+        abs(a): f32 => f32 = GLOp::FAbs, a.abs();
+        sign(a): f32 => f32 = GLOp::FSign, a.maps_to(-1.0, 1.0);
+        floor(a): f32 => f32 = GLOp::Floor, a.floor();
+        fract(a): f32 => f32 = GLOp::Fract, a.maps_to(0.0, 1.0);
+        sin(a): f32 => f32 = GLOp::Sin, a.maps_to(-2.0, 2.0);
+        cos(a): f32 => f32 = GLOp::Cos, a.maps_to(-2.0, 2.0);
+        exp2(a): f32 => f32 = GLOp::Exp2, a.exp2();
+        log2(a): f32 => f32 = GLOp::Log2, a.log2();
+        inverse_sqrt(a): f32 => f32 = GLOp::InverseSqrt, a.inverse_sqrt();
+        min(a, b): f32 => f32 = GLOp::NMin, a.min(b);
         max(a, b): f32 => f32 = GLOp::NMax, a.max(b);
-        // The range includes zero.
-        clamp_between(a, low, high): f32 => f32 = GLOp::NClamp, a.min(low.max(high));
+        clamp_between(a, low, high): f32 => f32 = GLOp::NClamp, a.max(low).min(high);
         equal(a, b): f32 => bool = Op::FOrdEqual;
         not_equal(a, b): f32 => bool = Op::FUnordNotEqual;
         less(a, b): f32 => bool = Op::FOrdLessThan;
@@ -157,10 +152,10 @@ impl Builder {
         float_from_bits(a): i32 => f32 = Op::Bitcast;
         int_add(a, b): i32 => i32 = Op::IAdd;
         int_min(a, b): i32 => i32 = GLOp::SMin;
+        min_as_unsigned(a, b): i32 => i32 = GLOp::UMin;
         int_equal(a, b): i32 => bool = Op::IEqual;
         int_not_equal(a, b): i32 => bool = Op::INotEqual;
         int_less(a, b): i32 => bool = Op::SLessThan;
-        less_as_unsigned(a, b): i32 => bool = Op::ULessThan;
         not(a): bool => bool = Op::LogicalNot;
         and(a, b): bool => bool = Op::LogicalAnd;
         or(a, b): bool => bool = Op::LogicalOr;
@@ -173,12 +168,7 @@ impl Builder {
 
     pub(super) fn value<T: Scalar, const N: usize>(&mut self, op: Op, operands: &[u32]) -> Value<T, N> {
         let ty = self.type_of::<T, N>();
-        Value {
-            id: self.instruction(op, ty, operands),
-            normal: Mask::empty(),
-            bounds: [UNBOUNDED; N],
-            scalar: PhantomData,
-        }
+        Value { id: self.instruction(op, ty, operands), ranges: [Range::ANY; N], scalar: PhantomData }
     }
 
     pub fn constant<T: Scalar, const N: usize>(&mut self, components: [T; N]) -> Value<T, N> {
@@ -189,10 +179,10 @@ impl Builder {
             (_, bits) => self.intern(Op::Constant, Some(scalar), &[bits]),
         });
         let id = if N == 1 { ids[0] } else { self.intern(Op::ConstantComposite, Some(ty), &ids) };
-        let floats =
-            components.map(|value| if T::KIND == Kind::Float { f32::from_bits(value.bits()) } else { UNBOUNDED });
-        Value { id, normal: Mask::from_flags(floats.map(f32::is_normal)), bounds: floats, scalar: PhantomData }
-            .bounded(|at| floats[at].abs())
+        let floats = components.map(|value| f32::from_bits(value.bits()));
+        let ranges =
+            if T::KIND == Kind::Float { floats.map(|value| Range::new(value, value)) } else { [Range::ANY; N] };
+        Value { id, ranges, scalar: PhantomData }
     }
 
     /// A constant whose components are all the same.
@@ -202,7 +192,7 @@ impl Builder {
 
     pub fn compose<T: Scalar, const N: usize>(&mut self, components: [Value<T, 1>; N]) -> Value<T, N> {
         let op = if N == 1 { Op::CopyObject } else { Op::CompositeConstruct };
-        self.value(op, &components.map(|component| component.id)).bounded(|at| components[at].bounds[0])
+        self.value(op, &components.map(|component| component.id)).with_ranges(|at| components[at].ranges[0])
     }
 
     pub fn splat<T: Scalar, const N: usize>(&mut self, component: Value<T, 1>) -> Value<T, N> {
@@ -218,8 +208,7 @@ impl Builder {
             [index] => self.value::<T, N>(Op::CompositeExtract, &[vector.id, index]).id,
             _ => self.value::<T, N>(Op::VectorShuffle, &words[..2 + N]).id,
         };
-        let normal = Mask::from_flags(components.map(|component| vector.normal.has(component)));
-        Value { id, normal, bounds: components.map(|component| vector.bounds[component]), scalar: PhantomData }
+        Value { id, ranges: components.map(|component| vector.ranges[component]), scalar: PhantomData }
     }
 
     pub fn component<T: Scalar>(&mut self, vector: Value<T, 4>, component: usize) -> Value<T, 1> {
@@ -232,13 +221,18 @@ impl Builder {
     }
 
     /// The components of `inside` that are in `mask`, and of `outside` elsewhere.
-    pub fn merge<T: Scalar>(&mut self, mask: Mask, inside: Value<T, 4>, outside: Value<T, 4>) -> Value<T, 4> {
-        if mask.is_all() {
+    pub fn merge<T: Scalar, const N: usize>(
+        &mut self,
+        mask: Mask,
+        inside: Value<T, N>,
+        outside: Value<T, N>,
+    ) -> Value<T, N> {
+        if (0..N).all(|at| mask.has(at)) {
             return inside;
         }
-        let [x, y, z, w] = [0, 1, 2, 3].map(|index| if mask.has(index as usize) { index } else { index + 4 });
-        self.value(Op::VectorShuffle, &[inside.id, outside.id, x, y, z, w])
-            .bounded(|at| if mask.has(at) { inside } else { outside }.bounds[at])
+        let [x, y, z, w] = [0, 1, 2, 3].map(|at| if mask.has(at) { at } else { at + N } as u32);
+        self.value(Op::VectorShuffle, &[inside.id, outside.id, x, y, z, w][..2 + N])
+            .with_ranges(|at| if mask.has(at) { inside } else { outside }.ranges[at])
     }
 
     /// Returns (x, y, 0, 1).
@@ -254,11 +248,11 @@ impl Builder {
         otherwise: Value<T, N>,
     ) -> Value<T, N> {
         self.value(Op::Select, &[condition.id, then.id, otherwise.id])
-            .bounded(|at| then.bounds[at].max(otherwise.bounds[at]))
+            .with_ranges(|at| then.ranges[at].union(otherwise.ranges[at]))
     }
 
-    pub fn negate<const N: usize>(&mut self, a: Floats<N>) -> Floats<N> {
-        Value { id: self.value::<f32, N>(Op::FNegate, &[a.id]).id, ..a }
+    pub fn multiply<const N: usize>(&mut self, a: Floats<N>, b: Floats<N>) -> Floats<N> {
+        self.value(Op::FMul, &[a.id, b.id]).with_ranges(|at| a.product_range(b, at))
     }
 
     pub fn scale<const N: usize>(&mut self, a: Floats<N>, factor: f32) -> Floats<N> {
@@ -279,7 +273,8 @@ impl Builder {
 
     pub fn dot<const N: usize>(&mut self, a: Floats<N>, b: Floats<N>) -> Float {
         const { assert!(N > 1) };
-        self.value(Op::Dot, &[a.id, b.id]).bounded(|_| (0..N).map(|at| a.bounds[at] * b.bounds[at]).sum())
+        let range = (1..N).fold(a.product_range(b, 0), |sum, at| sum.sum(a.product_range(b, at)));
+        self.value(Op::Dot, &[a.id, b.id]).with_ranges(|_| range)
     }
 
     pub fn any(&mut self, conditions: Value<bool, 4>) -> Bool {

@@ -17,19 +17,19 @@ impl Translator<'_> {
     pub(super) fn arithmetic(&mut self, op: ArithmeticOp, instruction: &Instruction) -> Float4 {
         use ArithmeticOp::*;
         let [a, b, c] = self.operands(instruction);
-        let written = |value: Float4| value.used_only_in(instruction.destination.mask);
+        let written = instruction.destination.mask;
         let spirv = &mut self.spirv;
         match op {
             Add => spirv.add(a, b),
             Sub => spirv.subtract(a, b),
-            Mul => spirv.multiply_legacy(written(a), written(b)),
+            Mul => spirv.multiply_legacy(a, b, written),
             Mad => {
-                let product = spirv.multiply_legacy(written(a), written(b));
+                let product = spirv.multiply_legacy(a, b, written);
                 spirv.add(product, c)
             }
             Lrp => {
                 let span = spirv.subtract(b, c);
-                let part = spirv.multiply_legacy(written(a), written(span));
+                let part = spirv.multiply_legacy(a, span, written);
                 spirv.add(part, c)
             }
             Min => spirv.min(a, b),
@@ -76,18 +76,18 @@ impl Translator<'_> {
                 let parts = [spirv.cos(angle), spirv.sin(angle), spirv.all(0.0), spirv.all(0.0)];
                 spirv.compose(parts)
             }
-            Nrm => spirv.normalize(a.used_only_in(instruction.destination.mask | Mask::XYZ)),
+            Nrm => spirv.normalize(a, written),
             Crs => {
                 let [forward, backward] = [(a, b), (b, a)].map(|(first, second)| {
                     let (first, second) = (spirv.swizzle(first, [1, 2, 0, 3]), spirv.swizzle(second, [2, 0, 1, 3]));
-                    spirv.multiply_legacy(first, second)
+                    spirv.multiply_legacy(first, second, written)
                 });
                 spirv.subtract(forward, backward)
             }
             Dst => {
                 let one = spirv.all(1.0);
                 let (a, b) = (spirv.merge(Mask::Y | Mask::Z, a, one), spirv.merge(Mask::Y | Mask::W, b, one));
-                spirv.multiply_legacy(a, b)
+                spirv.multiply_legacy(a, b, written)
             }
             Lit => spirv.lighting(a),
             Mov | MovA | TexCrd => a,

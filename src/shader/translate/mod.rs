@@ -6,6 +6,7 @@
 //! | 0 | 0, 1 | The vertex and the pixel shader's constants, if it has any |
 //! | 1 | N | Pixel sampler N |
 //! | 2 | N | Vertex sampler N |
+//! | 3 | 0 | The vertex shader's constants again, if it reads them through `a0` |
 
 mod arithmetic;
 mod flow;
@@ -20,7 +21,7 @@ pub use pixel::{PixelVariant, has_huge_constants, translate_pixel};
 pub use vertex::{InputKind, VertexVariant, translate_vertex};
 
 use super::Shader;
-use super::builder::{Builder, Float4, Function, Sampler, UNBOUNDED, UniformBlock, Variable};
+use super::builder::{Builder, ConstantBlock, Float4, Function, Guard, Range, Sampler, Variable};
 use super::constants::literals;
 use super::instruction::{Instruction, Register};
 use super::opcode::{Category, MiscOp, Op};
@@ -36,9 +37,11 @@ struct Translator<'a> {
     shader: &'a Shader,
     spirv: Builder,
     literals: FxHashMap<Register, [u32; 4]>,
-    largest_constant: f32,
-    largest_texel: f32,
-    block: Option<UniformBlock>,
+    constant_range: Range,
+    texel_range: Range,
+    block: Option<ConstantBlock>,
+    /// The same constants as a storage buffer, for reads through `a0`.
+    indexed_block: Option<ConstantBlock>,
     samplers: [Option<Sampler>; PIXEL_SAMPLERS],
     registers: FxHashMap<Register, Variable<f32, 4>>,
     /// The screen-space derivatives of the inputs that divergent code needs them for.
@@ -53,8 +56,9 @@ struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    fn new(shader: &'a Shader, stage_kinds: &[TextureKind]) -> Self {
+    fn new(shader: &'a Shader, stage_kinds: &[TextureKind], guard: Guard) -> Self {
         let mut spirv = Builder::new();
+        spirv.guard = guard;
         let (constants_binding, sampler_set) = if shader.stage() == Stage::Vertex { (0, 2) } else { (1, 1) };
         let vectors = shader.constants.words() / 4;
         let block = (vectors > 0).then(|| spirv.uniform_block(0, constants_binding, vectors));
@@ -68,9 +72,10 @@ impl<'a> Translator<'a> {
             shader,
             spirv,
             literals: literals(&shader.instructions).collect(),
-            largest_constant: UNBOUNDED,
-            largest_texel: UNBOUNDED,
+            constant_range: Range::ANY,
+            texel_range: Range::ANY,
             block,
+            indexed_block: None,
             samplers,
             registers: FxHashMap::default(),
             gradients: FxHashMap::default(),

@@ -5,7 +5,7 @@
 
 use super::Translator;
 use crate::shader::Shader;
-use crate::shader::builder::Slot;
+use crate::shader::builder::{Guard, Range, Slot};
 use crate::shader::instruction::{File, Instruction, Register, TEXTURE_STAGES};
 use crate::shader::mask::Mask;
 use crate::shader::opcode::Op;
@@ -28,10 +28,16 @@ pub struct PixelVariant {
     pub float_textures: bool,
     /// See [`has_huge_constants`].
     pub huge_constants: bool,
+    /// See [`Shader::saturates_colors`], of the vertex shader.
+    pub saturated_colors: bool,
+    /// Whether the driver folds a guarded product into one instruction.
+    pub legacy_multiply: bool,
 }
 
 /// A product of four constants of this size is still finite.
 const LARGEST_PLAIN_CONSTANT: f32 = 1e9;
+/// Interpolation can take a colour a little way past 0 and 1.
+const LARGEST_SATURATED_COLOR: f32 = 2.0;
 
 /// Whether a word of a constant block, taken as a float, is very large, infinite or NaN.
 #[inline]
@@ -41,12 +47,17 @@ pub fn has_huge_constants(block: &[u32]) -> bool {
 
 /// Translates `pixel`, which must be a pixel shader.
 pub fn translate_pixel(pixel: &Shader, variant: &PixelVariant) -> Vec<u32> {
-    let mut translator = Translator::new(pixel, &variant.sampler_kinds);
+    let guard = match (variant.legacy_multiply, variant.huge_constants) {
+        (true, _) => Guard::Native,
+        (false, true) => Guard::Select,
+        (false, false) => Guard::Clamp,
+    };
+    let mut translator = Translator::new(pixel, &variant.sampler_kinds, guard);
     if !variant.huge_constants {
-        (translator.largest_constant, translator.spirv.clamps_factors) = (LARGEST_PLAIN_CONSTANT, true);
+        translator.constant_range = Range::up_to(LARGEST_PLAIN_CONSTANT);
     }
     if !variant.float_textures {
-        translator.largest_texel = 1.0;
+        translator.texel_range = Range::up_to(1.0);
     }
     translator.pixel_inputs(variant);
     translator.capture_gradients();
@@ -63,9 +74,12 @@ impl Translator<'_> {
         let mut sprite = None;
         for (location, element) in interface.inputs.iter().enumerate() {
             // Direct3D 9 samples colours at the centroid whether or not they are declared so.
-            let centroid = element.centroid || element.semantic.usage == Usage::Color;
-            let slot = if centroid { Slot::Centroid(location) } else { Slot::Location(location) };
+            let is_color = element.semantic.usage == Usage::Color;
+            let slot = if element.centroid || is_color { Slot::Centroid(location) } else { Slot::Location(location) };
             let mut value = self.spirv.input(slot);
+            if is_color && variant.saturated_colors {
+                value = value.within(Range::up_to(LARGEST_SATURATED_COLOR));
+            }
             if variant.point_sprite && element.semantic == (Semantic { usage: Usage::TextureCoordinate, index: 0 }) {
                 let within = *sprite.get_or_insert_with(|| self.spirv.input(Slot::BuiltIn(BuiltIn::PointCoord)));
                 value = self.spirv.widen(within);

@@ -165,7 +165,7 @@ impl Translator<'_> {
             return self.spirv.constant(if is_clamped { numbers.map(|it| it.clamp(-1.0, 1.0)) } else { numbers });
         }
         let words = self.constant(RegisterSet::Float, register);
-        let value = self.spirv.float_from_bits(words).at_most(self.largest_constant);
+        let value = self.spirv.float_from_bits(words).within(self.constant_range);
         if is_clamped { self.spirv.clamp(value, -1.0, 1.0) } else { value }
     }
 
@@ -187,11 +187,14 @@ impl Translator<'_> {
 
     fn indexed_constant(&mut self, base: Register, relative: Relative) -> Float4 {
         let index = self.index(base, relative);
-        let (end, first) = (self.spirv.all(self.shader.constants.indexable() as i32), self.spirv.all(0));
-        let inside = self.spirv.less_as_unsigned(index, end);
-        let index = self.spirv.select(inside, index, first);
-        let (inside, words, zero) = (self.spirv.splat(inside), self.uniform(index), self.spirv.all(0));
-        let words = self.spirv.select(inside, words, zero);
+        // The block has a vector of zeros just after the registers that can be indexed.
+        let zeros = self.spirv.all(self.shader.constants.indexable() as i32);
+        let index = self.spirv.min_as_unsigned(index, zeros);
+        // The loop counter is the same for all vertices, which is what a uniform block is quick at.
+        let words = match (relative, self.indexed_block) {
+            (Relative::Address(_), Some(block)) => self.spirv.load_from(block, index),
+            (Relative::Address(_), None) | (Relative::Counter, _) => self.uniform(index),
+        };
         self.spirv.float_from_bits(words)
     }
 
@@ -225,7 +228,8 @@ impl Builder {
     /// `mova` rounds halves away from zero; `mov`, which is all that model 1.1 has, rounds down.
     fn address_from(&mut self, value: Float4, to_nearest: bool) -> Value<i32, 4> {
         // Converting what an integer cannot hold is undefined.
-        let value = self.clamp(value, -65536.0, 65536.0);
+        const LARGEST: f32 = 1e6;
+        let value = if value.is_at_most(LARGEST) { value } else { self.clamp(value, -LARGEST, LARGEST) };
         let rounded = if to_nearest {
             let sign = self.sign(value);
             let half = self.scale(sign, 0.5);

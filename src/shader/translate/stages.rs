@@ -48,9 +48,9 @@ impl Translator<'_> {
         let luminance = self.bump_state(stage, 4);
         let [scale, offset] = [0, 1].map(|component| self.spirv.swizzle(luminance, [component; 4]));
         let blue = self.spirv.swizzle(source, [2; 4]);
-        let scaled = self.spirv.multiply_legacy(blue, scale);
+        let scaled = self.spirv.multiply_legacy(blue, scale, Mask::all());
         let factor = self.spirv.add(scaled, offset);
-        self.spirv.multiply_legacy(texel, factor)
+        self.spirv.multiply_legacy(texel, factor, Mask::all())
     }
 
     pub(super) fn depth_from_register(&mut self, instruction: &Instruction) {
@@ -99,9 +99,9 @@ impl Translator<'_> {
         let spirv = &mut self.spirv;
         let (along, square) = (spirv.dot_legacy::<3>(normal, eye), spirv.dot_legacy::<3>(normal, normal));
         let (twice, inverse) = (spirv.scale(along, 2.0), spirv.reciprocal(square));
-        let factor = spirv.multiply_legacy(twice, inverse);
+        let factor = spirv.multiply_legacy(twice, inverse, Mask::all());
         let factor = spirv.splat(factor);
-        let projected = spirv.multiply_legacy(normal, factor);
+        let projected = spirv.multiply_legacy(normal, factor, Mask::all());
         spirv.subtract(projected, eye)
     }
 

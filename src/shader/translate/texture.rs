@@ -77,7 +77,7 @@ impl Translator<'_> {
 
     pub(super) fn sample(&mut self, sampler: u16, coordinates: Float4, level: Lod) -> Float4 {
         match self.samplers[usize::from(sampler)] {
-            Some(sampler) => self.spirv.sample(sampler, coordinates, level).at_most(self.largest_texel),
+            Some(sampler) => self.spirv.sample(sampler, coordinates, level).within(self.texel_range),
             None => self.spirv.constant(super::MISSING),
         }
     }

@@ -4,7 +4,7 @@
 
 use super::{MISSING, Translator, WHITE};
 use crate::shader::Shader;
-use crate::shader::builder::{Float4, Slot};
+use crate::shader::builder::{Float4, Guard, Range, Slot};
 use crate::shader::instruction::File;
 use crate::shader::version::Models;
 use crate::xna::{MAX_ATTRIBUTES, Semantic, Usage};
@@ -29,11 +29,24 @@ pub struct VertexVariant {
     pub inputs: [InputKind; MAX_ATTRIBUTES],
     /// Whether points are drawn, which need a size.
     pub points: bool,
+    /// Whether the driver folds a guarded product into one instruction.
+    pub legacy_multiply: bool,
+    /// Whether reads through `a0` go to a storage buffer. A constant cache serves one address at a time, and each vertex
+    /// of a skinned mesh can ask for other bones.
+    pub storage_constants: bool,
 }
+
+/// No vertex format has integers of more than 16 bits.
+const LARGEST_INTEGER: f32 = 65536.0;
 
 /// Translates `vertex`, which must be a vertex shader. `outputs` are the [`Shader::inputs`] of a pixel shader.
 pub fn translate_vertex(vertex: &Shader, outputs: &[Semantic], variant: &VertexVariant) -> Vec<u32> {
-    let mut translator = Translator::new(vertex, &[]);
+    // A clamp would turn NaN into a number, and games hide a vertex by putting it at NaN.
+    let guard = if variant.legacy_multiply { Guard::Native } else { Guard::Select };
+    let mut translator = Translator::new(vertex, &[], guard);
+    if variant.storage_constants && vertex.constants.is_read_through_address() {
+        translator.indexed_block = Some(translator.spirv.storage_block(3, 0));
+    }
     for (location, (element, kind)) in vertex.interface.inputs.iter().zip(variant.inputs).enumerate() {
         let (spirv, slot) = (&mut translator.spirv, Slot::Location(location));
         let value = match kind {
@@ -41,11 +54,11 @@ pub fn translate_vertex(vertex: &Shader, outputs: &[Semantic], variant: &VertexV
             InputKind::Float => spirv.input(slot),
             InputKind::Unsigned => {
                 let integers = spirv.input(slot);
-                spirv.unsigned_to_float(integers)
+                spirv.unsigned_to_float(integers).within(Range::up_to(LARGEST_INTEGER))
             }
             InputKind::Signed => {
                 let integers = spirv.input(slot);
-                spirv.signed_to_float(integers)
+                spirv.signed_to_float(integers).within(Range::up_to(LARGEST_INTEGER))
             }
         };
         translator.store(element.register, element.mask, value);

@@ -35,11 +35,15 @@ bitflags! {
         const SHARED_STAGES = 1 << 15;
         /// The device turns integer vertex elements into floats, so a vertex shader need not know their formats.
         const SCALED_VERTICES = 1 << 16;
+        /// A vertex shader reads the constants that it indexes from a storage buffer.
+        const STORAGE_CONSTANTS = 1 << 17;
+        /// The driver folds a product that is guarded against zero times infinity into one instruction.
+        const LEGACY_MULTIPLY = 1 << 18;
     }
 }
 
 /// Each feature's name for `FNAVK_DISABLE`, and the extensions that it needs.
-const FEATURES: [(Features, &str, &[&CStr]); 17] = [
+const FEATURES: [(Features, &str, &[&CStr]); 19] = [
     (Features::DYNAMIC_STATE, "dynamic-state", &[ext::extended_dynamic_state::NAME]),
     (Features::DYNAMIC_STATE_3, "dynamic-state3", &[ext::extended_dynamic_state3::NAME]),
     (Features::BLOCK_COMPRESSION, "bc", &[]),
@@ -57,6 +61,8 @@ const FEATURES: [(Features, &str, &[&CStr]); 17] = [
     (Features::PIPELINE_LIBRARIES, "pipeline-libraries", &LIBRARY_EXTENSIONS),
     (Features::SHARED_STAGES, "shared-stages", &[]),
     (Features::SCALED_VERTICES, "scaled-vertices", &[]),
+    (Features::STORAGE_CONSTANTS, "storage-constants", &[]),
+    (Features::LEGACY_MULTIPLY, "legacy-multiply", &[khr::driver_properties::NAME]),
 ];
 
 /// Libraries, and what keeps the targets and the states out of them.
@@ -167,9 +173,13 @@ impl DeviceFeatures {
         let mut divisor = vk::PhysicalDeviceVertexAttributeDivisorPropertiesEXT::default();
         let mut locations = vk::PhysicalDeviceSampleLocationsPropertiesEXT::default();
         let mut linking = vk::PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT::default();
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut properties = vk::PhysicalDeviceProperties2::default();
         if features.has(Features::PIPELINE_LIBRARIES) {
             properties = properties.push_next(&mut linking);
+        }
+        if features.has(Features::LEGACY_MULTIPLY) {
+            properties = properties.push_next(&mut driver);
         }
         if features.has(Features::VERTEX_DIVISOR) {
             properties = properties.push_next(&mut divisor);
@@ -223,6 +233,9 @@ impl DeviceFeatures {
             (Features::PIPELINE_LIBRARIES, has_libraries),
             (Features::SHARED_STAGES, (vendor == NVIDIA).into()),
             (Features::SCALED_VERTICES, has_scaled.into()),
+            (Features::STORAGE_CONSTANTS, vk::TRUE),
+            // No query tells of it. NVIDIA's driver is said to fold too, but is faster with clamps.
+            (Features::LEGACY_MULTIPLY, (driver.driver_id == vk::DriverId::MESA_RADV).into()),
         ];
         for (feature, is_supported) in supported {
             if is_supported == vk::FALSE {

@@ -94,10 +94,17 @@ impl PipelineDesc {
     pub fn stages(&self, context: &Context) -> [StageDesc; 2] {
         let ProgramDesc { vertex, pixel, .. } = &self.program;
         let points = self.primitive == PrimitiveType::PointList;
+        let legacy_multiply = context.has(Features::LEGACY_MULTIPLY);
+        let storage_constants = context.has(Features::STORAGE_CONSTANTS);
         let vertex_stage = StageDesc::Vertex {
             shader: vertex.clone(),
             outputs: pixel.inputs().to_vec(),
-            variant: VertexVariant { points, ..self.program.vertex_input(context).variant },
+            variant: VertexVariant {
+                points,
+                legacy_multiply,
+                storage_constants,
+                ..self.program.vertex_input(context).variant
+            },
             fill: self.output.unwrap_or_default().fill,
         };
         let variant = PixelVariant {
@@ -107,15 +114,23 @@ impl PipelineDesc {
             alpha_targets: pixel.color_outputs() & self.formats.mask(|format| format == SurfaceFormat::Alpha8),
             float_textures: self.float_textures,
             huge_constants: self.huge_constants,
+            saturated_colors: vertex.saturates_colors(),
+            legacy_multiply,
         };
         [vertex_stage, StageDesc::Pixel { shader: pixel.clone(), variant }]
     }
 
     /// The stages that it can be linked from, if the device links.
     pub fn libraries(&self, context: &Context) -> Option<[Desc; 2]> {
-        let can_link = context.has(Features::PIPELINE_LIBRARIES) && self.program.is_short();
-        // The translation for float textures gives the same results for any others, so one library serves all.
-        can_link.then(|| Self { float_textures: true, ..self.clone() }.stages(context).map(Desc::Library))
+        if !context.has(Features::PIPELINE_LIBRARIES) || !self.program.is_short() {
+            return None;
+        }
+        let mut stages = self.stages(context);
+        if let [_, StageDesc::Pixel { variant, .. }] = &mut stages {
+            // This translation gives the same results for any textures and any vertex shader, so one library serves all.
+            (variant.float_textures, variant.saturated_colors) = (true, false);
+        }
+        Some(stages.map(Desc::Library))
     }
 }
 

@@ -1,4 +1,6 @@
 //! The one pipeline layout. Set 0 has both stages' constants, set 1 the pixel samplers and set 2 the vertex samplers.
+//!
+//! Set 3 has the vertex constants again, as a storage buffer. It is apart so that only shaders which read it pay to bind it.
 
 use std::sync::Arc;
 
@@ -8,6 +10,7 @@ use crate::vulkan::core::{Context, Owned, Result};
 use crate::xna::{PIXEL_SAMPLERS, Stage, VERTEX_SAMPLERS};
 
 pub const CONSTANTS_SET: u32 = 0;
+pub const STORAGE_CONSTANTS_SET: u32 = 3;
 /// The range of a constants descriptor: the most that a shader can read, and that every device allows.
 pub const CONSTANTS_RANGE: u32 = 16 << 10;
 
@@ -20,7 +23,7 @@ pub fn textures_set(stage: Stage) -> u32 {
 
 pub struct PipelineLayout {
     pub handle: Owned<vk::PipelineLayout>,
-    pub set_layouts: [Owned<vk::DescriptorSetLayout>; 3],
+    pub set_layouts: [Owned<vk::DescriptorSetLayout>; 4],
 }
 
 impl PipelineLayout {
@@ -37,6 +40,7 @@ impl PipelineLayout {
             set_layout(Type::UNIFORM_BUFFER_DYNAMIC, &[Stages::VERTEX, Stages::FRAGMENT])?,
             set_layout(Type::COMBINED_IMAGE_SAMPLER, &[Stages::FRAGMENT; PIXEL_SAMPLERS])?,
             set_layout(Type::COMBINED_IMAGE_SAMPLER, &[Stages::VERTEX; VERTEX_SAMPLERS])?,
+            set_layout(Type::STORAGE_BUFFER_DYNAMIC, &[Stages::VERTEX])?,
         ];
         let handles = set_layouts.each_ref().map(|layout| **layout);
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles);

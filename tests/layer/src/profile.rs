@@ -21,6 +21,8 @@ pub struct Profile {
     /// What kind of device it says it is.
     pub device_type: Option<vk::PhysicalDeviceType>,
     pub vendor: Option<u32>,
+    /// Which driver it says it has.
+    pub driver: Option<vk::DriverId>,
     /// Lists each device twice, as if the machine had a second GPU.
     pub has_twin: bool,
     /// Makes it a device of the portability subset, with these features and [`Profile::STRIDE_ALIGNMENT`].
@@ -42,6 +44,7 @@ impl Default for Profile {
             heap_bytes: u64::MAX,
             device_type: None,
             vendor: None,
+            driver: None,
             has_twin: false,
             subset: None,
         }
@@ -81,6 +84,9 @@ amended! {
     properties2: PFN_vkGetPhysicalDeviceProperties2(device: vk::PhysicalDevice)
         -> out: vk::PhysicalDeviceProperties2 => {
             amend_properties(&mut out.properties);
+            amend_link(out.p_next, |it: &mut vk::PhysicalDeviceDriverProperties| {
+                it.driver_id = profile().driver.unwrap_or(it.driver_id);
+            });
             amend_link(out.p_next, |subset: &mut vk::PhysicalDevicePortabilitySubsetPropertiesKHR| {
                 subset.min_vertex_input_binding_stride_alignment = Profile::STRIDE_ALIGNMENT;
             });

@@ -52,7 +52,7 @@ impl PageKind {
         match self {
             Self::Vertices | Self::Indices => (geometry, MemoryUsage::Shared),
             Self::Readable => (geometry, MemoryUsage::Host),
-            Self::Constants => (Usage::UNIFORM_BUFFER, MemoryUsage::Shared),
+            Self::Constants => (Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER, MemoryUsage::Shared),
             Self::SmallUploads => (Usage::TRANSFER_SRC, MemoryUsage::Shared),
             Self::Staging => (Usage::TRANSFER_SRC, MemoryUsage::Host),
         }

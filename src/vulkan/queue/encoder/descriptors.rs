@@ -45,7 +45,7 @@ pub struct Descriptors {
     pub layout: Arc<PipelineLayout>,
     pools: Vec<Owned<vk::DescriptorPool>>,
     sets_left: u32,
-    pages: FxHashMap<Serial, vk::DescriptorSet>,
+    pages: FxHashMap<(Serial, u32), vk::DescriptorSet>,
     texture_lists: FxHashMap<Vec<BindingKey>, vk::DescriptorSet>,
     /// By image, the last set that held it alone. That is what sprites have, and it is found without hashing.
     single_textures: IdMap<(BindingKey, vk::DescriptorSet)>,
@@ -67,17 +67,20 @@ impl Descriptors {
         }
     }
 
-    pub fn constants(&mut self, page: &BufferEntry) -> Result<vk::DescriptorSet> {
-        if let Some(&set) = self.pages.get(&page.serial) {
+    /// `number` is that of one of the two sets of constants.
+    pub fn constants(&mut self, number: u32, page: &BufferEntry) -> Result<vk::DescriptorSet> {
+        if let Some(&set) = self.pages.get(&(page.serial, number)) {
             return Ok(set);
         }
-        let set = self.allocate(CONSTANTS_SET)?;
+        let set = self.allocate(number)?;
+        let (kind, bindings) =
+            if number == CONSTANTS_SET { (Type::UNIFORM_BUFFER_DYNAMIC, 2) } else { (Type::STORAGE_BUFFER_DYNAMIC, 1) };
         let buffer = [vk::DescriptorBufferInfo::default().buffer(page.handle).range(CONSTANTS_RANGE.into())];
-        let write = vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(Type::UNIFORM_BUFFER_DYNAMIC);
+        let write = vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(kind);
         let writes = [0, 1].map(|binding| write.dst_binding(binding).buffer_info(&buffer));
         // SAFETY: the set is new, and pages of constants are padded by the range.
-        unsafe { self.layout.handle.context.device.update_descriptor_sets(&writes, &[]) };
-        self.pages.insert(page.serial, set);
+        unsafe { self.layout.handle.context.device.update_descriptor_sets(&writes[..bindings], &[]) };
+        self.pages.insert((page.serial, number), set);
         Ok(set)
     }
 
@@ -170,8 +173,12 @@ impl Descriptors {
         {
             return Ok(set);
         }
-        let sizes = [(Type::COMBINED_IMAGE_SAMPLER, PIXEL_SAMPLERS as u32), (Type::UNIFORM_BUFFER_DYNAMIC, 2)]
-            .map(|(ty, count)| vk::DescriptorPoolSize { ty, descriptor_count: count * SETS_IN_POOL });
+        let sizes = [
+            (Type::COMBINED_IMAGE_SAMPLER, PIXEL_SAMPLERS as u32),
+            (Type::UNIFORM_BUFFER_DYNAMIC, 2),
+            (Type::STORAGE_BUFFER_DYNAMIC, 1),
+        ]
+        .map(|(ty, count)| vk::DescriptorPoolSize { ty, descriptor_count: count * SETS_IN_POOL });
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_IN_POOL).pool_sizes(&sizes);
         let context = self.layout.handle.context.clone();
         let mut tries_left = 2;

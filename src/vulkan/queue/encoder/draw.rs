@@ -6,7 +6,7 @@ use super::state::{Dirty, DrawState, keys_in};
 use super::{CommandList, Encoder};
 use crate::recorder::{BufferId, Draw, Location, is_change};
 use crate::vulkan::core::{Features, Result, conv};
-use crate::vulkan::pipeline::{Blending, CONSTANTS_SET, PipelineKey, TestStates, textures_set};
+use crate::vulkan::pipeline::{Blending, CONSTANTS_SET, PipelineKey, STORAGE_CONSTANTS_SET, TestStates, textures_set};
 use crate::xna::{ColorWriteChannels, FillMode, IndexSize, MAX_TARGETS, Rect, Stage, Viewport};
 
 const BOTH_FACES: vk::StencilFaceFlags = vk::StencilFaceFlags::FRONT_AND_BACK;
@@ -24,7 +24,8 @@ pub struct Bound {
     /// With the number of samples.
     sample_mask: Option<(u32, u32)>,
     fill: Option<FillMode>,
-    page: Option<(BufferId, vk::DescriptorSet)>,
+    /// The page of constants as a uniform buffer, and as a storage buffer.
+    pages: [Option<(BufferId, vk::DescriptorSet)>; 2],
     textures: [vk::DescriptorSet; 2],
 }
 
@@ -151,12 +152,22 @@ impl CommandList<'_> {
     #[inline]
     fn bind_constants(&mut self) -> Result {
         let Some((page, offsets)) = self.state.constants else { return Ok(()) };
-        let set = match self.bound.page {
+        self.bind_page(CONSTANTS_SET, page, &offsets)?;
+        if self.state.indexes_constants && self.context.has(Features::STORAGE_CONSTANTS) {
+            self.bind_page(STORAGE_CONSTANTS_SET, page, &[offsets[Stage::Vertex as usize]])?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn bind_page(&mut self, number: u32, page: BufferId, offsets: &[u32]) -> Result {
+        let last = &mut self.bound.pages[usize::from(number == STORAGE_CONSTANTS_SET)];
+        let set = match *last {
             Some((bound, set)) if bound == page => set,
-            _ => self.encoder.descriptors.constants(&self.encoder.resources[page])?,
+            _ => self.encoder.descriptors.constants(number, &self.encoder.resources[page])?,
         };
-        self.bound.page = Some((page, set));
-        self.bind_set(CONSTANTS_SET, set, &offsets);
+        *last = Some((page, set));
+        self.bind_set(number, set, offsets);
         Ok(())
     }
 

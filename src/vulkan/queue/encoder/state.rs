@@ -65,6 +65,8 @@ pub struct DrawState {
     pub rasterizer: RasterizerState,
     pub color_outputs: u8,
     pub constants: Option<(BufferId, [u32; 2])>,
+    /// Whether the vertex shader reads constants through `a0`.
+    pub indexes_constants: bool,
     sample_mask: u32,
     samplers: [Samplers; 2],
     textures: [(Option<ImageId>, Sampler); SAMPLER_SLOTS],
@@ -89,6 +91,7 @@ impl DrawState {
             rasterizer: Default::default(),
             color_outputs: 0,
             constants: None,
+            indexes_constants: false,
             sample_mask: u32::MAX,
             samplers: Default::default(),
             textures: Default::default(),
@@ -126,6 +129,10 @@ impl DrawState {
                 }
                 if std::mem::replace(&mut self.color_outputs, shaders[1].color_outputs()) != self.color_outputs {
                     self.dirty |= Dirty::BLEND;
+                }
+                let indexes = shaders[0].constants().is_read_through_address();
+                if !std::mem::replace(&mut self.indexes_constants, indexes) && indexes {
+                    self.dirty |= Dirty::CONSTANTS;
                 }
                 self.key.program = program;
                 self.dirty |= Dirty::PIPELINE;
