@@ -47,10 +47,14 @@ impl<F: Copy> Export<F> {
         Self { name, function: OnceLock::new() }
     }
 
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
+    pub fn is_known_missing(&self) -> bool {
+        matches!(self.function.get(), Some(None))
+    }
+
+    /// Call this only while the fallback is active.
     pub fn find(&self) -> Option<F> {
-        let library = ACTIVE.get()?.library;
+        let library = ACTIVE.wait().library;
         // SAFETY: every FNA3D gives this name this type, and the library is never unloaded.
         *self.function.get_or_init(|| unsafe { library.get(self.name.as_bytes()) }.ok().map(|function| *function))
     }

@@ -18,15 +18,24 @@ pub fn expand(condition: Option<Expr>, mut export: ItemFn) -> Result<TokenStream
         names.push(&argument.pat);
         types.push(&argument.ty);
     }
-    let (symbol, output) = (export.sig.ident.to_string(), &export.sig.output);
-    let condition = condition.iter();
+    let (name, output) = (&export.sig.ident, &export.sig.output);
+    let (symbol, condition) = (name.to_string(), condition.iter());
 
+    // The look-up is behind a call that ends the export. Otherwise every call would save its arguments around it.
     let forwarding = parse_quote!({
         static THEIRS: crate::fallback::Export<unsafe extern "C-unwind" fn(#(#types),*) #output> =
             crate::fallback::Export::new(#symbol);
-        if crate::fallback::is_active() #(&& #condition)* && let Some(theirs) = THEIRS.find() {
-            // SAFETY: the function has this export's name and type, and gets the host's own arguments.
-            return unsafe { theirs(#(#names),*) };
+
+        #[cold]
+        #[inline(never)]
+        unsafe extern "C-unwind" fn forward(#(#names: #types),*) #output {
+            // SAFETY: either function has this export's name and type, and gets the host's own arguments.
+            unsafe { THEIRS.find().unwrap_or(#name)(#(#names),*) }
+        }
+
+        if crate::fallback::is_active() && !THEIRS.is_known_missing() #(&& #condition)* {
+            // SAFETY: these are the host's own arguments.
+            return unsafe { forward(#(#names),*) };
         }
     });
     export.block.stmts.insert(0, forwarding);
