@@ -7,6 +7,7 @@ step_install() {
     conda_environment graphics sdl3 mesa-lavapipe=26.2 vulkan-validation-layers
     conda_environment sdl2-compat sdl2
     conda_environment dotnet dotnet-sdk=8
+    conda_environment actionlint actionlint
     step_install_cross
     cargo fetch --locked --quiet
     mkdir -p "$conda/wayland"
@@ -17,6 +18,7 @@ step_lint() {
     cargo fmt --all --check
     cargo fmt --manifest-path fuzz/Cargo.toml --check
     git grep -lzE '^(#!/usr/bin/env bash|# shellcheck shell=)' | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
+    "$conda/actionlint/bin/actionlint"
     cargo clippy --locked --workspace --all-targets -- -D warnings
     cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir "$target" --all-targets -- -D warnings
     scripts/headers --check

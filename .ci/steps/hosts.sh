@@ -73,6 +73,7 @@ step_from_git() {
     cargo install --locked --debug --git "file://$PWD" --rev "$commit" --root "$scratch/installed" \
         --target-dir "$target" fnavk-tools
     "$scratch/installed/bin/fnavk" info
+    on_recent_vulkan tools/tests/mock/play "$scratch/installed/bin/fnavk"
 
     cmake -S .ci/host -B "$scratch/fetched" -DURL="file://$PWD" -DCOMMIT="$commit" \
         -DFNAVK_CARGO_PROFILE=dev -DFNAVK_CARGO_TARGET_DIR="$target"
