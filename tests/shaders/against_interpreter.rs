@@ -35,6 +35,11 @@ fn edge_value(random: &mut Rng) -> f32 {
     magnitudes[random.usize(..magnitudes.len())] * if random.bool() { 1.0 } else { -1.0 }
 }
 
+/// With no huge constant, a pixel shader leaves out the guards that its ranges make needless.
+fn finite_edge_value(random: &mut Rng) -> f32 {
+    edge_value(random).clamp(-1e9, 1e9)
+}
+
 fn ordinary_value(random: &mut Rng) -> f32 {
     random.f32() * 4.0 - 2.0
 }
@@ -199,7 +204,8 @@ fn random_programs() {
         for (seed, model) in (0..).zip(random::MODELS) {
             let mut runner = random::runner(count.div_ceil(random::MODELS.len() as u32), seed);
             let outcome = runner.run(&(random::program(model), any::<u64>().no_shrink()), |(case, inputs)| {
-                let share = scene.run(&[case], ordinary_value, inputs).remove(0).map_err(TestCaseError::fail)?;
+                let constant = if inputs.is_multiple_of(2) { ordinary_value } else { finite_edge_value };
+                let share = scene.run(&[case], constant, inputs).remove(0).map_err(TestCaseError::fail)?;
                 shares.borrow_mut().push(share);
                 Ok(())
             });

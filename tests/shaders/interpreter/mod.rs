@@ -1,7 +1,8 @@
 //! Runs Direct3D 9 bytecode on the CPU, after Microsoft's reference. It shares nothing with the library.
 //!
 //! A GPU may round differently, and a comparison can turn that into any difference at all. So a program runs several
-//! times with noise on each inexact result, and the spread of its outputs says how closely a GPU must agree.
+//! times with noise on each inexact result, and the spread of its outputs says how closely a GPU must agree. One run
+//! has no noise, since a GPU gets equal results from equal operations, and so can meet a tie.
 
 mod flow;
 mod operations;
@@ -61,7 +62,7 @@ pub struct Program {
 impl Program {
     /// The final `r0`, or `killed` for a killed pixel. A component is `None` where Direct3D 9 allows many answers.
     pub fn expect(&self, inputs: &Inputs, killed: Vector) -> [Option<Expected>; 4] {
-        let runs: Option<Vec<Vector>> = (0..8).map(|seed| Machine::new(self, inputs, seed).result(killed)).collect();
+        let runs: Option<Vec<Vector>> = (0..9).map(|seed| Machine::new(self, inputs, seed).result(killed)).collect();
         [0, 1, 2, 3].map(|lane| {
             let values = runs.as_ref()?.iter().map(|run| bounded(run[lane]));
             let (low, high) = (values.clone().reduce(f32::min)?, values.reduce(f32::max)?);
@@ -74,6 +75,7 @@ struct Machine<'a> {
     program: &'a Program,
     inputs: &'a Inputs,
     noise: fastrand::Rng,
+    amplitude: f64,
     /// By register type and number. Booleans and addresses are kept as floats.
     registers: Vec<Vector>,
     coordinates: [Vector; 4],
@@ -89,6 +91,7 @@ impl<'a> Machine<'a> {
             program,
             inputs,
             noise: fastrand::Rng::with_seed(seed),
+            amplitude: if seed == 0 { 0.0 } else { 2e-5 },
             registers: vec![[0.0; 4]; KINDS * REGISTERS],
             coordinates: inputs.attributes,
             rows: Vec::new(),
@@ -151,7 +154,7 @@ impl<'a> Machine<'a> {
     }
 
     fn jitter(&mut self) -> f64 {
-        (self.noise.f64() - 0.5) * 2e-5
+        (self.noise.f64() - 0.5) * self.amplitude
     }
 
     fn get(&self, (kind, number): (u32, i32)) -> Vector {
