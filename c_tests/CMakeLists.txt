@@ -52,6 +52,17 @@ if(NOT (MINGW AND CMAKE_SIZEOF_VOID_P EQUAL 4))
 endif()
 set_property(TEST no_device APPEND PROPERTY ENVIRONMENT VK_DRIVER_FILES=none.json VK_ICD_FILENAMES=none.json)
 
+# It does not link the library, or unloading would do nothing.
+add_executable(unload unload.c)
+target_include_directories(unload PRIVATE $<TARGET_PROPERTY:FNA3D::FNA3D,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(unload PRIVATE ${CMAKE_DL_LIBS})
+add_test(NAME unload COMMAND unload $<TARGET_FILE:FNA3D::FNA3D>)
+set_tests_properties(unload PROPERTIES TIMEOUT 300 ENVIRONMENT FNA3D_VULKAN_PIPELINE_CACHE_FILE_NAME=)
+
+if(WIN32 AND CMAKE_CROSSCOMPILING_EMULATOR)
+    add_host(win32_host SOURCES win32_host.c)
+endif()
+
 find_path(VULKAN_HEADERS vulkan/vulkan.h HINTS "$ENV{VULKAN_SDK}/include")
 if(VULKAN_HEADERS)
     target_compile_definitions(layout PRIVATE FNA3D_DRIVER_VULKAN=1)

@@ -7,6 +7,12 @@ int main(void) {
     FNA3D_PresentationParameters presentation = {.backBufferWidth = 8, .backBufferHeight = 8};
     CHECK(FNA3D_CreateDevice(&presentation, 0) == NULL);
     CHECK(heard.errors == 1);
-    CHECK(strstr(heard.text, "Vulkan") && strstr(heard.text, "driver") && strstr(heard.text, "mesa-vulkan-drivers"));
+    CHECK(strstr(heard.text, "Vulkan") && strstr(heard.text, "driver"));
+    FILE *debian = fopen("/etc/debian_version", "r");
+#ifdef _WIN32
+    /* Wine shows a program the files of Linux. */
+    debian = NULL;
+#endif
+    CHECK(!debian == !strstr(heard.text, "mesa-vulkan-drivers"));
     fputs(heard.text, stdout);
 }

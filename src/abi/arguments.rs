@@ -121,6 +121,15 @@ pub unsafe fn write_outputs<A: Default, B: Default>(
     set(find()?)
 }
 
+/// In a 32-bit process, a host's length can exceed what a slice may span.
+#[inline]
+fn fits_a_slice<T>(length: usize, name: &'static str) -> Result {
+    if length > isize::MAX as usize / size_of::<T>() {
+        return Err(is_not(name, "shorter than half of the address space"));
+    }
+    Ok(())
+}
+
 /// # Safety
 /// A pointer that is not null points to `length` values that stay as they are during the call.
 #[inline]
@@ -132,6 +141,7 @@ pub unsafe fn array<'a, T>(pointer: *const T, length: usize, name: &'static str)
     if !pointer.is_aligned() {
         return Err(is_not(name, "aligned"));
     }
+    fits_a_slice::<T>(length, name)?;
     // SAFETY: the pointer is aligned and not null, so it points to `length` values that do not change during the call.
     Ok(unsafe { std::slice::from_raw_parts(pointer, length) })
 }
@@ -140,6 +150,7 @@ pub unsafe fn array<'a, T>(pointer: *const T, length: usize, name: &'static str)
 /// A pointer that is not null points to `length` bytes that nothing else uses during the call.
 pub unsafe fn bytes_mut<'a>(data: *mut c_void, length: usize) -> Result<&'a mut [u8]> {
     not_null(data, "data")?;
+    fits_a_slice::<u8>(length, "data")?;
     // SAFETY: the pointer is not null, so it points to `length` bytes that nothing else uses during the call.
     Ok(unsafe { std::slice::from_raw_parts_mut(data.cast(), length) })
 }
@@ -154,4 +165,19 @@ pub unsafe fn label(text: *const c_char) -> Result<CString> {
     // SAFETY: the pointer is not null, so it is a C string.
     let bytes = unsafe { CStr::from_ptr(text) }.to_bytes();
     Ok(CString::new(String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST)]).as_bytes()).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_array_that_no_slice_can_span_is_refused() {
+        let mut word = 0u32;
+        // SAFETY: both are refused before anything is read.
+        unsafe {
+            assert!(array(&word, isize::MAX as usize / 4 + 1, "words").is_err());
+            assert!(bytes_mut((&raw mut word).cast(), isize::MAX as usize + 1).is_err());
+        }
+    }
 }

@@ -6,6 +6,7 @@ use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 
+use super::stack;
 use crate::fallback;
 use crate::fault::{Fault, Kind, Result};
 use crate::ffi::FNA3D_LogFunc;
@@ -120,26 +121,17 @@ fn report(name: &str, fault: Fault) {
 #[inline(never)]
 fn deliver() {
     // What a hook's own calls queue is left to the outer loop, so that a hook which makes bad calls is not re-entered.
-    if DELIVERING.replace(true) && is_inside_hook() {
+    // Where the stack cannot be walked, the limit on repeated warnings bounds the recursion.
+    if DELIVERING.replace(true) && stack::is_inside_marked() {
         return;
     }
-    while let Some((level, message)) = log::pop() {
-        let hooks = *lock(&HOOKS);
-        say(if level == Level::Info { hooks.info } else { hooks.warn }, message);
-    }
-    DELIVERING.set(false);
-}
-
-/// Whether [`deliver`] is on the stack twice. Mono's exceptions and `longjmp` leave it without running any of our code,
-/// so only the stack can tell. Where the stack cannot be walked this says no, and the limit on repeated warnings bounds
-/// the recursion.
-fn is_inside_hook() -> bool {
-    let mut frames = 0;
-    backtrace::trace(|frame| {
-        frames += u32::from(frame.symbol_address().addr() == (deliver as *const ()).addr());
-        frames < 2
+    stack::marked(|| {
+        while let Some((level, message)) = log::pop() {
+            let hooks = *lock(&HOOKS);
+            say(if level == Level::Info { hooks.info } else { hooks.warn }, message);
+        }
+        DELIVERING.replace(false)
     });
-    frames == 2
 }
 
 /// Each call has its own text, on the stack: a hook may call the library, and one that never returns leaks nothing.

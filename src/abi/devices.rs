@@ -37,7 +37,7 @@ fn slot(device: Handle) -> &'static Slot {
         lock(&REGISTRY).slots.get(index).copied().unwrap_or(&FIRST_SLOTS[0])
     }
 
-    FIRST_SLOTS.get(device.index()).unwrap_or_else(|| later_slot(device.index()))
+    FIRST_SLOTS.get(device.device_index()).unwrap_or_else(|| later_slot(device.device_index()))
 }
 
 pub fn add(device: Device, window: usize) -> *mut FNA3D_Device {
@@ -48,7 +48,7 @@ pub fn add(device: Device, window: usize) -> *mut FNA3D_Device {
         registry.slots.push(FIRST_SLOTS.get(index).unwrap_or_else(|| Box::leak(Box::new(BiasedLock::new(None)))));
     }
     drop(registry);
-    let device = Handle::fresh(index);
+    let device = Handle::for_device(index);
     *slot(device).lock() = Some((device, Box::new(host)));
     pointer(device)
 }
@@ -57,7 +57,7 @@ pub fn remove(device: *mut FNA3D_Device) -> Result<Box<Host>> {
     let device = handle(device);
     let removed = slot(device).lock().take_if(|(live, _)| *live == device);
     let (_, host) = removed.ok_or_else(|| refusal(device))?;
-    lock(&REGISTRY).free.insert(device.index());
+    lock(&REGISTRY).free.insert(device.device_index());
     Ok(host)
 }
 

@@ -55,6 +55,8 @@ pub fn watch_this_thread() {
 /// Called for each new device.
 pub fn watch_this_process() {
     static ONCE: Once = Once::new();
+    // A host may unload us with a device alive, and our threads and exit handler would then have no code.
+    crate::loaded::pin(on_exit as *const _);
     PROCESS.store(std::process::id(), Ordering::Relaxed);
     if cfg!(unix) {
         ONCE.call_once(register);

@@ -19,6 +19,7 @@ mod lock;
 pub mod profiling;
 pub mod reflection;
 mod repeats;
+mod stack;
 mod trace_file;
 mod tracing;
 

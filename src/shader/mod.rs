@@ -8,6 +8,7 @@ mod constants;
 mod decode;
 mod disassemble;
 mod error;
+mod float_controls;
 mod instruction;
 mod interface;
 mod mask;
@@ -18,6 +19,7 @@ mod version;
 
 pub use constants::{ConstantLayout, RegisterSet};
 pub use error::*;
+pub use float_controls::preserve_special_floats;
 pub use interface::SamplerUse;
 pub use translate::{InputKind, PixelVariant, VertexVariant, has_huge_constants, translate_pixel, translate_vertex};
 

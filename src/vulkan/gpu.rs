@@ -10,7 +10,7 @@ use super::capabilities::Capabilities;
 use super::core::{Context, DeviceFeatures, Error, Instance, Statistics, Surface, adapter};
 use super::host::{Storage, Surfaces, Timing};
 use super::pipeline::{Background, Compiler, PipelineLayout};
-use super::queue::Queue;
+use super::queue::{Queue, try_swapchain};
 use crate::fault;
 use crate::log;
 use crate::options::Options;
@@ -72,9 +72,15 @@ impl Gpu {
     ) -> Result<Self, String> {
         warn_of_unknown_names(&options.disabled);
         let instance = Arc::new(Instance::new(debug).map_err(|cause| adapter::no_device(&cause))?);
-        let surface = window.map(|window| Surface::new(&instance, window)).transpose()?;
-        let start = |adapter| Context::new(instance.clone(), adapter);
-        let context = adapter::choose(&instance, surface.as_ref(), options, start)?;
+        let surface = window.map(|window| Surface::new(&instance, window).map(Arc::new)).transpose()?;
+        let start = |adapter| {
+            let context = Context::new(instance.clone(), adapter)?;
+            if let Some((window, surface)) = window.zip(surface.as_ref()) {
+                try_swapchain(&context, surface, window.size, options)?;
+            }
+            Ok(context)
+        };
+        let context = adapter::choose(&instance, surface.as_deref(), options, start)?;
         let failed = |error: Error| format!("cannot start {}: {error}", context.adapter.name);
         let layout = Arc::new(PipelineLayout::new(&context).map_err(failed)?);
         let background = Background::start(Compiler::new(layout.clone(), options).map_err(failed)?)?;

@@ -1,5 +1,6 @@
 //! The host's windows: SDL2's, SDL3's, or native ones. SDL is called on the host's own thread only.
 
+pub mod messages;
 pub mod native;
 mod sdl;
 mod wayland;

@@ -10,6 +10,7 @@ mod capabilities;
 mod clears;
 mod compiling;
 mod depth_stencil;
+mod drivers;
 mod effects;
 mod formats;
 mod geometry;

@@ -132,6 +132,10 @@ fn lines_have_one_pixel_for_each_step_and_outlines_are_closed() {
         if gpu.is_old_lavapipe() {
             outline.set(8, 40, BLACK);
         }
+        // SwiftShader leaves out that of a line that goes straight to the left.
+        if text_of(&gpu.capabilities().device_name).starts_with("SwiftShader") {
+            outline.set(40, 40, BLACK);
+        }
         for (case, [slope, square]) in drawn.into_iter().enumerate() {
             let (slope, square) = (gpu.picture(slope), gpu.picture(square));
             assert_eq!((slope.count(WHITE), slope.at(4, 4), slope.at(52, 47)), (48, WHITE, BLACK));

@@ -226,3 +226,23 @@ fn a_device_lost_while_waiting_for_a_present_is_reported() {
         assert_eq!(desktop.layer.calls("vkQueueSubmit"), gpu.counters().submissions);
     });
 }
+
+#[test]
+fn a_gpu_that_can_make_no_swapchain_is_passed_over_and_with_none_left_there_is_no_device() {
+    const CAUSE: &str = "vkCreateSwapchainKHR gave VK_ERROR_INITIALIZATION_FAILED";
+    ANY.run(|desktop| {
+        let fault = Fault::new("vkCreateSwapchainKHR", Answer::ERROR_INITIALIZATION_FAILED);
+        desktop.layer.set_profile(fnavk_test_layer::Profile { has_twin: true, ..Default::default() });
+        desktop.layer.inject(fault);
+        drop(desktop.game());
+        log::expect_warning(CAUSE);
+
+        // FNA's window is still hidden when it makes its device.
+        let window = desktop.sdl.window_with(SIZE, FNA3D_PrepareWindowAttributes() | sdl::HIDDEN);
+        desktop.layer.inject(fault.forever());
+        assert!(Gpu::try_create(window_parameters(window, SIZE), true).is_none());
+        let errors = log::take_errors();
+        assert!(errors.len() == 1 && errors[0].contains("no usable Vulkan device"), "{errors:?}");
+        assert_eq!((errors[0].matches(CAUSE).count(), desktop.layer.live_objects()), (2, [].into()));
+    });
+}

@@ -1,4 +1,4 @@
-/* What vulkan.c sends to the window. Its wParam says from which function. */
+/* What vulkan.c sends to the window. wParam names the function, and lParam is 1 if a new swapchain may be exclusive. */
 
 #include <windows.h>
 

@@ -10,6 +10,8 @@ mod harness;
 mod backbuffer;
 #[path = "../gpu/buffers.rs"]
 mod buffers;
+#[path = "../gpu/drivers.rs"]
+mod drivers;
 #[path = "../gpu/effects.rs"]
 mod effects;
 #[path = "../gpu/lifetimes.rs"]

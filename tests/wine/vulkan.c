@@ -1,7 +1,7 @@
 /* A vulkan-1.dll in front of Wine's, which makes it behave more like Vulkan on Windows.
  *
  * - Each swapchain function sends the window a message and waits for the answer, as the specification lets a driver do.
- * - It offers VK_EXT_full_screen_exclusive, and refuses a swapchain that does not forbid exclusive full screen.
+ * - It offers VK_EXT_full_screen_exclusive, and tells the window of a swapchain that does not forbid that mode.
  * - Wine has no layers. With FNAVK_TEST_VALIDATION, .ci/wine puts the validation layer on the Linux side, and this
  *   offers it as its own. The test layer is a DLL, which this chains in once a test has loaded it.
  */
@@ -31,10 +31,8 @@ static bool has_full_screen_extension;
 
 static PFN_vkVoidFunction wrap(const char *name, PFN_vkVoidFunction function);
 
-static void tell_window(enum SwapchainCall call) {
-    if (getenv("FNAVK_TEST_SEND_MESSAGES")) {
-        SendMessageW(window, DRIVER_MESSAGE, call, 0);
-    }
+static void tell_window(enum SwapchainCall call, bool may_be_exclusive) {
+    SendMessageW(window, DRIVER_MESSAGE, call, may_be_exclusive);
 }
 
 static VkResult VKAPI_CALL EnumerateInstanceLayerProperties(uint32_t *count, VkLayerProperties *layers) {
@@ -95,29 +93,26 @@ static VkResult VKAPI_CALL CreateSwapchainKHR(VkDevice device, const VkSwapchain
     bool is_forbidden = has_full_screen_extension && full_screen &&
                         full_screen->sType == VK_STRUCTURE_TYPE_SURFACE_FULL_SCREEN_EXCLUSIVE_INFO_EXT &&
                         full_screen->fullScreenExclusive == VK_FULL_SCREEN_EXCLUSIVE_DISALLOWED_EXT;
-    if (!is_forbidden && getenv("FNAVK_TEST_SEND_MESSAGES")) {
-        return VK_ERROR_INITIALIZATION_FAILED;
-    }
     VkSwapchainCreateInfoKHR known = *info;
     known.pNext = is_forbidden ? full_screen->pNext : info->pNext;
-    tell_window(CALL_CREATE);
+    tell_window(CALL_CREATE, !is_forbidden);
     return wineCreateSwapchainKHR(device, &known, allocator, swapchain);
 }
 
 static void VKAPI_CALL DestroySwapchainKHR(VkDevice device, VkSwapchainKHR swapchain,
                                            const VkAllocationCallbacks *allocator) {
-    tell_window(CALL_DESTROY);
+    tell_window(CALL_DESTROY, false);
     wineDestroySwapchainKHR(device, swapchain, allocator);
 }
 
 static VkResult VKAPI_CALL AcquireNextImageKHR(VkDevice device, VkSwapchainKHR swapchain, uint64_t timeout,
                                                VkSemaphore semaphore, VkFence fence, uint32_t *index) {
-    tell_window(CALL_ACQUIRE);
+    tell_window(CALL_ACQUIRE, false);
     return wineAcquireNextImageKHR(device, swapchain, timeout, semaphore, fence, index);
 }
 
 static VkResult VKAPI_CALL QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info) {
-    tell_window(CALL_PRESENT);
+    tell_window(CALL_PRESENT, false);
     return wineQueuePresentKHR(queue, info);
 }
 

@@ -6,7 +6,7 @@
 //! 1. `Discard` takes a new slice of the bytes written, with room to append if the buffer was appended to before.
 //! 2. `NoOverwrite`, or any write to a slice that no unfinished draw uses, goes into the slice in place.
 //! 3. A write that replaces all the contents takes a new slice, as does the first write to a dynamic buffer.
-//! 4. A write that leaves little of the contents takes a new slice, and the CPU carries the rest over.
+//! 4. A write that leaves little of the contents takes a new slice, and the CPU carries the rest over, if it is cached.
 //! 5. Anything else is staged, and copied by the GPU to the buffer's own video memory. Only this can split a pass.
 
 use crate::fault::Result;
@@ -114,7 +114,7 @@ impl Allocator<'_> {
             }
             self.storage.release(old.slice);
         }
-        let is_readable = kind == PageKind::Readable;
+        let is_readable = kind == PageKind::Readable && self.storage.is_cached(&slice);
         buffer.mapped = Some(Mapped { slice, filled: kept, is_readable, taken_in_frame: self.frame });
         buffer.last_use = 0;
         Ok(())

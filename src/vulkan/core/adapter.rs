@@ -3,14 +3,20 @@
 use ash::{khr, vk};
 
 use super::error::{Error, attempt};
-use super::features::{DeviceFeatures, Features};
+use super::features::{DeviceFeatures, Features, Quirks};
 use super::instance::{API_VERSION, Instance, has_extension};
 use super::surface::Surface;
+use super::workarounds::{self, Workaround};
 use crate::log;
 use crate::options::Options;
 
-const ADVICE: &str = "Install or update your GPU's Vulkan driver; without a GPU, install Mesa's lavapipe \
-                       (mesa-vulkan-drivers on Debian and Ubuntu)";
+const ADVICE: &str = if cfg!(windows) {
+    "Install the latest graphics driver from your GPU's maker"
+} else if cfg!(target_os = "macos") {
+    "On macOS the Vulkan driver is MoltenVK: put libMoltenVK.dylib beside the game's other libraries"
+} else {
+    "Install or update your GPU's Vulkan driver; without a GPU, install Mesa's lavapipe"
+};
 
 pub struct Adapter {
     pub physical: vk::PhysicalDevice,
@@ -21,6 +27,7 @@ pub struct Adapter {
     pub timestamp_bits: u32,
     pub features: DeviceFeatures,
     pub subset: Subset,
+    pub workarounds: Vec<&'static Workaround>,
 }
 
 /// What a device of Vulkan's portability subset may lack, of all that we would use. Any other device has it all.
@@ -100,16 +107,19 @@ impl Adapter {
 struct Candidate {
     /// The name, kind and version.
     title: String,
+    rank: (bool, bool, u8),
     adapter: Result<Adapter, String>,
 }
 
 pub fn no_device(cause: &str) -> String {
-    format!("no usable Vulkan device: {cause}. {ADVICE}.")
+    let is_debian = cfg!(target_os = "linux") && std::path::Path::new("/etc/debian_version").exists();
+    let package = if is_debian { " (in the package mesa-vulkan-drivers)" } else { "" };
+    format!("no usable Vulkan device: {cause}. {ADVICE}{package}.")
 }
 
 /// The cause in a message of [`no_device`], whose advice is for a game that has nothing else to run on.
 pub fn without_advice(message: &str) -> &str {
-    let cause = message.strip_suffix(&format!(". {ADVICE}.")).and_then(|rest| rest.split_once(": "));
+    let cause = message.rsplit_once(&format!(". {ADVICE}")).and_then(|(rest, _)| rest.split_once(": "));
     cause.map_or(message, |(_, cause)| cause)
 }
 
@@ -123,6 +133,26 @@ fn kind(properties: &vk::PhysicalDeviceProperties, options: &Options) -> (u8, &'
     }
 }
 
+/// Lower is better. Dozen runs Vulkan on Direct3D 12, and offers each GPU that also has a driver of its own.
+fn rank(properties: &vk::PhysicalDeviceProperties, driver: vk::DriverId, options: &Options) -> (bool, bool, u8) {
+    let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
+    (is_software, driver == vk::DriverId::MESA_DOZEN, kind(properties, options).0)
+}
+
+/// Zero for a driver that is too old to say.
+fn driver_id(instance: &ash::Instance, physical: vk::PhysicalDevice, api_version: u32) -> vk::DriverId {
+    let mut driver = vk::PhysicalDeviceDriverProperties::default();
+    // SAFETY: plain queries of a device of this instance, with the structure of an extension that the device offers.
+    unsafe {
+        let extensions = instance.enumerate_device_extension_properties(physical).unwrap_or_default();
+        if api_version >= API_VERSION && has_extension(&extensions, khr::driver_properties::NAME) {
+            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+            instance.get_physical_device_properties2(physical, &mut properties);
+        }
+    }
+    driver.driver_id
+}
+
 fn examine(
     instance: &Instance,
     physical: vk::PhysicalDevice,
@@ -133,6 +163,8 @@ fn examine(
     let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();
     let version = [vk::api_version_major, vk::api_version_minor].map(|part| part(properties.api_version));
     let title = format!("{name} ({}, Vulkan {}.{})", kind(&properties, options).1, version[0], version[1]);
+    let driver = driver_id(&instance.raw, physical, properties.api_version);
+    let rank = rank(&properties, driver, options);
     let adapter = || {
         if let Some(wanted) = &options.device
             && !name.to_lowercase().contains(&wanted.to_lowercase())
@@ -151,6 +183,15 @@ fn examine(
         if !features.has_swapchain {
             features.enabled -= Features::PRESENT_WAIT;
         }
+        features.can_forbid_exclusive &= features.has_swapchain && instance.has_surface_capabilities2;
+        let workarounds = Vec::from_iter(workarounds::of_driver(driver, properties.driver_version));
+        for workaround in &workarounds {
+            features.enabled -= workaround.without;
+            features.quirks |= workaround.quirks;
+        }
+        if !features.can_preserve_special_floats {
+            features.quirks -= Quirks::DECLARE_FLOAT_CONTROLS;
+        }
         let subset = Subset::find(&instance.raw, physical).map_err(|error| error.to_string())?;
         let mut properties = properties;
         if !subset.has_lod_bias {
@@ -163,15 +204,15 @@ fn examine(
         let presents = |family| surface.is_none_or(|surface| features.has_swapchain && surface.suits(physical, family));
         let (queue_family, _) = drawing.find(|(family, _)| presents(*family)).ok_or("it cannot draw to the window")?;
         let timestamp_bits = families[queue_family as usize].timestamp_valid_bits;
-        Ok(Adapter { physical, name, properties, queue_family, timestamp_bits, features, subset })
+        Ok(Adapter { physical, name, properties, queue_family, timestamp_bits, features, subset, workarounds })
     };
-    Candidate { title, adapter: adapter() }
+    Candidate { title, rank, adapter: adapter() }
 }
 
 /// Every device, in order of preference.
 fn candidates(instance: &Instance, surface: Option<&Surface>, options: &Options) -> Result<Vec<Candidate>, String> {
     // SAFETY: plain queries of a live instance.
-    let mut devices: Vec<_> = unsafe {
+    let devices: Vec<_> = unsafe {
         let all = attempt("vkEnumeratePhysicalDevices", || instance.raw.enumerate_physical_devices());
         let all = all.map_err(|error| no_device(&format!("no driver found a GPU ({error})")))?;
         all.into_iter().map(|physical| (physical, instance.raw.get_physical_device_properties(physical))).collect()
@@ -179,8 +220,10 @@ fn candidates(instance: &Instance, surface: Option<&Surface>, options: &Options)
     if devices.is_empty() {
         return Err(no_device("no driver found a GPU"));
     }
-    devices.sort_by_key(|(_, properties)| kind(properties, options).0);
-    Ok(devices.into_iter().map(|(physical, about)| examine(instance, physical, about, surface, options)).collect())
+    let examine = |(physical, about)| examine(instance, physical, about, surface, options);
+    let mut candidates = Vec::from_iter(devices.into_iter().map(examine));
+    candidates.sort_by_key(|candidate| candidate.rank);
+    Ok(candidates)
 }
 
 /// Starts the first device that is usable and whose driver lets it start.
@@ -191,7 +234,7 @@ pub fn choose<T>(
     mut start: impl FnMut(Adapter) -> Result<T, Error>,
 ) -> Result<T, String> {
     let (mut refusals, mut has_failed) = (Vec::new(), false);
-    for Candidate { title, adapter } in candidates(instance, surface, options)? {
+    for Candidate { title, adapter, .. } in candidates(instance, surface, options)? {
         match adapter.map(&mut start) {
             Ok(Ok(started)) => {
                 if has_failed {
@@ -218,9 +261,12 @@ pub fn describe_devices(options: &Options) -> String {
     };
     let order = if options.low_power { "integrated, discrete" } else { "discrete, integrated" };
     let mut chosen = false;
-    let line = |Candidate { title, adapter }| match adapter {
+    let line = |Candidate { title, adapter, .. }| match adapter {
         Ok(_) if std::mem::replace(&mut chosen, true) => format!("{title}: usable, but later in the order\n"),
-        Ok(_) => format!("{title}: chosen, as the first usable one in the order {order}, other, software\n"),
+        Ok(adapter) => {
+            let workarounds = String::from_iter(adapter.workarounds.iter().map(|it| format!("    workaround: {it}\n")));
+            format!("{title}: chosen, as the first usable one in the order {order}, other, software\n{workarounds}")
+        }
         Err(reason) => format!("{title}: not usable: {reason}\n"),
     };
     candidates.into_iter().map(line).collect()
@@ -242,5 +288,15 @@ mod tests {
         };
         assert_eq!(order("0"), [Type::DISCRETE_GPU, Type::INTEGRATED_GPU, Type::VIRTUAL_GPU, Type::CPU]);
         assert_eq!(order("1"), [Type::INTEGRATED_GPU, Type::DISCRETE_GPU, Type::VIRTUAL_GPU, Type::CPU]);
+    }
+
+    #[test]
+    fn dozen_comes_after_every_native_gpu_and_before_software() {
+        let rank = |kind, driver| {
+            rank(&vk::PhysicalDeviceProperties::default().device_type(kind), driver, &Options::default())
+        };
+        let dozen = rank(Type::DISCRETE_GPU, vk::DriverId::MESA_DOZEN);
+        assert!(rank(Type::INTEGRATED_GPU, vk::DriverId::INTEL_PROPRIETARY_WINDOWS) < dozen);
+        assert!(dozen < rank(Type::CPU, vk::DriverId::MESA_LLVMPIPE));
     }
 }

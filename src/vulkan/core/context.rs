@@ -9,7 +9,7 @@ use ash::{ext, khr, vk};
 
 use super::adapter::Adapter;
 use super::error::{Result, attempt};
-use super::features::Features;
+use super::features::{Features, Quirks};
 use super::formats::Formats;
 use super::instance::Instance;
 use super::memory::Memory;
@@ -85,6 +85,10 @@ impl Context {
     #[inline]
     pub fn has(&self, feature: Features) -> bool {
         self.adapter.features.enabled.contains(feature)
+    }
+
+    pub fn has_quirk(&self, quirk: Quirks) -> bool {
+        self.adapter.features.quirks.contains(quirk)
     }
 
     #[inline]

@@ -42,6 +42,17 @@ bitflags! {
     }
 }
 
+bitflags! {
+    /// What must be done differently for a driver. `workarounds` says for which.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Quirks: u8 {
+        /// Shaders declare that infinities and NaNs matter to them.
+        const DECLARE_FLOAT_CONTROLS = 1 << 0;
+        /// A cube's face is resolved in two regions.
+        const SPLIT_CUBE_RESOLVES = 1 << 1;
+    }
+}
+
 /// Each feature's name for `FNAVK_DISABLE`, and the extensions that it needs.
 const FEATURES: [(Features, &str, &[&CStr]); 19] = [
     (Features::DYNAMIC_STATE, "dynamic-state", &[ext::extended_dynamic_state::NAME]),
@@ -89,6 +100,10 @@ pub struct DeviceFeatures {
     /// Whether the unit of the depth bias can be made exactly one step. It may otherwise be up to two.
     pub has_exact_depth_bias: bool,
     pub has_swapchain: bool,
+    /// Whether a swapchain can be kept out of exclusive full screen. Only drivers for Windows have that mode.
+    pub can_forbid_exclusive: bool,
+    pub can_preserve_special_floats: bool,
+    pub quirks: Quirks,
     is_portability_subset: bool,
 }
 
@@ -161,6 +176,7 @@ impl DeviceFeatures {
         let available = attempt("vkEnumerateDeviceExtensionProperties", query)?;
         let mut features = Self {
             has_swapchain: has_extension(&available, khr::swapchain::NAME),
+            can_forbid_exclusive: has_extension(&available, ext::full_screen_exclusive::NAME),
             is_portability_subset: has_extension(&available, khr::portability_subset::NAME),
             ..Self::default()
         };
@@ -172,6 +188,7 @@ impl DeviceFeatures {
 
         let mut divisor = vk::PhysicalDeviceVertexAttributeDivisorPropertiesEXT::default();
         let mut locations = vk::PhysicalDeviceSampleLocationsPropertiesEXT::default();
+        let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
         let mut linking = vk::PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT::default();
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut properties = vk::PhysicalDeviceProperties2::default();
@@ -180,6 +197,9 @@ impl DeviceFeatures {
         }
         if features.has(Features::LEGACY_MULTIPLY) {
             properties = properties.push_next(&mut driver);
+        }
+        if has_extension(&available, khr::shader_float_controls::NAME) {
+            properties = properties.push_next(&mut floats);
         }
         if features.has(Features::VERTEX_DIVISOR) {
             properties = properties.push_next(&mut divisor);
@@ -242,6 +262,7 @@ impl DeviceFeatures {
                 features.enabled -= feature;
             }
         }
+        features.can_preserve_special_floats = floats.shader_signed_zero_inf_nan_preserve_float32 != 0;
         features.has_exact_depth_bias = offered.depth_bias.depth_bias_exact != 0;
         features.max_divisor =
             if features.has(Features::VERTEX_DIVISOR) { divisor.max_vertex_attrib_divisor.max(1) } else { 1 };
@@ -262,6 +283,10 @@ impl DeviceFeatures {
         let mut extensions: Vec<&CStr> = of_features.copied().collect();
         extensions.extend(self.has_swapchain.then_some(khr::swapchain::NAME));
         extensions.extend(self.is_portability_subset.then_some(khr::portability_subset::NAME));
+        extensions.extend(self.can_forbid_exclusive.then_some(ext::full_screen_exclusive::NAME));
+        if self.quirks.contains(Quirks::DECLARE_FLOAT_CONTROLS) {
+            extensions.push(khr::shader_float_controls::NAME);
+        }
         extensions.sort();
         extensions.dedup();
         let extensions: Vec<_> = extensions.into_iter().map(CStr::as_ptr).collect();

@@ -14,6 +14,8 @@ const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 const THOROUGH_SETTINGS: [&CStr; 2] =
     [c"syncval_shader_accesses_heuristic", c"syncval_load_op_after_store_op_validation"];
 const LAYER_SETTINGS_SINCE: u32 = vk::make_api_version(0, 1, 3, 272);
+/// MoltenVK's `MVK_CONFIG_FAST_MATH_ON_DEMAND`.
+const FAST_MATH_ON_DEMAND: i32 = 2;
 const LOADER: &str = if cfg!(windows) {
     "vulkan-1.dll"
 } else if cfg!(target_os = "macos") {
@@ -23,8 +25,9 @@ const LOADER: &str = if cfg!(windows) {
 };
 
 /// Enabled where present. A device may be given any window later, so every window system is among them.
-const EXTENSIONS: [&CStr; 12] = [
+const EXTENSIONS: [&CStr; 13] = [
     khr::surface::NAME,
+    khr::get_surface_capabilities2::NAME,
     khr::xlib_surface::NAME,
     khr::xcb_surface::NAME,
     khr::wayland_surface::NAME,
@@ -42,6 +45,7 @@ pub struct Instance {
     pub entry: ash::Entry,
     pub raw: ash::Instance,
     pub surfaces: Option<khr::surface::Instance>,
+    pub has_surface_capabilities2: bool,
     pub has_debug_utils: bool,
     pub validating: bool,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
@@ -132,13 +136,36 @@ impl Instance {
             extensions.push(ext::validation_features::NAME.as_ptr());
             info = info.enabled_layer_names(&layer_names).push_next(&mut synchronization);
         }
+        // Before 1.4, MoltenVK compiles with fast math whatever a shader declares, unless this is set.
+        let mut fast_math = [vk::LayerSettingEXT::default()
+            .layer_name(c"MoltenVK")
+            .setting_name(c"MVK_CONFIG_FAST_MATH_ENABLED")
+            .ty(vk::LayerSettingTypeEXT::INT32)
+            .values(bytemuck::bytes_of(&FAST_MATH_ON_DEMAND))];
+        fast_math[0].value_count = 1;
+        let mut fast_math = vk::LayerSettingsCreateInfoEXT::default().settings(&fast_math);
+        if cfg!(target_os = "macos") && has(ext::layer_settings::NAME) {
+            info = info.push_next(&mut fast_math);
+            extensions.push(ext::layer_settings::NAME.as_ptr());
+            extensions.sort();
+            extensions.dedup();
+        }
         let info = info.enabled_extension_names(&extensions);
         // SAFETY: `info` and all that it points to live through the call.
         let raw = attempt("vkCreateInstance", || unsafe { entry.create_instance(&info, None) })?;
 
         let surfaces = has(khr::surface::NAME).then(|| khr::surface::Instance::new(entry, &raw));
+        let has_surface_capabilities2 = has(khr::get_surface_capabilities2::NAME);
         let has_debug_utils = has(ext::debug_utils::NAME);
-        let mut instance = Self { entry: entry.clone(), raw, surfaces, has_debug_utils, validating, messenger: None };
+        let mut instance = Self {
+            entry: entry.clone(),
+            raw,
+            surfaces,
+            has_surface_capabilities2,
+            has_debug_utils,
+            validating,
+            messenger: None,
+        };
         if validating && has_debug_utils {
             instance.listen()?;
         }

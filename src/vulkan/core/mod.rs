@@ -15,10 +15,11 @@ mod progress;
 mod statistics;
 mod surface;
 mod thread;
+mod workarounds;
 
 pub use context::{Context, Garbage, Owned};
 pub use error::{Error, Result, attempt};
-pub use features::{DeviceFeatures, Features};
+pub use features::{DeviceFeatures, Features, Quirks};
 pub use instance::{API_VERSION, Instance};
 pub use memory::MemoryUsage;
 pub use statistics::{Counter, Statistics};

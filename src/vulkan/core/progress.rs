@@ -12,6 +12,7 @@ use super::error::Error;
 use crate::fault::{self, DeferredError, Fault};
 use crate::log::{self, lock};
 use crate::recorder::Stamp;
+use crate::window::messages::wait_answering;
 
 #[derive(Default)]
 pub struct Progress {
@@ -39,14 +40,17 @@ impl Progress {
         self.advanced.notify_all();
     }
 
+    /// The host's window procedure may run meanwhile, so the caller must hold no lock.
     pub fn wait(&self, stamp: Stamp) {
-        if self.completed() < stamp {
-            drop(self.advanced.wait_while(lock(&self.deferred), |_| self.completed() < stamp));
-        }
+        wait_answering(|limit| self.wait_at_most(stamp, limit));
     }
 
-    pub fn wait_at_most(&self, stamp: Stamp, limit: Duration) {
-        drop(self.advanced.wait_timeout_while(lock(&self.deferred), limit, |_| self.completed() < stamp));
+    /// Returns whether the recording has run.
+    pub fn wait_at_most(&self, stamp: Stamp, limit: Duration) -> bool {
+        if self.completed() < stamp {
+            drop(self.advanced.wait_timeout_while(lock(&self.deferred), limit, |_| self.completed() < stamp));
+        }
+        self.completed() >= stamp
     }
 
     pub fn is_lost(&self) -> bool {

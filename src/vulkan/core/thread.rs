@@ -2,6 +2,8 @@
 
 use std::thread::{Builder, JoinHandle};
 
+use crate::window::messages::join_answering;
+
 pub struct JoinOnDrop(Option<JoinHandle<()>>);
 
 impl JoinOnDrop {
@@ -12,6 +14,8 @@ impl JoinOnDrop {
 
 impl Drop for JoinOnDrop {
     fn drop(&mut self) {
-        let _ = self.0.take().map(JoinHandle::join);
+        if let Some(thread) = self.0.take() {
+            join_answering(thread);
+        }
     }
 }

@@ -22,8 +22,7 @@ impl Surfaces {
         Self { context, known: Mutex::default(), watches: Mutex::default(), closing }
     }
 
-    pub(in crate::vulkan) fn add(&self, window: &Window, surface: Surface) -> Result<Arc<Surface>, String> {
-        let surface = Arc::new(surface);
+    pub(in crate::vulkan) fn add(&self, window: &Window, surface: Arc<Surface>) -> Result<Arc<Surface>, String> {
         // SDL2 tells nobody when it destroys a window that it has not shown.
         if !window.visible {
             return Ok(surface);
@@ -50,7 +49,7 @@ impl Surfaces {
         if !adapter.features.has_swapchain || !surface.suits(adapter.physical, adapter.queue_family) {
             return Err(format!("{} cannot present to the window", adapter.name));
         }
-        self.add(window, surface)
+        self.add(window, Arc::new(surface))
     }
 
     /// Returns whether the window had a surface.

@@ -11,6 +11,7 @@ use crate::vulkan::core::{Context, Counter, MemoryUsage, Result};
 /// Memory that is freed when it is dropped.
 pub struct BoundMemory {
     allocation: Allocation,
+    usage: MemoryUsage,
     context: Arc<Context>,
 }
 
@@ -23,15 +24,18 @@ impl BoundMemory {
         scheme: AllocationScheme,
     ) -> Result<Self> {
         let allocation = context.memory.allocate(memory_usage, needs, scheme)?;
-        let memory = Self { allocation, context: context.clone() };
+        let memory = Self { allocation, usage: memory_usage, context: context.clone() };
         memory.counter().add(memory.allocation.size());
         Ok(memory)
     }
 
     fn counter(&self) -> &Counter {
         let statistics = &self.context.statistics;
-        let local = self.allocation.memory_properties().contains(Flags::DEVICE_LOCAL);
-        if local { &statistics.device_memory } else { &statistics.host_memory }
+        if self.has(Flags::DEVICE_LOCAL) { &statistics.device_memory } else { &statistics.host_memory }
+    }
+
+    pub fn has(&self, flags: Flags) -> bool {
+        self.allocation.memory_properties().contains(flags)
     }
 
     pub fn memory_and_offset(&self) -> (vk::DeviceMemory, u64) {
@@ -48,6 +52,6 @@ impl BoundMemory {
 impl Drop for BoundMemory {
     fn drop(&mut self) {
         self.counter().subtract(self.allocation.size());
-        self.context.memory.free(std::mem::take(&mut self.allocation));
+        self.context.memory.free(self.usage, std::mem::take(&mut self.allocation));
     }
 }

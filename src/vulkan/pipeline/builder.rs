@@ -13,7 +13,7 @@ use super::desc::{PipelineDesc, StageDesc, VertexInput};
 use super::key::PipelineKey;
 use super::layout::PipelineLayout;
 use super::render_pass::RenderPassKey;
-use crate::vulkan::core::{Context, Features, Owned, Result, conv};
+use crate::vulkan::core::{Context, Features, Owned, Quirks, Result, conv};
 
 pub struct Pipeline {
     pub handle: Owned<vk::Pipeline>,
@@ -117,7 +117,10 @@ impl Builder {
     }
 
     fn module(&self, stage: &StageDesc) -> Result<(ShaderStageFlags, Owned<vk::ShaderModule>)> {
-        let code = stage.translate();
+        let mut code = stage.translate();
+        if self.context.has_quirk(Quirks::DECLARE_FLOAT_CONTROLS) {
+            code = crate::shader::preserve_special_floats(&code);
+        }
         let info = vk::ShaderModuleCreateInfo::default().code(&code);
         // SAFETY: a shader that parsed translates to valid SPIR-V.
         let module = self.context.own(|device| unsafe { device.create_shader_module(&info, None) })?;

@@ -15,6 +15,7 @@ use std::thread::Builder;
 
 use self::encoder::Encoder;
 use self::present::Presenter;
+pub use self::present::try_swapchain;
 use self::retirer::{Recycled, retire};
 use self::worker::Worker;
 use super::batch::Batch;

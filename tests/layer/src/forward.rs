@@ -44,7 +44,7 @@ macro_rules! forward {
 pub const HOOKS: &[Hook] = forward! {
     creation {
         vkCreateBuffer | vkCreateBufferView | vkCreateImage | vkCreateImageView | vkCreateFence
-        | vkCreateSemaphore | vkCreateEvent | vkCreateQueryPool | vkCreateShaderModule
+        | vkCreateSemaphore | vkCreateEvent | vkCreateQueryPool
         | vkCreatePipelineLayout | vkCreateDescriptorSetLayout | vkCreateDescriptorPool
         | vkCreateDescriptorUpdateTemplate | vkCreateFramebuffer | vkCreateCommandPool | vkCreateDebugUtilsMessengerEXT
         | vkCreateXlibSurfaceKHR | vkCreateXcbSurfaceKHR | vkCreateWaylandSurfaceKHR | vkCreateWin32SurfaceKHR
@@ -127,7 +127,21 @@ pub const TYPED_HOOKS: &[Hook] = &typed_hooks! {
     PFN_vkCreateGraphicsPipelines => create_pipelines,
     PFN_vkCreatePipelineCache => create_pipeline_cache,
     PFN_vkCreateSampler => create_sampler,
+    PFN_vkCreateShaderModule => create_shader_module,
 };
+
+unsafe extern "system" fn create_shader_module(
+    device: vk::Device,
+    info: *const vk::ShaderModuleCreateInfo,
+    allocator: *const vk::AllocationCallbacks,
+    module: *mut vk::ShaderModule,
+) -> vk::Result {
+    // SAFETY: the caller's arguments, copied and passed down.
+    creation("vkCreateShaderModule", || unsafe {
+        SHARED.lock().last_shader = copied((*info).p_code, (*info).code_size as u32 / 4);
+        next!(PFN_vkCreateShaderModule)(device, info, allocator, module)
+    })
+}
 
 unsafe extern "system" fn create_sampler(
     device: vk::Device,

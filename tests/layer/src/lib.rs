@@ -170,7 +170,27 @@ impl Layer {
     /// Makes a device with a single memory type look like a discrete card, with unmappable video memory and a separate
     /// host heap. Call it before the device is created.
     pub fn pose_as_discrete(&self) {
-        self.shared.lock().memory.pose_as_discrete = true;
+        self.pose_with_memory(memory::DISCRETE);
+    }
+
+    /// As [`Layer::pose_as_discrete`], with any memory types.
+    pub fn pose_with_memory(&self, types: &'static [vk::MemoryPropertyFlags]) {
+        self.shared.lock().memory.pose = Some(types);
+    }
+
+    /// Refuses video memory that can be mapped, as when a small BAR is full.
+    pub fn fill_bar(&self) {
+        self.shared.lock().memory.is_bar_full = true;
+    }
+
+    /// The size of the live allocations that have been mapped.
+    pub fn mapped_bytes(&self) -> u64 {
+        self.shared.lock().memory.mapped.values().sum()
+    }
+
+    /// The SPIR-V of the last shader module that was created.
+    pub fn last_shader(&self) -> Vec<u32> {
+        self.shared.lock().last_shader.clone()
     }
 
     /// Refuses allocations that would take video memory past `bytes`. The heap still reports its full size, as it does

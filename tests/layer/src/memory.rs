@@ -28,7 +28,11 @@ impl Allocated {
 
 #[derive(Default)]
 pub struct Memory {
-    pub pose_as_discrete: bool,
+    /// The types to show instead of the driver's only one.
+    pub pose: Option<&'static [Flags]>,
+    /// Refuses all memory that is both mappable and the device's own.
+    pub is_bar_full: bool,
+    pub mapped: BTreeMap<vk::DeviceMemory, u64>,
     pub video_limit: Option<u64>,
     pub host_limit: Option<u64>,
     pub allocated: Allocated,
@@ -51,27 +55,26 @@ pub const HOOKS: &[Hook] = &typed_hooks! {
     PFN_vkMapMemory => map,
 };
 
-const DISCRETE_TYPES: usize = 3;
+const MAPPED: Flags = Flags::from_raw(Flags::HOST_VISIBLE.as_raw() | Flags::HOST_COHERENT.as_raw());
+pub const DISCRETE: &[Flags] =
+    &[Flags::DEVICE_LOCAL, MAPPED, Flags::from_raw(MAPPED.as_raw() | Flags::HOST_CACHED.as_raw())];
 
 fn disguise(properties: &mut vk::PhysicalDeviceMemoryProperties) -> bool {
     let most = SHARED.lock().profile.heap_bytes;
     properties.memory_heaps.iter_mut().for_each(|heap| heap.size = heap.size.min(most));
-    if !SHARED.lock().memory.pose_as_discrete || properties.memory_type_count != 1 {
-        return false;
-    }
-    let mapped = Flags::HOST_VISIBLE | Flags::HOST_COHERENT;
-    let types: [_; DISCRETE_TYPES] = [(Flags::DEVICE_LOCAL, 0), (mapped, 1), (mapped | Flags::HOST_CACHED, 1)];
-    for (slot, (property_flags, heap_index)) in properties.memory_types.iter_mut().zip(types) {
-        *slot = vk::MemoryType { property_flags, heap_index };
+    let Some(types) = SHARED.lock().memory.pose.filter(|_| properties.memory_type_count == 1) else { return false };
+    for (slot, &property_flags) in properties.memory_types.iter_mut().zip(types) {
+        *slot = vk::MemoryType { property_flags, heap_index: (!property_flags.contains(Flags::DEVICE_LOCAL)).into() };
     }
     properties.memory_heaps[1] = vk::MemoryHeap::default().size(properties.memory_heaps[0].size);
-    (properties.memory_type_count, properties.memory_heap_count) = (DISCRETE_TYPES as u32, 2);
+    (properties.memory_type_count, properties.memory_heap_count) = (types.len() as u32, 2);
     true
 }
 
 fn disguise_requirements(requirements: &mut vk::MemoryRequirements) {
-    if SHARED.lock().memory.disguised {
-        requirements.memory_type_bits = (1 << DISCRETE_TYPES) - 1;
+    let memory = &SHARED.lock().memory;
+    if memory.disguised {
+        requirements.memory_type_bits = (1 << memory.types.memory_type_count) - 1;
     }
 }
 
@@ -114,7 +117,9 @@ unsafe extern "system" fn allocate(
             let memory = &mut SHARED.lock().memory;
             let flags = memory.types.memory_types[info.memory_type_index as usize].property_flags;
             let limit = if flags.contains(Flags::DEVICE_LOCAL) { memory.video_limit } else { memory.host_limit };
-            if limit.is_some_and(|limit| *memory.allocated.of_type(flags) + info.allocation_size > limit) {
+            if limit.is_some_and(|limit| *memory.allocated.of_type(flags) + info.allocation_size > limit)
+                || memory.is_bar_full && flags.contains(Flags::DEVICE_LOCAL | Flags::HOST_VISIBLE)
+            {
                 return vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
             }
             if memory.disguised {
@@ -140,6 +145,7 @@ unsafe extern "system" fn free(
     destruction("vkFreeMemory", handle.as_raw());
     {
         let memory = &mut SHARED.lock().memory;
+        memory.mapped.remove(&handle);
         if let Some((flags, size)) = memory.allocations.remove(&handle) {
             *memory.allocated.of_type(flags) -= size;
         }
@@ -158,10 +164,11 @@ unsafe extern "system" fn map(
 ) -> vk::Result {
     fallible("vkMapMemory", || {
         // Validation sees the driver's mappable type, so the disguise has to enforce this itself.
-        if !SHARED.lock().memory.allocations.get(&handle).is_some_and(|(flags, _)| flags.contains(Flags::HOST_VISIBLE))
-        {
+        let allocation = SHARED.lock().memory.allocations.get(&handle).copied();
+        let Some((_, bytes)) = allocation.filter(|(flags, _)| flags.contains(Flags::HOST_VISIBLE)) else {
             return vk::Result::ERROR_MEMORY_MAP_FAILED;
-        }
+        };
+        SHARED.lock().memory.mapped.insert(handle, bytes);
         // SAFETY: the caller's arguments, passed down.
         unsafe { next!(PFN_vkMapMemory)(device, handle, offset, size, flags, data) }
     })

@@ -23,6 +23,7 @@ pub struct Profile {
     pub vendor: Option<u32>,
     /// Which driver it says it has.
     pub driver: Option<vk::DriverId>,
+    pub driver_version: Option<u32>,
     /// Lists each device twice, as if the machine had a second GPU.
     pub has_twin: bool,
     /// Makes it a device of the portability subset, with these features and [`Profile::STRIDE_ALIGNMENT`].
@@ -45,6 +46,7 @@ impl Default for Profile {
             device_type: None,
             vendor: None,
             driver: None,
+            driver_version: None,
             has_twin: false,
             subset: None,
         }
@@ -182,6 +184,7 @@ unsafe extern "system" fn extensions(
 
 fn amend_properties(properties: &mut vk::PhysicalDeviceProperties) {
     properties.vendor_id = profile().vendor.unwrap_or(properties.vendor_id);
+    properties.driver_version = profile().driver_version.unwrap_or(properties.driver_version);
     let profile = profile();
     (profile.limits)(&mut properties.limits);
     properties.device_type = profile.device_type.unwrap_or(properties.device_type);

@@ -18,6 +18,7 @@ pub struct State {
     pub calls: BTreeMap<&'static str, u64>,
     pub live: BTreeMap<&'static str, i64>,
     pub pipeline_cache_seed: Vec<u8>,
+    pub last_shader: Vec<u32>,
     pub anisotropy: f32,
     pub faults: Faults,
     pub memory: Memory,

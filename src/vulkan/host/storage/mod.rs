@@ -22,6 +22,7 @@ use crate::vulkan::core;
 use crate::vulkan::core::{Context, MemoryUsage};
 use crate::vulkan::objects::{Buffer, Image, Role};
 use crate::window::WindowKey;
+use crate::window::messages::LONGEST_UNANSWERED;
 use crate::xna::{TextureShape, VertexLayout};
 pub use pages::{PageKind, Slice};
 pub use readback::Readback;
@@ -33,8 +34,9 @@ const OBJECT_OVERHEAD: u64 = 16 << 10;
 const SUBMIT_THRESHOLD: u64 = 16 << 20;
 /// The most that submitted recordings may tie up together before the host waits, as while it streams a large buffer.
 const IN_FLIGHT_BUDGET: u64 = 96 << 20;
-/// How much more a disposed byte counts once memory has been full.
+/// How much more a disposed byte counts after memory has been full, and for how many submissions.
 const PRESSURE_FACTOR: u64 = 64;
+const PRESSURE_LIFETIME: Stamp = 256;
 
 #[derive(Default)]
 struct Ids {
@@ -65,6 +67,8 @@ pub struct Storage {
     staged: u64,
     /// The last submitted recording that frees something.
     last_freeing: Stamp,
+    /// The first recording for which memory no longer counts as scarce.
+    pressure_until: Stamp,
     image_ids: Ids,
     buffer_ids: Ids,
     /// Shader and layout ids are in pipeline keys, and are not used twice.
@@ -84,6 +88,7 @@ impl Storage {
             in_flight: VecDeque::new(),
             staged: 0,
             last_freeing: 0,
+            pressure_until: 0,
             image_ids: Ids::default(),
             buffer_ids: Ids::default(),
             last_serial: 0,
@@ -119,16 +124,19 @@ impl Storage {
 
     /// Where memory is full, what was disposed is first given the time to come back: a new level would otherwise spill
     /// into host memory for good. This is the one wait that is made under the device's lock.
-    fn allocate<T>(&self, make: impl Fn() -> core::Result<T>) -> Result<T> {
+    fn allocate<T>(&mut self, make: impl Fn(&Arc<Context>) -> core::Result<T>) -> Result<T> {
         let (memory, progress) = (&self.context.memory, &self.context.progress);
         let is_freeing = progress.completed() < self.last_freeing;
         let (misses, mut spills) = (memory.misses.get(), memory.spills.get());
-        let mut made = make();
-        if is_freeing && memory.misses.get() != misses {
-            drop(made);
-            progress.wait(self.last_freeing);
-            spills = memory.spills.get();
-            made = make();
+        let mut made = make(&self.context);
+        if memory.misses.get() != misses {
+            self.pressure_until = self.stamp + PRESSURE_LIFETIME;
+            if is_freeing {
+                drop(made);
+                progress.wait_at_most(std::mem::take(&mut self.last_freeing), LONGEST_UNANSWERED);
+                spills = memory.spills.get();
+                made = make(&self.context);
+            }
         }
         if memory.spills.get() != spills {
             log::warn_once!("video memory is full: resources now go to host memory, where they draw more slowly");
@@ -166,7 +174,7 @@ impl Storage {
     fn dispose(&mut self, disposal: Disposal, bytes: u64) {
         self.disposals.push(disposal);
         self.pending_bytes +=
-            OBJECT_OVERHEAD + if self.context.memory.misses.get() > 0 { bytes * PRESSURE_FACTOR } else { bytes };
+            OBJECT_OVERHEAD + if self.stamp < self.pressure_until { bytes * PRESSURE_FACTOR } else { bytes };
     }
 
     pub fn create_image(&mut self, shape: TextureShape, role: Role) -> Result<ImageId> {
@@ -174,7 +182,7 @@ impl Storage {
         if let Some(reason) = reason.map_err(|error| self.context.progress.fault(error))? {
             refuse!("{reason}");
         }
-        let image = self.allocate(|| Image::new(&self.context, shape, role))?;
+        let image = self.allocate(|context| Image::new(context, shape, role))?;
         Ok(self.add_image(image))
     }
 
@@ -199,7 +207,7 @@ impl Storage {
     }
 
     fn add_buffer(&mut self, size: usize, usage: Usage, memory_usage: MemoryUsage) -> Result<(BufferId, Arc<Buffer>)> {
-        let buffer = self.allocate(|| Buffer::new(&self.context, size, usage, memory_usage))?;
+        let buffer = self.allocate(|context| Buffer::new(context, size, usage, memory_usage))?;
         let (id, buffer) = (BufferId(self.buffer_ids.take()), Arc::new(buffer));
         self.creations.push(Creation::Buffer(id, buffer.clone()));
         Ok((id, buffer))

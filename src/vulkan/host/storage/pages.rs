@@ -159,7 +159,12 @@ impl Storage {
         unsafe { self.pages.mapped(slice).as_mut() }
     }
 
-    /// Copies the start of one slice to another. It is slow unless `from` is of [`PageKind::Readable`].
+    /// Some devices have no memory that is both cached and coherent, even for [`PageKind::Readable`].
+    pub fn is_cached(&mut self, slice: &Slice) -> bool {
+        self.pages.page(slice.location.buffer).buffer.is_cached()
+    }
+
+    /// Copies the start of one slice to another. It is slow unless `from` is cached.
     pub fn copy(&mut self, from: &Slice, to: &mut Slice, length: u32) {
         // SAFETY: both pages stay mapped while `self` has them, and two slices that are held together do not overlap.
         let (from, to) = unsafe { (self.pages.mapped(from).as_ref(), self.pages.mapped(to).as_mut()) };

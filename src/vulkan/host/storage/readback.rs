@@ -39,6 +39,9 @@ impl Readback {
     pub fn wait(&self) -> &[u8] {
         let progress = &self.buffer.handle.context.progress;
         progress.wait(self.stamp);
+        if let Err(error) = self.buffer.invalidate(self.length) {
+            progress.fail(error);
+        }
         // SAFETY: the mapping lives as long as the buffer, the copy into it has finished, and it is not lent again
         // while this reader has it.
         if progress.is_lost() { &[] } else { unsafe { self.buffer.mapped(0, self.length).as_ref() } }
@@ -59,7 +62,7 @@ impl Storage {
         }
         self.free_readback();
         let (id, buffer) =
-            self.add_buffer(length.max(SMALLEST), vk::BufferUsageFlags::TRANSFER_DST, MemoryUsage::Host)?;
+            self.add_buffer(length.max(SMALLEST), vk::BufferUsageFlags::TRANSFER_DST, MemoryUsage::Readback)?;
         Ok(self.readback.insert(Readback { id, buffer: Arc::new(buffer), length, stamp }).clone())
     }
 

@@ -4,9 +4,9 @@ use ash::vk::{self, ImageLayout as Layout};
 
 use super::CommandList;
 use crate::recorder::{Aspects, BufferId, Clear, ImageId, Location, Node, Pass, StridedRange, Targets, Transfer};
-use crate::vulkan::core::{MemoryUsage, Result, conv};
+use crate::vulkan::core::{MemoryUsage, Quirks, Result, conv};
 use crate::vulkan::objects::{Access, Buffer};
-use crate::xna::Region;
+use crate::xna::{Region, TextureKind};
 
 /// At least one row of blocks of the widest texture.
 const ZEROS_BYTES: u32 = 256 << 10;
@@ -230,7 +230,8 @@ impl CommandList<'_> {
     }
 
     fn resolve(&mut self, from: ImageId, to: ImageId, layer: u32) {
-        let whole = self.encoder.resources[to].shape.whole_level(layer, 0);
+        let shape = self.encoder.resources[to].shape;
+        let whole = shape.whole_level(layer, 0);
         self.declare(from, Access::Source);
         self.declare_write(to, whole);
         let [from, to] = [from, to].map(|image| self.encoder.resources[image].handle);
@@ -239,9 +240,18 @@ impl CommandList<'_> {
             .src_subresource(layers)
             .dst_subresource(layers)
             .extent(conv::extent(whole.size));
+        let [width, height, _] = whole.size;
+        let below = conv::offset([0, 1, 0]);
+        let split = [
+            region.extent(conv::extent([width, 1, 1])),
+            region.src_offset(below).dst_offset(below).extent(conv::extent([width, height - 1, 1])),
+        ];
+        let is_split =
+            shape.kind == TextureKind::Cube && height > 1 && self.context.has_quirk(Quirks::SPLIT_CUBE_RESOLVES);
+        let regions = if is_split { &split[..] } else { &[region] };
         let (source, destination) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
         // SAFETY: the barriers have set both layouts, and a renderbuffer has its texture's format, size and layers.
-        unsafe { self.context.device.cmd_resolve_image(self.commands, from, source, to, destination, &[region]) };
+        unsafe { self.context.device.cmd_resolve_image(self.commands, from, source, to, destination, regions) };
     }
 
     fn build_mips(&mut self, id: ImageId, layer: u32) {

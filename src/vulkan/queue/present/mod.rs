@@ -8,3 +8,4 @@ mod presenter;
 mod swapchain;
 
 pub use presenter::{Acquired, Presenter};
+pub use swapchain::try_swapchain;

@@ -50,6 +50,7 @@ impl Presenter {
             let old = self.swapchains.remove(&surface.window).filter(is_of_surface);
             let new = Swapchain::new(&self.context, surface, *desc, old.as_ref(), &self.options)?;
             drop(old);
+            self.context.statistics.swapchains.add(new.is_some().into());
             *lock(&surface.info) = new.as_ref().map(|new| new.info);
             self.swapchains.extend(new.map(|new| (surface.window, new)));
         }

@@ -94,6 +94,22 @@ pub fn waits_for_display(mode: Mode) -> bool {
     matches!(mode, Mode::FIFO | Mode::FIFO_RELAXED)
 }
 
+/// Fails if the device can make no swapchain for the surface, which on a machine with two GPUs it may still claim to suit.
+pub fn try_swapchain(context: &Arc<Context>, surface: &Arc<Surface>, size: [u32; 2], options: &Options) -> Result {
+    let desc = SwapchainDesc { size, interval: PresentInterval::Default, backbuffer: SurfaceFormat::Color };
+    match Swapchain::new(context, surface, desc, None, options) {
+        // These come from the window's state of the moment, and say nothing of the device.
+        Err(Error {
+            result:
+                vk::Result::ERROR_OUT_OF_DATE_KHR
+                | vk::Result::ERROR_SURFACE_LOST_KHR
+                | vk::Result::ERROR_NATIVE_WINDOW_IN_USE_KHR,
+            ..
+        }) => Ok(()),
+        outcome => outcome.map(drop),
+    }
+}
+
 impl Swapchain {
     /// `None` while the window has no area. The surface has no other swapchain than `old`.
     pub fn new(
@@ -134,7 +150,7 @@ impl Swapchain {
         let upright = limits.supported_transforms.contains(vk::SurfaceTransformFlagsKHR::IDENTITY);
         // The lowest bit is opaque.
         let alpha = limits.supported_composite_alpha.as_raw();
-        let create_info = vk::SwapchainCreateInfoKHR::default()
+        let mut create_info = vk::SwapchainCreateInfoKHR::default()
             .surface(raw)
             .min_image_count(wanted_images.max(limits.min_image_count).min(most_images))
             .image_format(format.format)
@@ -146,6 +162,12 @@ impl Swapchain {
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha & alpha.wrapping_neg()))
             .present_mode(mode)
             .clipped(true);
+        // A driver may otherwise make a borderless window exclusive, which breaks Alt+Tab and overlays.
+        let mut not_exclusive = vk::SurfaceFullScreenExclusiveInfoEXT::default()
+            .full_screen_exclusive(vk::FullScreenExclusiveEXT::DISALLOWED);
+        if context.adapter.features.can_forbid_exclusive {
+            create_info = create_info.push_next(&mut not_exclusive);
+        }
         let stays_suboptimal = old.is_some_and(|old| old.is_suboptimal);
         // The old one is retired even by a try that fails.
         let mut old = old.map(|old| *old.handle);
@@ -173,7 +195,6 @@ impl Swapchain {
         let listen = |wayland| unsafe { FrameCallbacks::new(wayland) };
         let frame_callbacks = surface.wayland.filter(|_| waits_for_display(mode)).and_then(listen);
         let (intermediate, surface) = (intermediate.transpose()?, surface.clone());
-        context.statistics.swapchains.add(1);
         Ok(Some(Self {
             handle,
             images,
