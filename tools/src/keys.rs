@@ -1,9 +1,11 @@
 //! `fnavk keys`: makes the pipeline key list that a game ships, by playing its traces.
 
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::PathBuf;
 use std::{env, fs};
 
 use FNA3D::options::{KEYS_SUFFIX, SHIPPED_KEYS};
+use FNA3D::trace::Reader;
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 
@@ -32,7 +34,8 @@ pub fn run(Arguments { traces, out }: Arguments) -> Result<()> {
     }
     // Each device adds its keys to those of the one before.
     for trace in &traces {
-        play(trace).with_context(|| trace.display().to_string())?;
+        let reader = files::open_trace(trace, &ProgressBar::hidden())?;
+        play(reader).with_context(|| trace.display().to_string())?;
     }
     let list = folder.path().join(format!("game{KEYS_SUFFIX}"));
     ensure!(list.exists(), "the traces draw nothing, so there is no list to write");
@@ -41,8 +44,7 @@ pub fn run(Arguments { traces, out }: Arguments) -> Result<()> {
     Ok(())
 }
 
-fn play(trace: &Path) -> Result<()> {
-    let mut reader = files::open_trace(trace, &ProgressBar::hidden())?;
+fn play(mut reader: Reader<impl Read>) -> Result<()> {
     let mut player = Player::new(&BUILT_IN.into(), reader.parameters(), Options { headless: true, ..<_>::default() })?;
     while let Some(event) = player.step(&mut reader)? {
         if let Event::Frame(present) = event {

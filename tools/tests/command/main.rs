@@ -9,6 +9,7 @@ mod fallback;
 mod games;
 mod install;
 mod interruption;
+mod keys;
 mod mock;
 mod profile;
 mod recording;
