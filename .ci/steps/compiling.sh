@@ -1,9 +1,14 @@
 # shellcheck shell=bash disable=SC2154
 # Counts the pipelines that draws wait for, on real effects and games. `--compile-ahead` stands for a loading screen.
 
+# Lavapipe answers queries even when it is told to draw nothing.
+without_drawing() {
+    LP_NO_RAST=true GALLIVM_PERF=nopt on_recent_vulkan "$@"
+}
+
 # count_pipelines DRIVER CACHE TRACE prints the frames, then the pipelines that were ready, linked and waited for.
 count_pipelines() {
-    "$1" env FNA3D_VULKAN_PIPELINE_CACHE_FILE_NAME="$2" "$fnavk" replay --headless --compile-ahead "$3" 2> /dev/null |
+    "$1" env FNA3D_VULKAN_PIPELINE_CACHE_FILE_NAME="$2" "$fnavk" replay --headless --compile-ahead "$3" 2> >(grep '^fnavk:' >&2) |
         awk '/^Played/ { frames = $2 } /^Pipelines/ { print frames, $2, $4, $6 }'
 }
 
@@ -37,7 +42,7 @@ check_game() {
 
 step_compiling() {
     has_corpus "the counts of compiles" || return 0
-    local fnavk driver trace frames ready linked waited job jobs=()
+    local fnavk driver trace frames ready linked waited job jobs=() failed=0
     fnavk=$(host_command)
     for driver in on_recent_vulkan on_steam_deck; do
         for trace in "$corpus"/effects/FNA-XNA__FNA/*.bin.zst; do
@@ -51,14 +56,15 @@ step_compiling() {
     for trace in "$corpus"/traces/*.bin.zst; do
         # The shim answers no query, and these two wait for one.
         driver=on_steam_deck
-        [[ $trace == */dr-cascaded-shadows.* || $trace == */xna-lens-flare.* ]] && driver=on_recent_vulkan
+        [[ $trace == */dr-cascaded-shadows.* || $trace == */xna-lens-flare.* ]] && driver=without_drawing
         while (($(jobs -pr | wc -l) >= 7)); do sleep 0.2; done
         check_game "$driver" "$trace" &
         jobs+=("$!")
     done
     for job in "${jobs[@]}"; do
-        wait "$job"
+        wait "$job" || failed=1
     done
+    ((!failed)) || die "a game failed"
     awk '{ found += $1; all += $1 + $2 }
         END { print "On a first run on RADV,", found, "of", all, "pipelines find their stages compiled."; exit found < 0.9 * all }' \
         "$scratch/first-on_steam_deck"

@@ -110,6 +110,21 @@ fn a_linked_pipeline_gives_way_to_the_whole_one_and_the_picture_stays() {
 }
 
 #[test]
+fn a_missing_vertex_element_compiles_no_stage_and_reads_the_same_in_both_pipelines() {
+    on_gpu(|gpu| {
+        let vertex = "vs_2_0\n dcl_position v0\n dcl_tangent v1\n mov oPos, v0\n mov oD0, v1.xwyz";
+        gpu.use_shaders(vertex, "ps_2_0\n dcl v0\n mov oC0, v0");
+        for _ in 0..3 {
+            gpu.finish_compiling();
+            gpu.clear(RED);
+            gpu.draw(quad(WHOLE));
+            gpu.backbuffer().assert_all(rgba(0, 255, 0, 0));
+        }
+        assert_eq!(gpu.compile_counters().waited, u64::from(!gpu.has("pipeline-libraries")));
+    });
+}
+
+#[test]
 fn without_libraries_a_pipeline_is_guessed_only_where_the_driver_shares_stages() {
     for (vendor, guesses) in [(0x10DE, 4), (0x1002, 0)] {
         Process::new().disable("pipeline-libraries").run(|| {

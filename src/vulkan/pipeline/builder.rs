@@ -9,7 +9,7 @@ use ash::vk::{self, DynamicState as Dynamic, GraphicsPipelineLibraryFlagsEXT as 
 
 use super::blend::Blending;
 use super::cache::PipelineCache;
-use super::desc::{PipelineDesc, StageDesc, VertexInput};
+use super::desc::{PipelineDesc, StageDesc, VertexInput, ZEROS_STREAM};
 use super::key::PipelineKey;
 use super::layout::PipelineLayout;
 use super::render_pass::RenderPassKey;
@@ -17,6 +17,8 @@ use crate::vulkan::core::{Context, Features, Owned, Quirks, Result, conv};
 
 pub struct Pipeline {
     pub handle: Owned<vk::Pipeline>,
+    /// Whether [`ZEROS_STREAM`] must be bound.
+    pub reads_zeros: bool,
     /// What it was linked from, which Vulkan counts as in use for as long as it is.
     libraries: Vec<Arc<Pipeline>>,
 }
@@ -104,6 +106,8 @@ impl Builder {
 
     /// Compiles no stage. `stages` are the libraries of [`PipelineDesc::libraries`].
     pub fn link(&self, desc: &PipelineDesc, stages: [Arc<Pipeline>; 2]) -> Result<Pipeline> {
+        let desc = desc.for_linking(&self.context);
+        let reads_zeros = desc.program.layout.streams.len() > ZEROS_STREAM.into();
         let (key, input) = (&desc.with(()), &desc.program.vertex_input(&self.context));
         let color_outputs = desc.program.pixel.color_outputs();
         let mut libraries = Vec::from(stages);
@@ -113,7 +117,7 @@ impl Builder {
         let handles = Vec::from_iter(libraries.iter().map(|library| *library.handle));
         let mut linked = vk::PipelineLibraryCreateInfoKHR::default().libraries(&handles);
         let info = vk::GraphicsPipelineCreateInfo::default().layout(*self.layout.handle).push_next(&mut linked);
-        Ok(Pipeline { handle: self.call(&info, vk::PipelineCache::null())?, libraries })
+        Ok(Pipeline { handle: self.call(&info, vk::PipelineCache::null())?, reads_zeros, libraries })
     }
 
     fn module(&self, stage: &StageDesc) -> Result<(ShaderStageFlags, Owned<vk::ShaderModule>)> {
@@ -231,7 +235,7 @@ impl Builder {
             info = info.render_pass(*pass);
         }
         let cache = if stages.is_empty() { vk::PipelineCache::null() } else { *self.cache.handle };
-        Ok(Pipeline { handle: self.call(&info, cache)?, libraries: Vec::new() })
+        Ok(Pipeline { handle: self.call(&info, cache)?, reads_zeros: false, libraries: Vec::new() })
     }
 
     fn call(&self, info: &vk::GraphicsPipelineCreateInfo, cache: vk::PipelineCache) -> Result<Owned<vk::Pipeline>> {

@@ -11,6 +11,8 @@ use crate::xna::*;
 
 /// The device cannot be destroyed in the middle of a compile, so one that no draw needs must be short.
 const MAX_OPTIONAL_INSTRUCTIONS: usize = 2048;
+/// The stream, past the game's own, from which a linked pipeline reads the vertex elements that the layout lacks.
+pub const ZEROS_STREAM: u8 = MAX_STREAMS as u8;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ProgramDesc {
@@ -120,12 +122,32 @@ impl PipelineDesc {
         [vertex_stage, StageDesc::Pixel { shader: pixel.clone(), variant }]
     }
 
+    /// The form that it is linked in, where every input has an element, as a stage that was compiled ahead expects.
+    pub fn for_linking(&self, context: &Context) -> Self {
+        let mut desc = self.clone();
+        let ProgramDesc { vertex, layout, .. } = &mut desc.program;
+        let has_room = context.limits().max_vertex_input_bindings > ZEROS_STREAM.into();
+        for &semantic in vertex.inputs() {
+            // One zero reads as (0, 0, 0, 1), as an input that nothing provides must.
+            if has_room && layout.elements.iter().all(|element| element.semantic != semantic) {
+                layout.streams.resize(usize::from(ZEROS_STREAM) + 1, StreamLayout::default());
+                layout.elements.push(VertexElement {
+                    stream: ZEROS_STREAM,
+                    offset: 0,
+                    format: VertexFormat::Single,
+                    semantic,
+                });
+            }
+        }
+        desc
+    }
+
     /// The stages that it can be linked from, if the device links.
     pub fn libraries(&self, context: &Context) -> Option<[Desc; 2]> {
         if !context.has(Features::PIPELINE_LIBRARIES) || !self.program.is_short() {
             return None;
         }
-        let mut stages = self.stages(context);
+        let mut stages = self.for_linking(context).stages(context);
         if let [_, StageDesc::Pixel { variant, .. }] = &mut stages {
             // This translation gives the same results for any textures and any vertex shader, so one library serves all.
             (variant.float_textures, variant.saturated_colors) = (true, false);

@@ -22,6 +22,7 @@ pub struct Binding {
     pub handle: vk::Pipeline,
     /// A linked pipeline takes its line mode dynamically, since its vertex stage came before the draw.
     pub is_linked: bool,
+    pub reads_zeros: bool,
 }
 
 struct Entry {
@@ -56,7 +57,7 @@ impl Programs {
 
 impl Binding {
     fn of(pipeline: &Pipeline) -> Self {
-        Self { handle: *pipeline.handle, is_linked: pipeline.is_linked() }
+        Self { handle: *pipeline.handle, is_linked: pipeline.is_linked(), reads_zeros: pipeline.reads_zeros }
     }
 }
 

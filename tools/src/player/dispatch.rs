@@ -12,8 +12,8 @@ use super::reflection::Reflection;
 use super::{Bound, Entry, Player};
 use crate::library::messages;
 
-/// How long a query may take to complete. One that was never ended never does.
-const QUERY_PATIENCE: Duration = Duration::from_secs(5);
+/// How long a query may take, while a software driver compiles the frame before it. One that was never ended never completes.
+const QUERY_PATIENCE: Duration = Duration::from_secs(60);
 
 /// Calls an export on a player's device.
 macro_rules! export {

@@ -6,7 +6,9 @@ use super::state::{Dirty, DrawState, keys_in};
 use super::{CommandList, Encoder};
 use crate::recorder::{BufferId, Draw, Location, is_change};
 use crate::vulkan::core::{Features, Result, conv};
-use crate::vulkan::pipeline::{Blending, CONSTANTS_SET, PipelineKey, STORAGE_CONSTANTS_SET, TestStates, textures_set};
+use crate::vulkan::pipeline::{
+    Blending, CONSTANTS_SET, PipelineKey, STORAGE_CONSTANTS_SET, TestStates, ZEROS_STREAM, textures_set,
+};
 use crate::xna::{ColorWriteChannels, FillMode, IndexSize, MAX_TARGETS, Rect, Stage, Viewport};
 
 const BOTH_FACES: vk::StencilFaceFlags = vk::StencilFaceFlags::FRONT_AND_BACK;
@@ -266,6 +268,11 @@ impl CommandList<'_> {
             Some(pipeline) => pipeline,
             None => pipelines.add(self.context, &resources.programs, key, upcoming)?,
         };
+        if pipeline.reads_zeros {
+            let zeros = self.zeros()?;
+            // SAFETY: the buffer has vertex usage, and a pipeline reads this stream only where the device has it.
+            unsafe { self.context.device.cmd_bind_vertex_buffers(self.commands, ZEROS_STREAM.into(), &[zeros], &[0]) };
+        }
         let point = vk::PipelineBindPoint::GRAPHICS;
         // SAFETY: the pipeline was built for the formats of the open pass.
         unsafe { self.context.device.cmd_bind_pipeline(self.commands, point, pipeline.handle) };

@@ -41,7 +41,7 @@ pub struct Encoder {
     framebuffers: Framebuffers,
     pipelines: Pipelines,
     descriptors: Descriptors,
-    /// What compressed images are zeroed from, once one needs it.
+    /// What compressed images and missing vertex elements are read from, once one needs it.
     zeros: Option<Buffer>,
     // These two are scratch for one call's arguments.
     copies: Vec<vk::BufferImageCopy>,

@@ -182,22 +182,20 @@ impl CommandList<'_> {
         self.pass(&Pass { clear, ..Pass::new(targets, 0..0) });
     }
 
+    pub(super) fn zeros(&mut self) -> Result<vk::Buffer> {
+        if let Some(zeros) = &self.encoder.zeros {
+            return Ok(*zeros.handle);
+        }
+        let usage = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::VERTEX_BUFFER;
+        let zeros = Buffer::new(self.context, ZEROS_BYTES as usize, usage, MemoryUsage::Host)?;
+        // SAFETY: the buffer is new, so nothing else uses its mapping.
+        unsafe { zeros.mapped(0, zeros.size).as_mut() }.fill(0);
+        Ok(*self.encoder.zeros.insert(zeros).handle)
+    }
+
     /// Compressed images cannot be cleared, so zeros are copied in, a band at a time.
     fn zero_compressed(&mut self, id: ImageId, whole: Region) -> Result {
-        let zeros = match &self.encoder.zeros {
-            Some(zeros) => *zeros.handle,
-            None => {
-                let zeros = Buffer::new(
-                    self.context,
-                    ZEROS_BYTES as usize,
-                    vk::BufferUsageFlags::TRANSFER_SRC,
-                    MemoryUsage::Host,
-                )?;
-                // SAFETY: the buffer is new, so nothing else uses its mapping.
-                unsafe { zeros.mapped(0, zeros.size).as_mut() }.fill(0);
-                *self.encoder.zeros.insert(zeros).handle
-            }
-        };
+        let zeros = self.zeros()?;
         let (format, [width, height, depth]) = (self.encoder.resources[id].surface_format, whole.size);
         let band = ZEROS_BYTES / format.bytes_for([width, 1, 1]) as u32 * format.block_side();
         for z in 0..depth {
