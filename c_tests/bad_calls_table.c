@@ -8,6 +8,7 @@
 #define INDICES HANDLE(OWN(the.scene.indices, the.foreign.scene.indices), the.stale.indices, the.scene.vertices)
 #define RENDERBUFFER(good) OPTIONAL_HANDLE(OWN(good, the.foreign.renderbuffer), the.stale.renderbuffer, the.target)
 #define EFFECT HANDLE(OWN(the.scene.effect, the.foreign.scene.effect), the.stale.effect, the.query)
+#define READ HANDLE(FNAVK_StartBackbufferRead(the.scene.device, 0, 0, 1, 1), the.stale.query, the.query)
 #define QUERY HANDLE(OWN(the.query, the.foreign.query), the.stale.query, the.scene.effect)
 #define WINDOW HANDLE(the.window, the.stale.window, the.query)
 #define FORMAT RANGE(FNA3D_SURFACEFORMAT_COLOR, 27)
@@ -245,6 +246,13 @@ static void bind_one_instance(void) {
     VOID(FNAVK_FinishCompiling, DEVICE) \
     VOID(FNAVK_GetCompileCounters, DEVICE, OUT(FNAVK_CompileCounters)) \
     VALUE(FNAVK_GetPresentInfo, DEVICE, WINDOW, MASKED_OUT(FNAVK_PresentInfo, &info_mask)) \
+    VOID(FNAVK_CaptureFrames, DEVICE, BAD(1, 0, -1, INT_MIN)) \
+    VALUE(FNAVK_StartTextureRead, DEVICE, HANDLE(the.target, the.stale.texture, the.query), RANGE(0, 4), RANGE(0, 4), \
+          SIDE(1), SIDE(1), RANGE(0, 1), RANGE(0, 1)) \
+    VALUE(FNAVK_StartBackbufferRead, DEVICE, RANGE(0, 1 << 20), RANGE(0, 1 << 20), SIDE(1), SIDE(1)) \
+    VALUE(FNAVK_IsReadComplete, DEVICE, READ) \
+    VALUE(FNAVK_FetchRead, DEVICE, READ, POINTER(room), DATA_LENGTH(4)) \
+    VOID(FNAVK_CancelRead, DEVICE, READ) \
     VALUE(FNAVK_DescribeDevices, POINTER(room), ODD(sizeof room, 0, 1, -1)) \
     VALUE(FNAVK_CreateWindow, \
           POINTER(&(FNAVK_NativeWindow){RANGE(FNAVK_WINDOW_XLIB, 5), POINTER(room), BAD(1, 0), NATURAL(8), NATURAL(8)})) \

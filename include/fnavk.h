@@ -1,4 +1,4 @@
-/* What fnavk adds to FNA3D: windows without SDL, capabilities and counters.
+/* What fnavk adds to FNA3D: windows without SDL, capabilities, counters, captures and reads that do not wait.
  * Part of fnavk, under the zlib licence. Generated from src/abi by scripts/headers: do not edit.
  */
 
@@ -33,6 +33,11 @@
  * `display` is unused and `window` is a `CAMetalLayer*`.
  */
 #define FNAVK_WINDOW_METAL 4
+
+/**
+ * A read of texels that has been started, and not yet fetched or cancelled.
+ */
+typedef struct FNAVK_Read FNAVK_Read;
 
 /**
  * What a device runs on, and which optional features are in effect.
@@ -180,6 +185,12 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * Writes the `count` frames that follow the next `FNA3D_SwapBuffers` as one trace that stands alone, in
+ * `FNAVK_CAPTURE_DIR`. The file is complete when the last of their swaps returns, and its path goes to the log.
+ */
+FNA3DAPI void FNAVK_CaptureFrames(FNA3D_Device *device, int32_t count);
+
+/**
  * Gives what the device runs on, and the optional features in effect.
  */
 FNA3DAPI void FNAVK_GetCapabilities(FNA3D_Device *device, struct FNAVK_Capabilities *capabilities);
@@ -225,6 +236,42 @@ FNA3DAPI void FNAVK_DestroyWindow(void *window);
  * cuts the text to fit and returns its full length.
  */
 FNA3DAPI size_t FNAVK_DescribeDevices(char *text, size_t capacity);
+
+/**
+ * Starts to read a rectangle of a texture as the calls so far leave it, and does not wait. `layer` is a cube's face, a
+ * volume's slice, or 0. The texture may then be changed or disposed. End the read with `FNAVK_FetchRead` or
+ * `FNAVK_CancelRead`. Returns null if it is refused.
+ */
+FNA3DAPI
+struct FNAVK_Read *FNAVK_StartTextureRead(FNA3D_Device *device,
+                                          FNA3D_Texture *texture,
+                                          int32_t x,
+                                          int32_t y,
+                                          int32_t w,
+                                          int32_t h,
+                                          int32_t layer,
+                                          int32_t level);
+
+/**
+ * As `FNAVK_StartTextureRead`, for a rectangle that lies within the backbuffer. The pixels have its format.
+ */
+FNA3DAPI struct FNAVK_Read *FNAVK_StartBackbufferRead(FNA3D_Device *device, int32_t x, int32_t y, int32_t w, int32_t h);
+
+/**
+ * Says whether `FNAVK_FetchRead` would return without waiting. It never waits, and becomes true without a present.
+ */
+FNA3DAPI uint8_t FNAVK_IsReadComplete(FNA3D_Device *device, struct FNAVK_Read *read);
+
+/**
+ * Copies the texels to `data`, tightly packed, and ends the read. It waits if the read is not complete. Returns their
+ * size in bytes, or 0 if the call is refused, in which case the read stays open.
+ */
+FNA3DAPI int32_t FNAVK_FetchRead(FNA3D_Device *device, struct FNAVK_Read *read, void *data, int32_t dataLength);
+
+/**
+ * Ends a read whose texels are not wanted. It never waits.
+ */
+FNA3DAPI void FNAVK_CancelRead(FNA3D_Device *device, struct FNAVK_Read *read);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -8,6 +8,7 @@
 #[allow(unsafe_code)]
 pub mod abi;
 pub mod backup;
+mod capture;
 mod device;
 pub mod effect;
 #[allow(unsafe_code)]

@@ -26,7 +26,19 @@ pub struct Options {
     pub disabled: Vec<String>,
     pub frames_in_flight: usize,
     pub hud: bool,
+    /// The first frame to capture, and how many.
+    pub capture: Option<(u64, u64)>,
+    pub capture_directory: Option<PathBuf>,
+    /// The names of the keys for a capture, a screenshot and the HUD, if the keys are on.
+    pub keys: Option<[String; 3]>,
 }
+
+/// Steam, overlays and desktops take F10 to F12, and games save and load with F5 and F9.
+const DEFAULT_KEYS: [(&str, &str); 3] = [
+    ("FNAVK_KEY_CAPTURE", "Ctrl+Shift+F6"),
+    ("FNAVK_KEY_SCREENSHOT", "Ctrl+Shift+F7"),
+    ("FNAVK_KEY_HUD", "Ctrl+Shift+F8"),
+];
 
 impl Options {
     pub fn read(lookup: impl Fn(&str) -> Option<String>) -> Self {
@@ -59,8 +71,21 @@ impl Options {
                 }
             },
             hud: flag("FNAVK_HUD"),
+            capture: text("FNAVK_CAPTURE").and_then(|frames| frames_to_capture(&frames)),
+            capture_directory: text("FNAVK_CAPTURE_DIR").map(PathBuf::from),
+            keys: flag(if text("FNAVK_KEYS").is_some() { "FNAVK_KEYS" } else { "FNAVK_HUD" })
+                .then(|| DEFAULT_KEYS.map(|(name, default)| text(name).unwrap_or_else(|| default.into()))),
         }
     }
+}
+
+fn frames_to_capture(text: &str) -> Option<(u64, u64)> {
+    let (first, count) = text.split_once(':').unwrap_or((text, "1"));
+    let frames = first.trim().parse().ok().zip(count.trim().parse().ok().filter(|&count| count > 0));
+    if frames.is_none() {
+        crate::log::warn!("FNAVK_CAPTURE is {text:?}, not FRAME or FRAME:COUNT, such as 300 or 300:2");
+    }
+    frames
 }
 
 /// One name for each game. The folder tells games apart, since under Mono or .NET the program is only the runtime.

@@ -104,7 +104,7 @@ fna_under_wine() {
     local game=$scratch/fna-windows
     mkdir "$game"
     cp "$FNA_MONO_DLL" "$unpacked/bin/FNA3D.dll" "$game"
-    mcs -warnaserror -reference:"$FNA_MONO_DLL" -out:"$game/Example.dll" examples/fna/Example.cs
+    mcs -warnaserror -reference:"$FNA_MONO_DLL" -out:"$game/Example.dll" examples/fna/*.cs
     echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}}}' \
         > "$game/Example.runtimeconfig.json"
     under_wine env -u DOTNET_ROOT WINEDLLOVERRIDES='winedbg.exe=;vulkan-1=n' DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 \

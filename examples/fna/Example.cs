@@ -1,9 +1,11 @@
-// An ordinary FNA game, which knows nothing of fnavk. With --check it checks its picture and exits.
+// An ordinary FNA game. Only PendingRead, which finds the colour under the mouse, knows of fnavk.
+// With --check it checks its picture and exits.
 
 using System;
 using System.IO;
 using Microsoft.Xna.Framework;
 using Microsoft.Xna.Framework.Graphics;
+using Microsoft.Xna.Framework.Input;
 
 internal sealed class Example : Game
 {
@@ -15,6 +17,8 @@ internal sealed class Example : Game
     private BasicEffect effect;
     private RenderTarget2D target;
     private Texture2D picture;
+    private PendingRead<Color> pick, middleOfTarget;
+    private Color picked;
     private int frame;
 
     private static int Main(string[] args)
@@ -31,6 +35,7 @@ internal sealed class Example : Game
         this.check = check;
         new GraphicsDeviceManager(this) { PreferredBackBufferWidth = Width, PreferredBackBufferHeight = Height };
         Window.Title = "fnavk under FNA";
+        IsMouseVisible = true;
     }
 
     protected override void LoadContent()
@@ -38,6 +43,8 @@ internal sealed class Example : Game
         sprites = new SpriteBatch(GraphicsDevice);
         target = new RenderTarget2D(GraphicsDevice, TargetSide, TargetSide, false, SurfaceFormat.Color, DepthFormat.Depth24);
         effect = new BasicEffect(GraphicsDevice) { VertexColorEnabled = true };
+        pick = new PendingRead<Color>(GraphicsDevice, 1);
+        middleOfTarget = new PendingRead<Color>(GraphicsDevice, 1);
 
         using (Texture2D source = new Texture2D(GraphicsDevice, 2, 2))
         using (MemoryStream png = new MemoryStream())
@@ -59,10 +66,27 @@ internal sealed class Example : Game
         sprites.Draw(picture, new Rectangle(352, 52, 256, 256), Color.White);
         sprites.Draw(picture, new Rectangle(432, 132, 96, 96), Color.Black * 0.5f);
         sprites.End();
+        Pick();
 
         if (check)
         {
             CheckFrame();
+        }
+    }
+
+    // The answer comes a frame or two later, and the game never waits for it.
+    private void Pick()
+    {
+        if (pick.IsComplete)
+        {
+            picked = pick.Fetch()[0];
+            Window.Title = "fnavk under FNA: " + picked;
+        }
+        MouseState mouse = Mouse.GetState();
+        Point point = check ? new Point(360, 60) : new Point(mouse.X, mouse.Y);
+        if (!pick.IsStarted && GraphicsDevice.Viewport.Bounds.Contains(point))
+        {
+            pick.Start(GraphicsDevice, new Rectangle(point.X, point.Y, 1, 1));
         }
     }
 
@@ -105,6 +129,12 @@ internal sealed class Example : Game
             Expect(pixels, 360 + 240 * right, 60 + 240 * down, Quarters[quarter]);
             Expect(pixels, 460 + 40 * right, 160 + 40 * down, Color.Lerp(Quarters[quarter], Color.Black, 0.5f));
         }
+
+        if (middleOfTarget.IsStarted && (middleOfTarget.Fetch()[0] != Color.Orange || picked != Quarters[0]))
+        {
+            Fail("A pending read gave the wrong colour.");
+        }
+        middleOfTarget.Start(target, new Rectangle(TargetSide / 2, TargetSide / 2, 1, 1));
 
         // FNA's error hook throws. Mono carries that through native code; .NET for Linux ends the process.
         if (++frame == 5 && Type.GetType("Mono.Runtime") != null)

@@ -81,6 +81,17 @@ fn parse(mut words: &[[i32; 4]]) -> Result<VertexLayout> {
 }
 
 impl Declarations {
+    /// The bytes of the elements of each stream that was bound last.
+    pub fn last_elements(&self) -> Vec<Vec<[u8; 16]>> {
+        let (mut words, mut streams) = (self.last.as_ref().map_or(&[][..], |(words, _)| words), Vec::new());
+        while let Some((&[_, count, ..], rest)) = words.split_first() {
+            let elements;
+            (elements, words) = rest.split_at(count as usize);
+            streams.push(bytemuck::cast_slice(elements).to_vec());
+        }
+        streams
+    }
+
     /// The last layout, if these are its declarations.
     ///
     /// # Safety

@@ -7,7 +7,7 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use super::{devices, trace_file};
+use super::{debugging, devices, trace_file};
 
 /// The longest wait for a device's compiles, and again for its submitted work.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
@@ -21,6 +21,7 @@ extern "C" fn on_exit() {
         trace_file::flush();
         devices::for_each_unlocked(|host| {
             if host.process == process {
+                debugging::finish(host);
                 host.device.drain(LONGEST_WAIT);
             }
         });

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use super::declarations::Declarations;
 use super::reflection::LoadedEffect;
+use super::trace_file::Subscription;
+use crate::capture::Capture;
 use crate::device::{Device, DeviceShader, Handle, Stages, Table};
 use crate::effect::Applied;
 use crate::fault::{Result, refuse};
 use crate::ffi::{FNA3D_RasterizerState, FNA3D_SamplerState, MOJOSHADER_effectStateChanges};
+use crate::window::Keys;
 use crate::xna::{PIXEL_SAMPLERS, Stage};
 
 /// A device, with what only the C interface knows of it.
@@ -16,6 +19,7 @@ pub struct Host {
     pub effects: Table<EffectEntry>,
     pub declarations: Declarations,
     pub repeats: Repeats,
+    pub debugging: Debugging,
     /// The address of the window that takes a present which names none.
     pub window: usize,
     /// The process that made it.
@@ -24,8 +28,34 @@ pub struct Host {
 
 impl Host {
     pub fn new(device: Device, window: usize) -> Self {
-        let (declarations, repeats) = Default::default();
-        Self { device, effects: Table::new("effect"), declarations, repeats, window, process: std::process::id() }
+        let (declarations, repeats, debugging) = Default::default();
+        Self {
+            device,
+            effects: Table::new("effect"),
+            declarations,
+            repeats,
+            debugging,
+            window,
+            process: std::process::id(),
+        }
+    }
+}
+
+/// What the player or the host has asked to have done between frames.
+#[derive(Default)]
+pub struct Debugging {
+    pub keys: Option<Keys>,
+    /// The first frame to capture, and how many.
+    pub scheduled: Option<(u64, u64)>,
+    /// How many frames to capture from the next one on.
+    pub requested: Option<u64>,
+    pub capture: Option<(Box<Capture>, Subscription)>,
+}
+
+impl Debugging {
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.keys.is_none() && self.scheduled.is_none() && self.requested.is_none() && self.capture.is_none()
     }
 }
 
@@ -40,6 +70,8 @@ pub struct Repeats {
 
 pub struct EffectEntry {
     pub loaded: LoadedEffect,
+    /// The file, for a capture.
+    pub code: Arc<[u8]>,
     /// In the order of the effect's shaders.
     pub shaders: Arc<[Arc<DeviceShader>]>,
     /// What `BeginPassRestore` found in force, and whether `EndPassRestore` has yet to bring it back.

@@ -10,6 +10,7 @@
 
 mod arguments;
 mod boundary;
+mod debugging;
 mod declarations;
 mod devices;
 mod exit;

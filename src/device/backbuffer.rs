@@ -1,7 +1,8 @@
 //! The backbuffer: images of our own, as near as the device comes to what the game asked for.
 
-use super::Device;
+use super::targets::Renderbuffer;
 use super::textures::create_image;
+use super::{Device, Handle};
 use crate::fault::Result;
 use crate::recorder::{Attachment, ImageId, Recorder, Targets, Transfer};
 use crate::vulkan::{Gpu, Readback, Role};
@@ -65,6 +66,23 @@ impl Backbuffer {
     pub fn targets(&self) -> Targets {
         let color = Attachment { image: self.samples.unwrap_or(self.resolved), layer: 0 };
         Targets { colors: [Some(color), None, None, None], depth: self.depth, size: self.applied.size }
+    }
+
+    /// Its colour, then its depth.
+    pub fn as_renderbuffers(&self) -> [Renderbuffer; 2] {
+        let Presentation { size: [width, height], format, depth, samples, .. } = self.applied;
+        let (shape, texture) = (TextureShape::flat(width, height), Handle::NULL);
+        [
+            Renderbuffer {
+                image: self.samples,
+                format: Some(format),
+                depth: DepthFormat::None,
+                shape,
+                samples,
+                texture,
+            },
+            Renderbuffer { image: self.depth, format: None, depth, shape, samples, texture },
+        ]
     }
 
     /// Brings the image with one sample up to date.

@@ -153,6 +153,11 @@ impl Device {
 
     #[inline(never)]
     fn resolve_streams(&mut self) -> Result {
+        // Every draw of a capture comes this way first, so that other draws need not test for one.
+        let is_captured = self.snapshots.is_open();
+        if is_captured {
+            self.keep_for_draw();
+        }
         (self.geometry.folded_vertices, self.geometry.single_stream, self.geometry.emulates_divisor) =
             Default::default();
         for index in 0..self.geometry.count {
@@ -173,7 +178,7 @@ impl Device {
             }
             self.record_stream(index, start);
         }
-        self.geometry.is_resolved = true;
+        self.geometry.is_resolved = !is_captured;
         Ok(())
     }
 

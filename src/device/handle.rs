@@ -13,7 +13,7 @@ const DEVICE_INDEX_BITS: u32 = if usize::BITS == 64 { 28 } else { 10 };
 static NEXT: AtomicUsize = AtomicUsize::new(1 << 28);
 
 /// Zero is null.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Handle(pub usize);
 
 impl Handle {
@@ -100,6 +100,10 @@ impl<T> Table<T> {
             Some(Some((live, value))) if *live == handle => Some(value),
             _ => None,
         }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
+        self.slots.iter().flatten().map(|(handle, value)| (*handle, value))
     }
 
     /// `argument` is the handle's name in the host's call.

@@ -9,9 +9,12 @@ mod draw;
 mod frame;
 mod geometry;
 mod handle;
+mod overlay;
 mod profiling;
 mod programs;
 mod queries;
+mod reads;
+mod snapshot;
 mod state;
 mod targets;
 mod textures;
@@ -25,6 +28,8 @@ pub use frame::PresentTarget;
 pub use geometry::{DrawCall, Indices, StreamBinding};
 pub use handle::{Handle, Table};
 pub use programs::{DeviceShader, Stages};
+pub use snapshot::{Plane, Snapshot, SurfaceSnapshot};
+pub use state::Settings;
 pub use targets::TargetBinding;
 
 use crate::fault::{Fault, Result};
@@ -55,9 +60,12 @@ pub struct Device {
     renderbuffers: Table<targets::Renderbuffer>,
     buffers: buffers::Buffers,
     queries: Table<queries::Query>,
+    reads: Table<reads::Read>,
+    snapshots: snapshot::Snapshots,
     backbuffer: backbuffer::Backbuffer,
     targets: targets::BoundTargets,
     frames: frame::Frames,
+    overlay: Option<Box<overlay::Overlay>>,
     totals: Totals,
     /// The stamp that the caller must wait for, or 0.
     deferred_wait: Stamp,
@@ -90,8 +98,11 @@ impl Device {
             renderbuffers: Table::new("renderbuffer"),
             buffers: Default::default(),
             queries: Table::new("query"),
+            reads: Table::new("read"),
+            snapshots: Default::default(),
             targets: Default::default(),
-            frames: frame::Frames::new(&mut gpu, &mut recorder, &options)?,
+            frames: Default::default(),
+            overlay: None,
             totals: Totals::default(),
             deferred_wait: 0,
             backbuffer,
@@ -100,6 +111,9 @@ impl Device {
             gpu,
         };
         device.bind_backbuffer();
+        if device.options.hud {
+            device.toggle_hud()?;
+        }
         Ok(device)
     }
 

@@ -20,15 +20,22 @@ const SPARE_SHADERS: usize = 1024;
 /// One for each distinct bytecode, so that equal effects share pipelines.
 pub struct DeviceShader {
     id: ShaderId,
+    shader: Arc<Shader>,
     /// A bit for each sampler slot that it reads.
     slots: u32,
 }
 
 /// Each stage's shader and constants.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stages {
     shaders: [Option<Arc<DeviceShader>>; 2],
     constants: [Vec<u32>; 2],
+}
+
+impl Stages {
+    pub fn get(&self, stage: Stage) -> Option<(&Shader, &[u32])> {
+        Some((&self.shaders[stage as usize].as_ref()?.shader, &self.constants[stage as usize]))
+    }
 }
 
 #[derive(Default)]
@@ -54,6 +61,11 @@ fn is_same(a: &[u32], b: &[u32]) -> bool {
 }
 
 impl Programs {
+    /// A bit for each sampler slot that the shaders in force read.
+    pub fn sampler_slots(&self) -> u32 {
+        self.stages.shaders.iter().flatten().fold(0, |slots, shader| slots | shader.slots)
+    }
+
     pub fn forget_recorded(&mut self) {
         (self.slots, self.recorded, self.page, self.offsets) = Default::default();
     }
@@ -99,13 +111,14 @@ impl Device {
         registered
     }
 
-    fn register_shader(&mut self, shader: &Arc<Shader>) -> Arc<DeviceShader> {
+    pub(super) fn register_shader(&mut self, shader: &Arc<Shader>) -> Arc<DeviceShader> {
         if let Some(known) = self.programs.known.get(&shader.fingerprint()) {
             return known.clone();
         }
         let first_slot = if shader.stage() == Stage::Vertex { PIXEL_SAMPLERS } else { 0 };
         let slots = shader.samplers().iter().fold(0, |slots, sampler| slots | 1 << sampler.register << first_slot);
-        let registered = Arc::new(DeviceShader { id: self.gpu.storage().add_shader(shader.clone()), slots });
+        let registered =
+            Arc::new(DeviceShader { id: self.gpu.storage().add_shader(shader.clone()), shader: shader.clone(), slots });
         self.programs.known.insert(shader.fingerprint(), registered.clone());
         self.gpu.compiler().add_shader(shader);
         self.submit_if_full();

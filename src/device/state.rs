@@ -47,6 +47,28 @@ struct Recorded {
     scissor: Option<Rect>,
 }
 
+/// All the states in force, as a capture needs them.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub blend: BlendState,
+    pub blend_factor: [u8; 4],
+    pub sample_mask: i32,
+    pub depth: DepthState,
+    pub stencil: StencilState,
+    pub stencil_reference: i32,
+    pub rasterizer: RasterizerState,
+    pub viewport: Viewport,
+    pub scissor: Rect,
+    pub samplers: [(Handle, SamplerState); SAMPLER_SLOTS],
+}
+
+impl Settings {
+    /// Those of a new device with a backbuffer of this size.
+    pub fn initial(size: [u32; 2]) -> Self {
+        State::new(size).settings()
+    }
+}
+
 pub struct State {
     recorded: Recorded,
     dirty: Dirty,
@@ -95,6 +117,24 @@ impl State {
         self.dirty_samplers |= std::mem::take(&mut self.render_target_slots);
         if is_resized {
             self.dirty |= Dirty::SCISSOR;
+        }
+    }
+
+    pub fn settings(&self) -> Settings {
+        let Self { blend, blend_factor, sample_mask, stencil_reference, rasterizer, viewport, scissor, .. } = *self;
+        let (depth, stencil) = self.depth_stencil;
+        let samplers = self.samplers.map(|slot| (slot.texture, slot.sampler.unpack()));
+        Settings {
+            blend,
+            blend_factor,
+            sample_mask,
+            depth,
+            stencil,
+            stencil_reference,
+            rasterizer,
+            viewport,
+            scissor,
+            samplers,
         }
     }
 

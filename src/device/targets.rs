@@ -25,11 +25,14 @@ pub struct TargetBinding {
 #[derive(Clone, Copy)]
 pub struct Renderbuffer {
     /// `None` where it adds nothing: colour with one sample, or depth of no format.
-    image: Option<ImageId>,
+    pub image: Option<ImageId>,
     /// `None` for depth.
-    format: Option<SurfaceFormat>,
-    shape: TextureShape,
-    samples: u32,
+    pub format: Option<SurfaceFormat>,
+    pub depth: DepthFormat,
+    pub shape: TextureShape,
+    pub samples: u32,
+    /// The texture that a colour buffer was made for.
+    pub texture: Handle,
 }
 
 #[derive(Default)]
@@ -55,6 +58,10 @@ impl BoundTargets {
     /// The first binding of the texture. Two faces of one cube can be bound together.
     pub fn binding_of(&self, texture: Handle) -> Option<TargetBinding> {
         self.colors.iter().find(|bound| bound.texture == texture).copied()
+    }
+
+    pub fn colors(&self) -> &[TargetBinding] {
+        &self.colors
     }
 
     pub fn texture_disposed(&mut self, texture: Handle) {
@@ -100,9 +107,9 @@ impl Device {
         [width, height]: [u32; 2],
         format: SurfaceFormat,
         samples: u32,
-        texture: Handle,
+        handle: Handle,
     ) -> Result<Handle> {
-        let texture = self.textures.get(texture, "texture")?;
+        let texture = self.textures.get(handle, "texture")?;
         let shape = TextureShape { levels: 1, ..texture.shape };
         if !texture.is_target || (texture.format, shape.size) != (format, [width, height, 1]) {
             refuse!("texture is not a render target of format {format:?} and size {width} by {height}");
@@ -110,7 +117,14 @@ impl Device {
         let samples = self.gpu.capabilities().color(format).sample_counts.nearest(samples);
         let create = || create_image(&mut self.gpu, &mut self.recorder, shape, Role::Color(format, samples));
         let image = (samples > 1).then(create).transpose()?;
-        Ok(self.renderbuffers.insert(Renderbuffer { image, format: Some(format), shape, samples }))
+        Ok(self.renderbuffers.insert(Renderbuffer {
+            image,
+            format: Some(format),
+            depth: DepthFormat::None,
+            shape,
+            samples,
+            texture: handle,
+        }))
     }
 
     pub fn create_depth_renderbuffer(
@@ -125,7 +139,14 @@ impl Device {
         let samples = counts.nearest(samples);
         let create = || create_image(&mut self.gpu, &mut self.recorder, shape, Role::Depth(format, samples));
         let image = (format != DepthFormat::None).then(create).transpose()?;
-        Ok(self.renderbuffers.insert(Renderbuffer { image, format: None, shape, samples }))
+        Ok(self.renderbuffers.insert(Renderbuffer {
+            image,
+            format: None,
+            depth: format,
+            shape,
+            samples,
+            texture: Handle::NULL,
+        }))
     }
 
     pub fn dispose_renderbuffer(&mut self, handle: Handle) -> Result {

@@ -45,7 +45,7 @@ impl Texture {
     /// Checks a box of texels and the room that the host has for it.
     ///
     /// The corner of a compressed box rounds down to its block, and its size up to whole blocks.
-    fn checked(&self, kind: TextureKind, mut region: Region, data_length: usize) -> Result<(Region, usize)> {
+    pub fn checked(&self, kind: TextureKind, mut region: Region, data_length: usize) -> Result<(Region, usize)> {
         if self.is_wrapped {
             refuse!("texture wraps an image of the host's, which can only be sampled");
         }
@@ -77,6 +77,10 @@ impl Texture {
             refuse!("dataLength is {data_length}, and the texels take {needed}");
         }
         Ok((region, needed as usize))
+    }
+
+    pub fn is_wrapped(&self) -> bool {
+        self.is_wrapped
     }
 }
 

@@ -133,6 +133,13 @@ pub struct Pass {
     bump_states: Vec<BumpState>,
 }
 
+impl Pass {
+    /// Whether it sets each stage, indexed by `Stage`.
+    pub fn sets_stages(&self) -> [bool; 2] {
+        self.shaders.each_ref().map(Option::is_some)
+    }
+}
+
 #[derive(Debug)]
 pub struct State {
     /// Which state it is, as the file numbers render and sampler states together.

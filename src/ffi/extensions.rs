@@ -2,6 +2,9 @@
 
 use std::ffi::{c_char, c_void};
 
+/// A read of texels that has been started, and not yet fetched or cancelled.
+pub struct FNAVK_Read;
+
 /// What a device runs on, and which optional features are in effect.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]

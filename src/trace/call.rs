@@ -4,6 +4,7 @@
 //! they cannot disagree.
 
 use super::arguments::{Binding, IndexedRange, Target, VertexSpan};
+use super::description::Description;
 use super::field::{DecodeError, Decoder, Encoder, Field};
 use super::slots::{Effect, IndexBuffer, Kind, Query, Renderbuffer, Resource, Texture, VertexBuffer};
 use crate::ffi::{
@@ -29,6 +30,15 @@ macro_rules! calls {
                         Ok(Self::$name { $($field),* })
                     })*
                     opcode => Err(DecodeError::Damaged(format!("no call has the number {opcode}"))),
+                }
+            }
+
+            /// Gives its name, and its arguments with theirs.
+            pub fn describe(&self) -> (&'static str, Vec<(&'static str, Description)>) {
+                match self {
+                    $(Self::$name { $($field),* } => {
+                        (stringify!($name), vec![$((stringify!($field), $field.describe())),*])
+                    })*
                 }
             }
 

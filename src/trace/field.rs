@@ -3,9 +3,10 @@
 //! Decoding borrows from the reader's buffer and checks only lengths. A value that a trace cannot hold fails to encode,
 //! and its whole call is left out.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arguments::{Binding, IndexedRange, Target, VertexSpan};
+use super::description::Description;
 use super::slots::{Effect, Kind, Resource};
 use super::{MAX_DATA_BYTES, MAX_LIST_LENGTH};
 use crate::ffi::{
@@ -63,6 +64,8 @@ pub(super) struct Encoder {
     pub slots: FxHashMap<(Kind, u64), u64>,
     /// The slot that stands for an unknown handle, in a call where that means null.
     pub null_slot: Option<u64>,
+    /// If present, handles are written as they are, and gathered here.
+    pub named: Option<FxHashSet<(Kind, u64)>>,
 }
 
 impl Encoder {
@@ -86,10 +89,11 @@ pub(super) trait Field<'a>: Sized {
     fn decode(decoder: &mut Decoder<'a, '_>) -> Result<Self, DecodeError>;
     /// Returns `None` if a trace cannot hold this value.
     fn encode(&self, encoder: &mut Encoder) -> Option<()>;
+    fn describe(&self) -> Description;
 }
 
 macro_rules! numbers {
-    ($($type:ty),*) => {$(
+    ($($type:ty: $described:ident),*) => {$(
         impl Field<'_> for $type {
             #[inline]
             fn decode(decoder: &mut Decoder) -> Result<Self, DecodeError> {
@@ -99,11 +103,15 @@ macro_rules! numbers {
             fn encode(&self, encoder: &mut Encoder) -> Option<()> {
                 encoder.data(&self.to_le_bytes())
             }
+
+            fn describe(&self) -> Description {
+                Description::$described(*self as _)
+            }
         }
     )*};
 }
 
-numbers!(u8, i32, u32, u64, f32);
+numbers!(u8: Integer, i32: Integer, u32: Integer, u64: Integer, f32: Float);
 
 impl<R: Resource> Field<'_> for R {
     #[inline]
@@ -112,7 +120,15 @@ impl<R: Resource> Field<'_> for R {
     }
 
     fn encode(&self, encoder: &mut Encoder) -> Option<()> {
+        if let Some(named) = &mut encoder.named {
+            named.insert((R::KIND, self.id()));
+            return self.id().encode(encoder);
+        }
         encoder.slots.get(&(R::KIND, self.id())).copied().or(encoder.null_slot)?.encode(encoder)
+    }
+
+    fn describe(&self) -> Description {
+        Description::Resource(R::KIND, self.id())
     }
 }
 
@@ -129,6 +145,10 @@ impl<const N: usize> Field<'_> for [i32; N] {
     fn encode(&self, encoder: &mut Encoder) -> Option<()> {
         self.iter().try_for_each(|number| number.encode(encoder))
     }
+
+    fn describe(&self) -> Description {
+        Description::List(self.iter().map(Field::describe).collect())
+    }
 }
 
 impl<'a, T: Field<'a>> Field<'a> for Option<T> {
@@ -139,6 +159,10 @@ impl<'a, T: Field<'a>> Field<'a> for Option<T> {
     fn encode(&self, encoder: &mut Encoder) -> Option<()> {
         encoder.bytes.push(self.is_some().into());
         self.iter().try_for_each(|value| value.encode(encoder))
+    }
+
+    fn describe(&self) -> Description {
+        self.as_ref().map_or(Description::Null, Field::describe)
     }
 }
 
@@ -151,6 +175,10 @@ impl<'a, T: Field<'a>> Field<'a> for Vec<T> {
     fn encode(&self, encoder: &mut Encoder) -> Option<()> {
         encoder.list_length(self.len())?;
         self.iter().try_for_each(|item| item.encode(encoder))
+    }
+
+    fn describe(&self) -> Description {
+        Description::List(self.iter().map(Field::describe).collect())
     }
 }
 
@@ -165,6 +193,10 @@ impl<'a> Field<'a> for &'a [u8] {
         (self.len() as i32).encode(encoder)?;
         encoder.data(self)
     }
+
+    fn describe(&self) -> Description {
+        Description::Bytes(self.len())
+    }
 }
 
 impl<'a> Field<'a> for &'a [[u8; 16]] {
@@ -177,6 +209,15 @@ impl<'a> Field<'a> for &'a [[u8; 16]] {
     fn encode(&self, encoder: &mut Encoder) -> Option<()> {
         encoder.list_length(self.len())?;
         encoder.data(self.as_flattened())
+    }
+
+    fn describe(&self) -> Description {
+        const NAMES: [&str; 4] = ["offset", "vertex_element_format", "vertex_element_usage", "usage_index"];
+        let element = |&bytes| {
+            let numbers = bytemuck::cast::<[u8; 16], [i32; 4]>(bytes).map(|number| number.describe());
+            Description::Struct(NAMES.into_iter().zip(numbers).collect())
+        };
+        Description::List(self.iter().map(element).collect())
     }
 }
 
@@ -191,6 +232,10 @@ macro_rules! structs {
             fn encode(&self, encoder: &mut Encoder) -> Option<()> {
                 $(self.$field.encode(encoder)?;)*
                 Some(())
+            }
+
+            fn describe(&self) -> Description {
+                Description::Struct(vec![$((stringify!($field), self.$field.describe())),*])
             }
         }
     )*};

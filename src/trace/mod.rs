@@ -7,9 +7,11 @@
 
 mod arguments;
 mod call;
+mod description;
 mod field;
 mod reader;
 mod slots;
+mod stored;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -17,9 +19,11 @@ mod writer;
 
 pub use arguments::*;
 pub use call::*;
+pub use description::Description;
 pub use reader::*;
 pub use slots::*;
-pub use survey::{Summary, survey};
+pub use stored::StoredCalls;
+pub use survey::{Summary, stored_length, survey};
 pub use writer::Writer;
 
 /// The most data in one record: a whole 16,384 by 16,384 texture of four bytes a texel.

@@ -72,6 +72,10 @@ impl<T> Slots<T> {
         self.values.get(usize::try_from(slot).ok()?)?.as_ref()
     }
 
+    pub fn get_mut(&mut self, slot: u64) -> Option<&mut T> {
+        self.values.get_mut(usize::try_from(slot).ok()?)?.as_mut()
+    }
+
     pub fn remove(&mut self, slot: u64) -> Option<T> {
         let value = self.values.get_mut(usize::try_from(slot).ok()?)?.take()?;
         self.free.push(Reverse(slot));

@@ -5,7 +5,7 @@
 use std::io::Read;
 
 use super::{Call, Effect, Error, Reader, Slots, Visitor};
-use crate::effect::Value;
+use crate::effect::Parameter;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
@@ -14,12 +14,16 @@ pub struct Summary {
     pub frames: u64,
 }
 
+/// The bytes that a parameter has in an `ApplyEffect` record.
+pub fn stored_length(Parameter { value, .. }: &Parameter) -> usize {
+    4 * value.samplers.first().map_or(value.words.len(), |sampler| sampler.states.len())
+}
+
 /// Reads a whole trace, and loads its effects, without a device.
 pub fn survey(source: impl Read) -> Result<Summary, Error> {
     survey_with(source, |code| {
         let effect = crate::effect::Effect::parse(code).ok()?;
-        let words = |value: &Value| value.samplers.first().map_or(value.words.len(), |sampler| sampler.states.len());
-        Some(effect.parameters().iter().map(|parameter| words(&parameter.value) * 4).sum())
+        Some(effect.parameters().iter().map(stored_length).sum())
     })
 }
 

@@ -9,8 +9,8 @@ use std::ffi::c_void;
 
 use ash::vk;
 use native::{NativeWindow, System};
+pub use sdl::{Keys, VULKAN_WINDOW_FLAG, Watch};
 use sdl::{Sdl, TrialWindow};
-pub use sdl::{VULKAN_WINDOW_FLAG, Watch};
 pub use wayland::{FrameCallbacks, WaylandSurface};
 
 /// Tells windows apart, even when a new one has the address of a destroyed one.

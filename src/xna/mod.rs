@@ -3,6 +3,7 @@
 mod format;
 mod geometry;
 mod state;
+mod texel;
 mod vertex;
 
 pub use format::*;

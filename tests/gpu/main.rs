@@ -22,6 +22,7 @@ mod model;
 mod pipeline_cache;
 mod queries;
 mod rasterizer;
+mod reads;
 mod repeats;
 mod samplers;
 mod targets;

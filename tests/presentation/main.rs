@@ -11,6 +11,7 @@ mod desktop;
 mod fallback;
 mod faults;
 mod hosts;
+mod keys;
 mod modes;
 mod pacing;
 mod pictures;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use FNA3D::trace::Reader;
 use anyhow::{Context, Result};
-use image::RgbImage;
+use image::{ImageBuffer, PixelWithColorType};
 use indicatif::ProgressBar;
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
@@ -30,7 +30,7 @@ pub fn open_trace(path: &Path, progress: &ProgressBar) -> Result<Reader<Box<dyn 
     open().with_context(|| path.display().to_string())
 }
 
-pub fn save_png(picture: &RgbImage, path: &Path) -> Result<()> {
+pub fn save_png<P: PixelWithColorType<Subpixel = u8>>(picture: &ImageBuffer<P, Vec<u8>>, path: &Path) -> Result<()> {
     let save = || -> Result<()> {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         Ok(picture.save_with_format(path, image::ImageFormat::Png)?)

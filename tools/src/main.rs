@@ -4,6 +4,7 @@ mod assemble;
 mod bench;
 mod compare;
 mod demo;
+mod dump;
 mod effect;
 mod effect_listing;
 mod files;
@@ -20,6 +21,7 @@ mod text;
 mod window;
 mod xnb;
 
+use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -50,6 +52,8 @@ enum Command {
     Uninstall(install::Uninstall),
     /// Plays a recorded trace
     Replay(replay::Arguments),
+    /// Lists the calls of a trace, all that one draw saw, or the draws that changed a pixel
+    Dump(dump::Arguments),
     /// Lists each pass of a trace with its time on the GPU
     Profile(profile::Arguments),
     /// Makes the list of pipelines that a game can ship, from its traces
@@ -78,6 +82,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Install(arguments) => install::install(arguments),
         Command::Uninstall(arguments) => install::uninstall(arguments),
         Command::Replay(arguments) => replay::run(arguments),
+        Command::Dump(arguments) => dump::run(arguments),
         Command::Profile(arguments) => profile::run(arguments),
         Command::Keys(arguments) => keys::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
@@ -93,6 +98,10 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
 fn main() -> ExitCode {
     match run(Arguments::parse().command) {
         Ok(code) => code,
+        // A reader such as `head` has seen enough.
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) => {
+            ExitCode::FAILURE
+        }
         Err(error) => {
             eprintln!("fnavk: {error:#}");
             ExitCode::FAILURE

@@ -87,6 +87,13 @@ public static unsafe partial class Native
     public static extern void FNA3D_GetIndexBufferData(FNA3D_Device* device, FNA3D_Buffer* buffer, int offsetInBytes, void* data, int dataLength);
 
     /// <summary>
+    /// Writes the <c>count</c> frames that follow the next <c>FNA3D_SwapBuffers</c> as one trace that stands alone, in
+    /// <c>FNAVK_CAPTURE_DIR</c>. The file is complete when the last of their swaps returns, and its path goes to the log.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNAVK_CaptureFrames(FNA3D_Device* device, int count);
+
+    /// <summary>
     /// Clears the named aspects of every bound target, whatever the viewport, scissor and write masks.
     /// </summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -365,6 +372,39 @@ public static unsafe partial class Native
     /// </summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern int FNA3D_QueryPixelCount(FNA3D_Device* device, FNA3D_Query* query);
+
+    /// <summary>
+    /// Starts to read a rectangle of a texture as the calls so far leave it, and does not wait. <c>layer</c> is a cube's face, a
+    /// volume's slice, or 0. The texture may then be changed or disposed. End the read with <c>FNAVK_FetchRead</c> or
+    /// <c>FNAVK_CancelRead</c>. Returns null if it is refused.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNAVK_Read* FNAVK_StartTextureRead(FNA3D_Device* device, FNA3D_Texture* texture, int x, int y, int w, int h, int layer, int level);
+
+    /// <summary>
+    /// As <c>FNAVK_StartTextureRead</c>, for a rectangle that lies within the backbuffer. The pixels have its format.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern FNAVK_Read* FNAVK_StartBackbufferRead(FNA3D_Device* device, int x, int y, int w, int h);
+
+    /// <summary>
+    /// Says whether <c>FNAVK_FetchRead</c> would return without waiting. It never waits, and becomes true without a present.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern byte FNAVK_IsReadComplete(FNA3D_Device* device, FNAVK_Read* read);
+
+    /// <summary>
+    /// Copies the texels to <c>data</c>, tightly packed, and ends the read. It waits if the read is not complete. Returns their
+    /// size in bytes, or 0 if the call is refused, in which case the read stays open.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern int FNAVK_FetchRead(FNA3D_Device* device, FNAVK_Read* read, void* data, int dataLength);
+
+    /// <summary>
+    /// Ends a read whose texels are not wanted. It never waits.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern void FNAVK_CancelRead(FNA3D_Device* device, FNAVK_Read* read);
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern void FNA3D_SetViewport(FNA3D_Device* device, FNA3D_Viewport* viewport);

@@ -6,6 +6,13 @@ using System.Runtime.InteropServices;
 namespace Fnavk;
 
 /// <summary>
+/// A read of texels that has been started, and not yet fetched or cancelled.
+/// </summary>
+public unsafe struct FNAVK_Read
+{
+}
+
+/// <summary>
 /// What a device runs on, and which optional features are in effect.
 /// </summary>
 public unsafe struct FNAVK_Capabilities

@@ -24,7 +24,7 @@ const HEADERS: [Header; 5] = [
     },
     Header {
         file: "fnavk.h",
-        about: "What fnavk adds to FNA3D: windows without SDL, capabilities and counters.",
+        about: "What fnavk adds to FNA3D: windows without SDL, capabilities, counters, captures and reads that do not wait.",
         names: &["FNAVK_"],
         prelude: "#include <stddef.h>\n\n#include \"FNA3D.h\"",
     },

@@ -80,11 +80,13 @@ pub unsafe extern "C-unwind" fn FNA3D_SwapBuffers(
             screen.waiter = Some(waiter);
             presented
         });
-        let swapped = with_device(device, |device| device.swap(screen));
+        let swapped = with_host(device, |host| host.device.swap(screen).map(|()| host.debugging.is_idle()));
         if let Some(presented) = presented {
             let _ = presented.recv();
         }
-        swapped?;
+        if !swapped? {
+            crate::abi::debugging::between_frames(device)?;
+        }
         crate::abi::devices::bias_to_this_thread(device);
         crate::abi::exit::watch_this_thread();
         if is_unseen && interval != PresentInterval::Immediate {

@@ -19,11 +19,18 @@ use crate::ffi::*;
 fn add(
     host: &mut Host,
     loaded: LoadedEffect,
+    code: Arc<[u8]>,
     shaders: Arc<[Arc<DeviceShader>]>,
 ) -> (*mut FNA3D_Effect, *mut MOJOSHADER_effect) {
     let reflection = loaded.as_ptr();
     (
-        pointer(host.effects.insert(EffectEntry { loaded, shaders, saved: Stages::default(), is_restoring: false })),
+        pointer(host.effects.insert(EffectEntry {
+            loaded,
+            code,
+            shaders,
+            saved: Stages::default(),
+            is_restoring: false,
+        })),
         reflection,
     )
 }
@@ -46,17 +53,18 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateEffect(
     guard(export, || unsafe {
         write_outputs((effect, "effect"), (effect_data, "effectData"), || {
             with_host(device, |_| Ok(()))?;
-            let parsed = match Effect::parse(array(effect_code, effect_code_length as usize, "effectCode")?) {
+            let code = array(effect_code, effect_code_length as usize, "effectCode")?;
+            let parsed = match Effect::parse(code) {
                 Ok(parsed) => Arc::new(parsed),
                 Err(error) => {
                     write(effect_data, "effectData", refused(&error))?;
                     return Err(Fault::fatal(error.to_string()));
                 }
             };
-            let loaded = LoadedEffect::new(parsed.clone());
+            let (loaded, code) = (LoadedEffect::new(parsed.clone()), Arc::from(code));
             with_host(device, |host| {
                 let shaders = host.device.register_shaders(parsed.shaders(), || parsed.modes());
-                Ok(add(host, loaded, shaders))
+                Ok(add(host, loaded, code, shaders))
             })
         })
     })
@@ -75,8 +83,8 @@ pub unsafe extern "C-unwind" fn FNA3D_CloneEffect(
     let clone = || {
         with_host(device, |host| {
             let source = host.effects.get(handle(clone_source), "cloneSource")?;
-            let (loaded, shaders) = (source.loaded.duplicate(), source.shaders.clone());
-            Ok(add(host, loaded, shaders))
+            let (loaded, code, shaders) = (source.loaded.duplicate(), source.code.clone(), source.shaders.clone());
+            Ok(add(host, loaded, code, shaders))
         })
     };
     // SAFETY: `effect` and `effect_data` are each null or point to room for a result.

@@ -7,7 +7,7 @@ use fnavk_macros::forward;
 use crate::abi::arguments::{enum_value, non_negative, read, write_outputs};
 use crate::abi::boundary::{callable_hooks, guard};
 use crate::abi::devices::{self, call, with_device};
-use crate::abi::{exit, lock, trace_file};
+use crate::abi::{debugging, exit, lock, trace_file};
 use crate::device::{Device, Presentation};
 use crate::fallback::Original;
 use crate::fault::{Fault, Result, refuse};
@@ -91,6 +91,7 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateDevice(
         let device = devices::add(device, handle.expose_provenance());
         exit::watch_this_process();
         trace_file::start(device, raw, debug_mode);
+        debugging::start(device)?;
         Ok(device)
     })
 }
@@ -99,7 +100,12 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateDevice(
 #[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_DestroyDevice(device: *mut FNA3D_Device) {
-    guard("FNA3D_DestroyDevice", || devices::remove(device).map(|_host| trace_file::finish(device)))
+    guard("FNA3D_DestroyDevice", || {
+        let mut host = devices::remove(device)?;
+        trace_file::finish(device);
+        debugging::finish(&mut host);
+        Ok(())
+    })
 }
 
 fn supports(name: &'static str, device: *mut FNA3D_Device, formats: &[SurfaceFormat]) -> u8 {

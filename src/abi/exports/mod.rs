@@ -10,6 +10,7 @@
 
 mod backbuffer;
 mod buffers;
+mod capture;
 mod drawing;
 mod effects;
 mod extensions;
@@ -17,12 +18,14 @@ mod image;
 mod interop;
 mod lifecycle;
 mod queries;
+mod reads;
 mod states;
 mod targets;
 mod textures;
 
 pub use backbuffer::*;
 pub use buffers::*;
+pub use capture::*;
 pub use drawing::*;
 pub use effects::*;
 pub use extensions::*;
@@ -30,6 +33,7 @@ pub use image::*;
 pub use interop::*;
 pub use lifecycle::*;
 pub use queries::*;
+pub use reads::*;
 pub use states::*;
 pub use targets::*;
 pub use textures::*;

@@ -1,10 +1,12 @@
 //! Turns the calls that a device accepts into the records of a trace. Calls that it refuses are left out.
 
 mod arguments;
+mod listeners;
 
 use super::boundary::Export;
 pub use arguments::traced_parameters;
 pub(super) use arguments::*;
+pub(super) use listeners::publish;
 
 /// Records a call. A field with no value takes the export's argument of that name. Needs `tracing` in scope.
 macro_rules! record {
@@ -13,7 +15,7 @@ macro_rules! record {
             #[allow(unused_unsafe)]
             // SAFETY: the call was accepted, so its pointers lead to what the header says.
             unsafe {
-                $crate::abi::trace_file::write($created, &$crate::trace::Call::$call {
+                tracing::publish($device, $created, &$crate::trace::Call::$call {
                     // `identity` keeps clippy from taking a handle for a pointer that is read.
                     $($field: tracing::Argument::traced(
                         std::convert::identity(tracing::record!(@or $($value,)? $field))

@@ -45,7 +45,7 @@ impl Mapped {
 pub struct Buffer {
     kind: BufferKind,
     pub size: u32,
-    dynamic: bool,
+    pub dynamic: bool,
     /// Where the contents are, if present.
     pub mapped: Option<Mapped>,
     /// Where they are otherwise. Neither is there before the first write.

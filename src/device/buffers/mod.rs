@@ -37,6 +37,19 @@ impl Default for Buffers {
     }
 }
 
+impl Buffers {
+    /// Gives each live buffer, with whether it is dynamic and its size.
+    pub fn list(&self, kind: BufferKind) -> impl Iterator<Item = (Handle, bool, u32)> {
+        self.tables[kind as usize].iter().map(|(handle, buffer)| (handle, buffer.dynamic, buffer.size))
+    }
+
+    /// Whether a live buffer's contents end early because the rest was discarded.
+    pub fn is_discarded(&self, kind: BufferKind, handle: Handle) -> Option<bool> {
+        let buffer = self.tables[kind as usize].find(handle)?;
+        Some(buffer.mapped.as_ref().is_some_and(|mapped| mapped.filled < buffer.size) && !buffer.has_unwritten_tail())
+    }
+}
+
 /// A buffer as a draw sees it.
 #[derive(Clone, Copy)]
 pub struct BufferView {

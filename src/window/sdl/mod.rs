@@ -1,5 +1,6 @@
 //! The SDL that the host has loaded. We link neither version, since loading a second SDL would split its state.
 
+mod keys;
 mod trial;
 mod watch;
 
@@ -7,6 +8,7 @@ use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::sync::Mutex;
 
 use ash::vk;
+pub use keys::Keys;
 use libloading::Library;
 pub use trial::TrialWindow;
 pub use watch::Watch;
@@ -77,6 +79,7 @@ pub struct Sdl {
     remove_watch: unsafe extern "C" fn(EventFilter, *mut c_void),
     vulkan_entry_point: unsafe extern "C" fn() -> Option<vk::PFN_vkGetInstanceProcAddr>,
     unload_vulkan: unsafe extern "C" fn(),
+    scancode_from_name: unsafe extern "C" fn(*const c_char) -> u32,
     library: Library,
 }
 
@@ -143,6 +146,7 @@ impl Sdl {
             remove_watch: function!(if three { "SDL_RemoveEventWatch" } else { "SDL_DelEventWatch" }),
             vulkan_entry_point: function!("SDL_Vulkan_GetVkGetInstanceProcAddr"),
             unload_vulkan: function!("SDL_Vulkan_UnloadLibrary"),
+            scancode_from_name: function!("SDL_GetScancodeFromName"),
             library,
         })
     }

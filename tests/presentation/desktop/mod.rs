@@ -66,7 +66,7 @@ impl Platform {
     fn missing(self) -> Option<&'static str> {
         let is_installed = |name| env::split_paths(&env::var_os("PATH").unwrap()).any(|path| path.join(name).exists());
         let (sdl, is_wayland) = (sdl::file_name(self.sdl), self.system == System::Wayland);
-        (self.system.programs().into_iter().find(|&program| !is_installed(program)))
+        (self.system.programs().iter().copied().find(|&program| !is_installed(program)))
             .or_else(|| sdl::load(sdl).is_err().then_some(sdl))
             .or_else(|| (is_wayland && weston::COMPILER_FLAGS.is_none()).then_some("pkg-config and Weston's headers"))
             .or_else(|| (is_wayland && !driver_has_wayland()).then_some("a driver for Wayland"))

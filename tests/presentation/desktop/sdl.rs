@@ -115,6 +115,11 @@ impl Sdl {
         foreign!(self.library, SDL_HasEvents(0x200 => u32, 0x2FF => u32) -> u8) != 0
     }
 
+    pub fn has_key_events(&self) -> bool {
+        foreign!(self.library, SDL_PumpEvents());
+        foreign!(self.library, SDL_HasEvents(0x300 => u32, 0x301 => u32) -> u8) != 0
+    }
+
     pub fn pump(&self) {
         let mut event = [0u64; 16];
         while foreign!(self.library, SDL_PollEvent(event.as_mut_ptr() => *mut u64) -> u8) != 0 {}

@@ -60,10 +60,10 @@ pub struct Server {
 }
 
 impl System {
-    pub fn programs(self) -> [&'static str; 2] {
+    pub fn programs(self) -> &'static [&'static str] {
         match self {
-            Self::X11 => ["Xvfb", "openbox"],
-            Self::Wayland => ["weston", "weston-screenshooter"],
+            Self::X11 => &["Xvfb", "openbox", "xdotool"],
+            Self::Wayland => &["weston", "weston-screenshooter"],
         }
     }
 

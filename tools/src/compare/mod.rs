@@ -2,8 +2,10 @@
 
 pub mod probe;
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use image::{Rgb, RgbImage};
@@ -27,52 +29,97 @@ pub struct Arguments {
     /// How many pixels of a picture may differ
     #[arg(long, value_name = "PIXELS", default_value_t = 0)]
     allow: usize,
+    /// The first frame to compare, counted from 0
+    #[arg(long, value_name = "FRAME", default_value_t = 0)]
+    from: u64,
+    /// Lists every frame that differs, and in the worst of them every draw that adds to the difference
+    #[arg(long)]
+    keep_going: bool,
     /// Where to write the pictures
     #[arg(long, value_name = "DIR", default_value = "fnavk-compare")]
     out: PathBuf,
 }
 
+/// With `--keep-going`, the draws of this many frames are looked at. Reading back after each draw is slow.
+const MOST_EXAMINED: usize = 4;
+
 pub fn run(arguments: Arguments) -> Result<()> {
     files::open_trace(&arguments.trace, &ProgressBar::hidden())?;
-    let (frame, difference) = arguments.search(None)?;
-    let Some(difference) = difference else {
-        ensure!(frame > 0, "the trace has no finished frame to compare");
-        println!("All {frame} frames are alike.");
-        return Ok(());
-    };
-    println!("Frame {frame} differs: {difference}.");
-    arguments.save("frame", &difference)?;
-    match arguments.search(Some(frame))?.1 {
-        Some(difference) => {
-            println!("It first differs after {}: {difference}.", difference.place);
-            arguments.save("draw", &difference)?;
+    let (mut frame, mut differing, mut worst) = (arguments.from, 0, Vec::new());
+    arguments.walk(None, |difference| {
+        if difference.pixels > arguments.allow {
+            println!("Frame {frame} differs: {difference}.");
+            differing += 1;
+            worst.push((frame, difference));
+            worst.sort_by_key(|(_, difference)| Reverse(difference.pixels));
+            worst.truncate(MOST_EXAMINED);
         }
-        None => println!("No single draw or clear of that frame shows a difference."),
+        frame += 1;
+        arguments.keep_going || differing == 0
+    })?;
+    let compared = frame - arguments.from;
+    ensure!(compared > 0, "the trace has no finished frame to compare from frame {frame} on");
+    if worst.is_empty() {
+        println!("All {compared} frames are alike.");
+        return Ok(());
+    }
+    if arguments.keep_going {
+        println!("{differing} of {compared} frames differ.");
+    }
+    for (frame, difference) in worst {
+        arguments.examine(frame, &difference)?;
     }
     bail!("the libraries differ; the pictures are in {}", arguments.out.display())
 }
 
 impl Arguments {
-    /// Gives the number of pairs of pictures that are alike, and the first pair that is not.
-    fn search(&self, within: Option<u64>) -> Result<(u64, Option<Difference>)> {
-        let mut a = Probe::start(&self.lib_a, &self.trace, within)?;
-        let mut b = Probe::start(&self.lib_b, &self.trace, within)?;
-        let style = ProgressStyle::with_template("{spinner} {pos} pictures alike")?;
-        let alike = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    /// Gives `visit` each pair of pictures, until it returns false: those of the frames, or of the draws within one.
+    fn walk(&self, within: Option<u64>, mut visit: impl FnMut(Difference) -> bool) -> Result<()> {
+        let mut a = Probe::start(&self.lib_a, &self.trace, self.from, within)?;
+        let mut b = Probe::start(&self.lib_b, &self.trace, self.from, within)?;
+        let style = ProgressStyle::with_template("{spinner} {pos} pictures compared")?;
+        let progress = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
         loop {
             let difference = match (a.receive()?, b.receive()?) {
-                (None, None) => return Ok((alike.position(), None)),
+                (None, None) => return Ok(()),
                 (Some((place, a)), Some((_, b))) => Difference::new(place, a, b, self.tolerance)?,
                 _ => bail!("one library stopped before the other"),
             };
-            if difference.pixels > self.allow {
-                return Ok((alike.position(), Some(difference)));
+            if !progress.suspend(|| visit(difference)) {
+                return Ok(());
             }
-            alike.inc(1);
+            progress.inc(1);
         }
     }
 
-    fn save(&self, name: &str, Difference { a, b, .. }: &Difference) -> Result<()> {
+    /// Names the first draw of a frame that differs or, with `--keep-going`, each that makes more pixels differ.
+    fn examine(&self, frame: u64, difference: &Difference) -> Result<()> {
+        let out = if self.keep_going { self.out.join(format!("frame-{frame}")) } else { self.out.clone() };
+        self.save(&out, "frame", difference)?;
+        let (mut differing, mut worst) = (HashMap::new(), None::<(usize, Difference)>);
+        self.walk(Some(frame), |difference| {
+            let surface = difference.place.rsplit_once(", in ").map_or("", |(_, surface)| surface).to_owned();
+            let added = difference.pixels.saturating_sub(differing.insert(surface, difference.pixels).unwrap_or(0));
+            if added == 0 || difference.pixels <= self.allow {
+                return true;
+            }
+            match worst {
+                None if !self.keep_going => println!("It first differs after {}: {difference}.", difference.place),
+                _ => println!("Frame {frame} differs in {added} more after {}: {difference}.", difference.place),
+            }
+            if worst.as_ref().is_none_or(|(most, _)| added > *most) {
+                worst = Some((added, difference));
+            }
+            self.keep_going
+        })?;
+        let Some((_, difference)) = worst else {
+            println!("No single draw or clear of frame {frame} shows a difference.");
+            return Ok(());
+        };
+        self.save(&out, "draw", &difference)
+    }
+
+    fn save(&self, out: &Path, name: &str, Difference { a, b, .. }: &Difference) -> Result<()> {
         // What differs is red, brighter for a wider gap, over a dim copy of the scene.
         let map = RgbImage::from_fn(a.width(), a.height(), |x, y| match gap(&a[(x, y)].0, &b[(x, y)].0) {
             gap if gap > self.tolerance => Rgb([gap.saturating_add(150), 0, 0]),
@@ -80,7 +127,7 @@ impl Arguments {
         });
         [("a", a), ("b", b), ("difference", &map)]
             .into_iter()
-            .try_for_each(|(suffix, picture)| files::save_png(picture, &self.out.join(format!("{name}-{suffix}.png"))))
+            .try_for_each(|(suffix, picture)| files::save_png(picture, &out.join(format!("{name}-{suffix}.png"))))
     }
 }
 

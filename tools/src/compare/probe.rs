@@ -20,12 +20,15 @@ pub struct Arguments {
     trace: PathBuf,
     #[arg(long)]
     library: Choice,
+    /// The first finished frame to send
+    #[arg(long)]
+    from: u64,
     /// Sends what each draw and clear of this frame leaves, instead of every finished frame
     #[arg(long)]
     within: Option<u64>,
 }
 
-pub fn run(Arguments { trace, library, within }: Arguments) -> Result<()> {
+pub fn run(Arguments { trace, library, from, within }: Arguments) -> Result<()> {
     let mut reader = files::open_trace(&trace, &ProgressBar::hidden())?;
     let mut player = Player::new(&library, reader.parameters(), Options { headless: true, ..Options::default() })?;
     let (mut frame, mut draw) = (0, 0);
@@ -33,7 +36,7 @@ pub fn run(Arguments { trace, library, within }: Arguments) -> Result<()> {
         let step = match event {
             Event::Frame(_) if within == Some(frame) => break,
             Event::Frame(present) => {
-                if within.is_none() {
+                if within.is_none() && frame >= from {
                     send("", &player.backbuffer()?)?;
                 }
                 player.call(present)?;
@@ -68,8 +71,9 @@ pub struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    pub fn start(library: &'a Choice, trace: &Path, within: Option<u64>) -> Result<Self> {
+    pub fn start(library: &'a Choice, trace: &Path, from: u64, within: Option<u64>) -> Result<Self> {
         let mut command = library.in_own_process("probe")?;
+        command.arg(format!("--from={from}"));
         command.args(within.map(|frame| format!("--within={frame}"))).arg("--").arg(trace);
         let mut child = command.stdout(Stdio::piped()).spawn()?;
         let output = BufReader::new(child.stdout.take().context("the child has no output")?);

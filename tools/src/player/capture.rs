@@ -1,23 +1,25 @@
 //! Pictures of the backbuffer and of render targets.
 
 use FNA3D::abi::FNA3D_RENDERTARGET_TYPE_CUBE;
-use FNA3D::trace::{Call, Target};
+use FNA3D::trace::{Call, Target, Texture};
 use FNA3D::xna::{Enumerated, SurfaceFormat};
 use anyhow::{Context, Result};
 use image::RgbImage;
 
 use super::{Bound, Player};
 
+/// The backbuffer, or a bound render target.
+#[derive(Clone, Copy)]
+struct Surface {
+    target: Option<Target>,
+    format: SurfaceFormat,
+    size: [i32; 2],
+}
+
 impl Player {
     /// The backbuffer as the screen shows it, without alpha.
     pub fn backbuffer(&mut self) -> Result<RgbImage> {
-        let [mut width, mut height] = [0; 2];
-        // SAFETY: the device is live.
-        let format = unsafe {
-            (self.api.FNA3D_GetBackbufferSize)(self.device, &mut width, &mut height);
-            (self.api.FNA3D_GetBackbufferSurfaceFormat)(self.device)
-        };
-        self.picture(format, [width, height], |area, data_length| Call::ReadBackbuffer { area, data_length })
+        self.picture(self.surface(None)?)
     }
 
     /// The name and a picture of each surface that draws go to now.
@@ -33,71 +35,95 @@ impl Player {
         let aside =
             Target { width_or_size: 1, height_or_face: 1, level_count: 1, texture: Some(texture), ..Target::default() };
         self.call(Call::SetRenderTargets { targets: vec![aside], depth_buffer: None, depth_format: 0, preserve: 1 })?;
-        let named = |(index, &target)| Ok((format!("render target {index}"), self.target_picture(target)?));
+        let named = |(index, target): (usize, &Target)| {
+            let name = format!("render target {index} ({})", crate::text::targets(&[*target]));
+            Ok((name, self.picture(self.surface(Some(*target))?)?))
+        };
         let pictures = targets.iter().enumerate().map(named).collect::<Result<_>>()?;
         self.call(Call::SetRenderTargets { targets, depth_buffer, depth_format, preserve: 1 })?;
         self.call(Call::AddDisposeTexture { texture })?;
         Ok(pictures)
     }
 
-    fn target_picture(&mut self, target: Target) -> Result<RgbImage> {
-        let found = target.texture.and_then(|texture| Some((texture, self.entry(texture)?.format)));
-        let (texture, format) = found.context("a bound render target has no texture")?;
+    /// The index, the format and one texel of each surface that draws go to now, and that is large enough to have it.
+    /// Only fnavk can read a target while it is bound.
+    pub fn drawn_texels(&mut self, [x, y]: [i32; 2]) -> Result<Vec<(usize, SurfaceFormat, Vec<u8>)>> {
+        let mut texels = Vec::new();
+        for index in 0..self.bound.targets.len().max(1) {
+            let surface = self.surface(self.bound.targets.get(index).copied())?;
+            if x < surface.size[0] && y < surface.size[1] {
+                texels.push((index, surface.format, self.read_area(surface, [x, y, 1, 1])?.to_vec()));
+            }
+        }
+        Ok(texels)
+    }
+
+    /// Makes a call that reads data, and gives that.
+    pub fn read(&mut self, call: Call) -> Result<&[u8]> {
+        self.call(call).map(|()| &self.read_back[..])
+    }
+
+    /// Whether the library made the texture, and still has it.
+    pub fn is_live(&self, texture: Texture) -> bool {
+        self.entry(texture).is_some_and(|entry| !entry.handle.is_null())
+    }
+
+    fn surface(&self, target: Option<Target>) -> Result<Surface> {
+        let (format, size) = if let Some(target) = target {
+            let entry = target.texture.and_then(|texture| self.entry(texture));
+            let is_cube = target.kind == FNA3D_RENDERTARGET_TYPE_CUBE;
+            let height = if is_cube { target.width_or_size } else { target.height_or_face };
+            (entry.context("a bound render target has no texture")?.format, [target.width_or_size, height])
+        } else {
+            let [mut width, mut height] = [0; 2];
+            // SAFETY: the device is live.
+            unsafe {
+                (self.api.FNA3D_GetBackbufferSize)(self.device, &mut width, &mut height);
+                ((self.api.FNA3D_GetBackbufferSurfaceFormat)(self.device), [width, height])
+            }
+        };
+        let known = SurfaceFormat::from_raw(format).filter(|format| !format.is_compressed());
+        Ok(Surface {
+            target,
+            format: known.with_context(|| format!("surface format {format} cannot be drawn to"))?,
+            size,
+        })
+    }
+
+    fn read_area(&mut self, Surface { target, format, .. }: Surface, area: [i32; 4]) -> Result<&[u8]> {
+        let data_length = format.bytes_for([area[2] as u32, area[3] as u32, 1]).try_into().unwrap_or(i32::MAX);
+        let Some(target @ Target { texture: Some(texture), height_or_face: face, .. }) = target else {
+            return self.read(Call::ReadBackbuffer { area, data_length });
+        };
         if target.color_buffer.is_some() {
             self.call(Call::ResolveTarget { target })?;
         }
-        if target.kind == FNA3D_RENDERTARGET_TYPE_CUBE {
-            let face = target.height_or_face;
-            let read = |area, data_length| Call::GetTextureDataCube { texture, area, face, level: 0, data_length };
-            self.picture(format, [target.width_or_size; 2], read)
+        self.read(if target.kind == FNA3D_RENDERTARGET_TYPE_CUBE {
+            Call::GetTextureDataCube { texture, area, face, level: 0, data_length }
         } else {
-            let read = |area, data_length| Call::GetTextureData2D { texture, area, level: 0, data_length };
-            self.picture(format, [target.width_or_size, target.height_or_face], read)
-        }
+            Call::GetTextureData2D { texture, area, level: 0, data_length }
+        })
     }
 
-    fn picture(
-        &mut self,
-        format: i32,
-        [w, h]: [i32; 2],
-        read: impl Fn([i32; 4], i32) -> Call<'static>,
-    ) -> Result<RgbImage> {
-        let known = SurfaceFormat::from_raw(format).filter(|format| !format.is_compressed());
-        let format = known.with_context(|| format!("surface format {format} cannot be drawn to"))?;
-        let length = format.bytes_for([w as u32, h as u32, 1]).try_into().unwrap_or(i32::MAX);
-        self.call(read([0, 0, w, h], length))?;
-        let texels = self.read_back.chunks_exact(format.block_bytes() as usize);
+    fn picture(&mut self, surface: Surface) -> Result<RgbImage> {
+        let Surface { format, size: [w, h], .. } = surface;
+        let texels = self.read_area(surface, [0, 0, w, h])?.chunks_exact(format.block_bytes() as usize);
         let rgb: Vec<[u8; 3]> = texels.map(|texel| to_rgb(format, texel)).collect();
         RgbImage::from_raw(w as u32, h as u32, rgb.into_flattened()).context("the surface has no valid size")
     }
 }
 
-/// Values outside 0 to 1 are clamped, and missing channels are black.
+/// Values outside 0 to 1 are clamped, missing channels are black, and a lone alpha is red.
 #[inline]
 fn to_rgb(format: SurfaceFormat, texel: &[u8]) -> [u8; 3] {
-    use SurfaceFormat::*;
-    let packed = |fields: [(u32, u32); 3]| {
-        let word = texel.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-        fields.map(|(shift, bits)| (word >> shift & ((1 << bits) - 1)) as f32 / ((1 << bits) - 1) as f32)
-    };
-    fn channels<const N: usize>(texel: &[u8], value: fn([u8; N]) -> f32) -> [f32; 3] {
-        [0, 1, 2].map(|channel| texel.as_chunks().0.get(channel).copied().map_or(0.0, value))
-    }
-    let values = match format {
-        Color | ColorSrgb => return [texel[0], texel[1], texel[2]],
-        ColorBgra => return [texel[2], texel[1], texel[0]],
-        Bgr565 => packed([(11, 5), (5, 6), (0, 5)]),
-        Bgra5551 => packed([(10, 5), (5, 5), (0, 5)]),
-        Bgra4444 => packed([(8, 4), (4, 4), (0, 4)]),
-        Rgba1010102 => packed([(0, 10), (10, 10), (20, 10)]),
-        UShort | Rg32 | Rgba64 => channels(texel, |bytes| f32::from(u16::from_le_bytes(bytes)) / 65535.0),
-        Single | Vector2 | Vector4 => channels(texel, f32::from_le_bytes),
-        HalfSingle | HalfVector2 | HalfVector4 | HdrBlendable => {
-            channels(texel, |bytes| half::f16::from_le_bytes(bytes).into())
+    match format {
+        SurfaceFormat::Color | SurfaceFormat::ColorSrgb => [texel[0], texel[1], texel[2]],
+        SurfaceFormat::Alpha8 => [texel[0], 0, 0],
+        _ => {
+            let [red, green, blue, _] = format.decode(texel);
+            [red, green, blue].map(|value| (value * 255.0).round() as u8)
         }
-        _ => channels(texel, |[byte]| f32::from(byte) / 255.0),
-    };
-    values.map(|value| (value * 255.0).round() as u8)
+    }
 }
 
 #[cfg(test)]

@@ -28,3 +28,23 @@ fn a_draw_is_found_in_a_multisampled_target() {
     assert_has(&text, "after draw 1, ");
     assert_has(&text, "in render target 0");
 }
+
+#[test]
+fn a_first_difference_need_not_hide_later_ones() {
+    let desk = Desk::new();
+    desk.stripes("trace", 4);
+    desk.compile("faulty.c", "faulty.so", &["-shared", "-fPIC"]);
+    desk.fnavk("compare trace fnavk faulty.so --from 2").says("All 2 frames are alike");
+    desk.fnavk("compare trace fnavk faulty.so --from 4").fails_with("no finished frame to compare from frame 4 on");
+    desk.fnavk("compare trace fnavk faulty.so --from 2").env("LOSE_TOO", "14").fails_with("Frame 3 differs: 128 of");
+
+    let mut command = desk.fnavk("compare trace fnavk faulty.so --keep-going --out out");
+    let text = command.env("LOSE_TOO", "14").fails_with("2 of 4 frames differ");
+    for (frame, draw) in [(1, 2), (3, 2), (3, 3)] {
+        assert_has(&text, &format!("Frame {frame} differs in 64 more after draw {draw}, "));
+    }
+    assert_eq!(
+        [1, 3].map(|frame| desk.picture(&format!("out/frame-{frame}/frame-a.png"))),
+        [1, 3].map(stripes_picture)
+    );
+}

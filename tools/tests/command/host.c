@@ -1,5 +1,5 @@
 /* A game with bad habits, to be recorded. It reads sprite.fxb, writes its last frame to seen.rgba, and ends as its
- * argument says: "destroy", "exit" or "crash". */
+ * argument says: "destroy", "exit" or "crash". THROW_AWAY has it make a device "before" its own or "beside" it. */
 #include <FNA3D.h>
 #include <fnavk_effect.h>
 #include <pthread.h>
@@ -51,6 +51,13 @@ int main(int count, char **arguments)
 		return 2;
 	size_t length = fread(code, 1, sizeof code, input);
 	FNA3D_PresentationParameters parameters = { .backBufferWidth = WIDTH, .backBufferHeight = HEIGHT };
+	const char *throw_away = getenv("THROW_AWAY");
+	if (throw_away) {
+		FNA3D_Device *other = FNA3D_CreateDevice(&parameters, 0);
+		FNA3D_SwapBuffers(other, NULL, NULL, NULL);
+		if (strcmp(throw_away, "before") == 0)
+			FNA3D_DestroyDevice(other);
+	}
 	device = FNA3D_CreateDevice(&parameters, 0);
 
 	/* Refused, so they take no slots. */

@@ -3,8 +3,10 @@
 #![cfg(target_os = "linux")]
 
 mod bench;
+mod capture;
 mod compare;
 mod demo;
+mod dump;
 mod fallback;
 mod games;
 mod install;

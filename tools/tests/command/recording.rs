@@ -39,6 +39,18 @@ fn bad_calls_threads_and_a_sudden_end_leave_a_whole_trace() {
 }
 
 #[test]
+fn the_named_file_has_the_game_and_not_a_device_that_it_threw_away() {
+    let desk = Desk::new();
+    desk.write("sprite.fxb", fnavk_asm::effect(SPRITE_EFFECT).unwrap());
+    desk.compile("host.c", "host", &["-pthread"]);
+    for when in ["before", "beside"] {
+        desk.program(&desk.path("host"), "crash").env("FNAVK_TRACE", when).env("THROW_AWAY", when).exits_with(Some(70));
+        let frames = [when, &format!("{when}.2")].map(|name| survey(&desk.read(name)[..]).unwrap().frames);
+        assert_eq!(frames, [3, 1], "{when}");
+    }
+}
+
+#[test]
 fn a_file_that_cannot_be_written_does_not_stop_the_game() {
     let desk = Desk::new();
     desk.stripes("trace", 1);

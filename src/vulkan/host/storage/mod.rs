@@ -58,7 +58,7 @@ pub struct Storage {
     /// The stamp of the recording being made.
     stamp: Stamp,
     pages: Pages,
-    readback: Option<Readback>,
+    readbacks: Vec<Readback>,
     /// Bytes that stay tied up until this recording has run.
     pending_bytes: u64,
     /// The stamp of each submitted recording that may not have run yet, and the bytes that it has staged.
@@ -83,7 +83,7 @@ impl Storage {
             context,
             stamp: 1,
             pages: Pages::default(),
-            readback: None,
+            readbacks: Vec::new(),
             pending_bytes: 0,
             in_flight: VecDeque::new(),
             staged: 0,

@@ -1,4 +1,4 @@
-//! Host memory that a recording copies into. One buffer is kept for the next read, since a driver can take
+//! Host memory that a recording copies into. Buffers are kept for later reads, since a driver can take
 //! milliseconds to pin new memory, and some games read a pixel in every frame.
 
 use std::sync::Arc;
@@ -10,10 +10,13 @@ use crate::fault::Result;
 use crate::recorder::{BufferId, Stamp};
 use crate::vulkan::core::MemoryUsage;
 use crate::vulkan::objects::Buffer;
+use crate::window::messages::LONGEST_UNANSWERED;
 
 const SMALLEST: usize = 64 << 10;
-/// Submissions without a read after which a buffer larger than the smallest is freed.
+/// Submissions without a read after which a buffer is freed, unless it is the only one and of the smallest size.
 const LONGEST_IDLE: Stamp = 256;
+/// Bounds the search for a free buffer, however many reads are open.
+const MOST_KEPT: usize = 256;
 
 #[derive(Clone)]
 pub struct Readback {
@@ -35,6 +38,21 @@ impl Readback {
         self.length
     }
 
+    /// Waits for the bytes, and copies them to a slice of their length. A lost device gives zeros.
+    pub fn copy_to(&self, data: &mut [u8]) {
+        match self.wait() {
+            [] => data.fill(0),
+            bytes => data.copy_from_slice(bytes),
+        }
+    }
+
+    /// As [`Readback::wait`], for a caller that holds a lock and so cannot let the host's window answer a driver. It
+    /// gives no bytes if the driver seems to be waiting for that.
+    pub fn wait_under_lock(&self) -> &[u8] {
+        let limit = LONGEST_UNANSWERED.saturating_mul(40);
+        if self.buffer.handle.context.progress.wait_at_most(self.stamp, limit) { self.wait() } else { &[] }
+    }
+
     /// Waits for the bytes, whose recording must have been submitted. A lost device gives none.
     pub fn wait(&self) -> &[u8] {
         let progress = &self.buffer.handle.context.progress;
@@ -53,31 +71,29 @@ impl Storage {
     pub fn lend_readback(&mut self, length: usize) -> Result<Readback> {
         let (stamp, completed) = (self.stamp, self.completed());
         let is_free = |kept: &mut Readback| kept.stamp <= completed && Arc::get_mut(&mut kept.buffer).is_some();
-        if let Some(kept) = &mut self.readback
-            && length <= kept.buffer.size
-            && is_free(kept)
-        {
+        let free = self.readbacks.iter_mut().filter_map(|kept| is_free(kept).then_some(kept));
+        if let Some(kept) = free.filter(|kept| length <= kept.buffer.size).min_by_key(|kept| kept.buffer.size) {
             (kept.length, kept.stamp) = (length, stamp);
             return Ok(kept.clone());
         }
-        self.free_readback();
+        // The free ones are all too small, and the new one will serve their reads too.
+        let mut excess = self.readbacks.len() >= MOST_KEPT;
+        self.free_readbacks(|kept| std::mem::take(&mut excess) || is_free(kept));
         let (id, buffer) =
             self.add_buffer(length.max(SMALLEST), vk::BufferUsageFlags::TRANSFER_DST, MemoryUsage::Readback)?;
-        Ok(self.readback.insert(Readback { id, buffer: Arc::new(buffer), length, stamp }).clone())
+        let readback = Readback { id, buffer: Arc::new(buffer), length, stamp };
+        self.readbacks.push(readback.clone());
+        Ok(readback)
     }
 
     pub(super) fn trim_readback(&mut self) {
-        if self
-            .readback
-            .as_ref()
-            .is_some_and(|kept| kept.buffer.size > SMALLEST && self.stamp - kept.stamp > LONGEST_IDLE)
-        {
-            self.free_readback();
-        }
+        let (stamp, is_only) = (self.stamp, self.readbacks.len() == 1);
+        self.free_readbacks(|kept| stamp - kept.stamp > LONGEST_IDLE && !(is_only && kept.buffer.size == SMALLEST));
     }
 
-    fn free_readback(&mut self) {
-        if let Some(kept) = self.readback.take() {
+    /// A reader that still has one keeps its memory alive.
+    fn free_readbacks(&mut self, is_unwanted: impl FnMut(&mut Readback) -> bool) {
+        for kept in Vec::from_iter(self.readbacks.extract_if(.., is_unwanted)) {
             self.free_buffer(kept.id, 0);
         }
     }
