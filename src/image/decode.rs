@@ -2,6 +2,7 @@
 //! at the start of the picture, and they are widened in place.
 
 use std::cell::Cell;
+use std::io::Read;
 
 use image::codecs::tga::TgaDecoder;
 use image::{ImageDecoder, ImageFormat};
@@ -13,6 +14,9 @@ use super::picture::Picture;
 use super::stream::Stream;
 
 const TGA_HEADER_BYTES: usize = 18;
+/// The bits of a TGA's descriptor that name the corner where its pixels start.
+const TGA_FROM_RIGHT: u8 = 0x10;
+const TGA_FROM_TOP: u8 = 0x20;
 
 /// Decodes a file, or the first frame of an animation. `source` fills the start of the block that it is given and returns
 /// the number of bytes, which is 0 at the end of the stream.
@@ -130,13 +134,37 @@ fn tga(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
         let alpha_bits = if matches!((*kind, *depth), (3 | 11, 16)) { 8 } else { 0 };
         *descriptor = (*descriptor & 0xF0) | alpha_bits;
     }
-    let decoder = TgaDecoder::new(stream)?;
+    // Uncompressed colour of 24 or 32 bits, in rows from left to right.
+    let plain_descriptor = match *stream.start(TGA_HEADER_BYTES)? {
+        [_, _, 2, .., 24 | 32, descriptor] if descriptor & TGA_FROM_RIGHT == 0 => Some(descriptor),
+        _ => None,
+    };
+    let decoder = TgaDecoder::new(&mut *stream)?;
     let (width, height) = decoder.dimensions();
     let mut picture = allocate(width, height, 0)?;
     let (length, channels) = (decoder.total_bytes() as usize, decoder.color_type().channel_count());
-    decoder.read_image(&mut picture[..length])?;
-    widen(&mut picture, channels.into());
+    if let Some(descriptor) = plain_descriptor {
+        read_bgr_rows(stream, &mut picture, channels.into(), descriptor & TGA_FROM_TOP != 0)?;
+    } else {
+        decoder.read_image(&mut picture[..length])?;
+        widen(&mut picture, channels.into());
+    }
     Ok(picture)
+}
+
+/// Finishes each row while it is in the cache. The TGA decoder would pass over the whole picture three times.
+fn read_bgr_rows(stream: &mut Stream, picture: &mut Picture, channels: usize, is_from_top: bool) -> Result<(), Error> {
+    let width = picture.size()[0] as usize;
+    let mut rows = picture.chunks_exact_mut(width * 4);
+    while let Some(row) = if is_from_top { rows.next() } else { rows.next_back() } {
+        stream.read_exact(&mut row[..width * channels])?;
+        widen(row, channels);
+        for pixel in row.as_chunks_mut().0 {
+            let bgra = u32::from_le_bytes(*pixel);
+            *pixel = (bgra & 0xFF00_FF00 | (bgra & 0x00FF_00FF).rotate_left(16)).to_le_bytes();
+        }
+    }
+    Ok(())
 }
 
 /// The options of the JPEG and QOI decoders. [`Picture::new`] has the limit on size.
@@ -149,8 +177,16 @@ fn widen(rgba: &mut [u8], channels: usize) {
     match channels {
         1 => widen_with(rgba, |[grey]| [grey, grey, grey, 255]),
         2 => widen_with(rgba, |[grey, alpha]| [grey, grey, grey, alpha]),
-        3 => widen_with(rgba, |[red, green, blue]| [red, green, blue, 255]),
+        3 => widen_rgb(rgba),
         _ => {}
+    }
+}
+
+/// Moves whole words, which is several times as fast as moving bytes. Alpha replaces the byte of the next pixel.
+fn widen_rgb(rgba: &mut [u8]) {
+    for index in (0..rgba.len() / 4).rev() {
+        let word = u32::from_le_bytes(rgba[index * 3..].as_chunks().0[0]);
+        rgba.as_chunks_mut().0[index] = (word | 0xFF00_0000).to_le_bytes();
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::io;
 
-use image::codecs::jpeg::JpegEncoder;
-use image::{ImageBuffer, Rgba};
+use jpeg_encoder::{ChromaSubsamplingMethod, ColorType, SamplingFactor};
 use png::{DeflateCompression, Filter};
 
 use super::error::Error;
 use super::memory::check_available;
 use super::scale::stretch;
+
+/// Pixels that fit in one block of a disk gain nothing from further tries, each of which clears the compressor's tables.
+const TINY_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Encoding {
@@ -21,6 +23,7 @@ pub fn encode(rgba: &[u8], from: [u32; 2], to: [u32; 2], encoding: Encoding) -> 
     let scaled = if from == to { None } else { Some(stretch(rgba, from, from, to)?) };
     let rgba = scaled.as_deref().unwrap_or(rgba);
     match encoding {
+        Encoding::Png if rgba.len() <= TINY_BYTES => png(rgba, to, Filter::Adaptive, DeflateCompression::Level(6)),
         Encoding::Png => smallest_png(rgba, to),
         Encoding::Jpeg { quality } => jpeg(rgba, to, quality),
     }
@@ -60,13 +63,18 @@ fn png(rgba: &[u8], size: [u32; 2], filter: Filter, compression: DeflateCompress
 }
 
 fn jpeg(rgba: &[u8], [width, height]: [u32; 2], quality: i32) -> Result<Vec<u8>, Error> {
-    check_available(0)?;
-    // FNA3D takes 0 to mean its default.
+    let (Ok(width), Ok(height)) = (u16::try_from(width), u16::try_from(height)) else {
+        return Err(Error::JpegSize(width, height));
+    };
+    // The encoder keeps 16 rows of each of three planes, in vectors that double.
+    check_available(u64::from(width) * 16 * 3 * 2)?;
+    // FNA3D takes 0 to mean its default, and halves the resolution of colour at qualities up to that.
     let quality = if quality == 0 { 90 } else { quality.clamp(1, 100) as u8 };
-    let pixels = ImageBuffer::<Rgba<u8>, _>::from_raw(width, height, rgba);
-    let pixels = pixels.ok_or(Error::Size(width.into(), height.into()))?;
     let mut file = File(Vec::new());
-    JpegEncoder::new_with_quality(&mut file, quality).encode_image(&pixels)?;
+    let mut encoder = jpeg_encoder::Encoder::new(&mut file, quality);
+    encoder.set_sampling_factor(if quality <= 90 { SamplingFactor::R_4_2_0 } else { SamplingFactor::R_4_4_4 });
+    encoder.set_chroma_subsampling_method(ChromaSubsamplingMethod::Average);
+    encoder.encode(rgba, width, height, ColorType::Rgba)?;
     Ok(file.0)
 }
 

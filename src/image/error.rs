@@ -26,6 +26,10 @@ pub enum Error {
     PngEncoding(#[from] png::EncodingError),
     #[error("the JPEG cannot be read: {0}")]
     Jpeg(#[from] zune_jpeg::errors::DecodeErrors),
+    #[error("a size of {0}x{1} is over a JPEG's limit of 65535 on a side")]
+    JpegSize(u32, u32),
+    #[error("the JPEG cannot be written: {0}")]
+    JpegEncoding(#[from] jpeg_encoder::EncodingError),
     #[error("the QOI image cannot be read: {0:?}")]
     Qoi(zune_qoi::QoiErrors),
     #[error("the GIF cannot be read: {0}")]

@@ -111,6 +111,17 @@ fn a_tga_starts_at_the_corner_that_it_names() {
 }
 
 #[test]
+fn a_tga_in_colour_is_the_same_with_and_without_runs() {
+    let source = Image::noise(7, 3);
+    for (depth, corner) in [24, 32].into_iter().flat_map(|depth| [0x00, 0x10, 0x20, 0x30].map(|at| (depth, at))) {
+        let data: Vec<u8> = source.pixels.iter().flat_map(|pixel| &pixel[..usize::from(depth / 8)]).copied().collect();
+        let mut plain = tga(2, [7, 3], depth, corner, &[b"name", &data[..]].concat());
+        plain[0] = 4;
+        assert_eq!(pixels(&plain), pixels(&tga(10, [7, 3], depth, corner, &[&[20], &data[..]].concat())));
+    }
+}
+
+#[test]
 fn grey_colour_and_cmyk_jpegs_load_whether_progressive_or_not_and_without_their_end() {
     use jpeg_encoder::ColorType::{Cmyk, CmykAsYcck, Luma, Rgba};
     let colour = Image::from_fn(43, 21, |x, y| [x as u8 * 2 + 40, y as u8 * 2 + 90, 200, 255]);

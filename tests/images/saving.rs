@@ -26,6 +26,24 @@ fn a_png_is_exact_and_no_larger_than_fna3ds() {
 }
 
 #[test]
+fn a_tiny_png_is_exact() {
+    for side in [1, 32, 33] {
+        let image = Image::from_fn(side, side, |x, y| [x as u8, y as u8, 7, 200]);
+        assert!(load(&save_png(&image)) == Some(image));
+    }
+}
+
+#[test]
+fn a_jpeg_halves_its_colour_up_to_the_default_quality_as_fna3ds_does() {
+    // Averaging these stripes gives one colour, and taking every other column gives another.
+    let stripes = Image::from_fn(33, 17, |x, _| if x % 2 == 0 { [200, 89, 50, 255] } else { [50, 136, 200, 255] });
+    for (quality, wanted) in [(0, [125, 112, 125]), (90, [125, 112, 125]), (91, [200, 89, 50]), (100, [200, 89, 50])] {
+        let pixel = load(&save(&stripes, stripes.size, Some(quality))).unwrap().pixels[33 * 8 + 16];
+        assert!((0..3).all(|i| pixel[i].abs_diff(wanted[i]) <= 16), "{pixel:?} at quality {quality}");
+    }
+}
+
+#[test]
 fn a_bad_size_writes_nothing() {
     isolated(|| {
         assert_eq!(save(&Image::noise(1, 1), [-1, 1], None), []);
