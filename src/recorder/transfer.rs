@@ -59,10 +59,12 @@ impl StridedRange {
 
     /// Elements beyond the end of `span`, which starts at the first element, read as zero.
     pub fn gather(&self, span: &[u8], packed: &mut [u8]) {
-        packed.fill(0);
-        for (from, to) in span.chunks(self.stride as usize).zip(packed.chunks_mut(self.element as usize)) {
-            let length = to.len().min(from.len());
-            to[..length].copy_from_slice(&from[..length]);
+        let mut elements = span.chunks(self.stride as usize);
+        for to in packed.chunks_mut(self.element as usize) {
+            let from = elements.next().unwrap_or_default();
+            let (present, absent) = to.split_at_mut(to.len().min(from.len()));
+            present.copy_from_slice(&from[..present.len()]);
+            absent.fill(0);
         }
     }
 }

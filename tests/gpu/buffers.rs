@@ -291,3 +291,25 @@ fn buffers_work_with_separate_video_memory() {
         assert!(layer.allocated().video > 0 && layer.allocated().host > 0);
     });
 }
+
+#[test]
+fn a_small_readable_buffer_reads_as_the_gpus_copy_does_without_a_submission() {
+    on_layered_gpu(|gpu, layer| {
+        let (mirrored, plain) = (gpu.readable_vertex_buffer(256), gpu.vertex_buffer(false, 256));
+        let mut random = fastrand::Rng::with_seed(1);
+        assert_eq!(gpu.read_buffer(mirrored, 8, 16), [0; 16]);
+        for _ in 0..60 {
+            let (offset, count, size) = (random.i32(0..128), random.i32(1..8), random.i32(1..8));
+            let (stride, options) = (size + random.i32(0..8), random.i32(0..3));
+            let data: [u8; 64] = std::array::from_fn(|_| random.u8(1..));
+            for buffer in [mirrored, plain] {
+                call!(gpu, FNA3D_SetVertexBufferData, buffer.raw, offset, input(&data), count, size, stride, options);
+            }
+            let start = random.usize(0..200);
+            let wanted = gpu.read_buffer(plain, start, 56);
+            layer.reset_calls();
+            assert_eq!(gpu.read_buffer(mirrored, start, 56), wanted);
+            assert_eq!(layer.calls("vkQueueSubmit*"), 0);
+        }
+    });
+}

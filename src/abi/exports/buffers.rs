@@ -52,9 +52,10 @@ fn create(
     [dynamic, usage, size]: [i32; 3],
 ) -> *mut FNA3D_Buffer {
     call(export, device, |device| {
-        // Any buffer can be read back.
-        within(usage, "usage", 0..=1)?;
-        Ok(pointer(device.create_buffer(kind, dynamic != 0, within(size, "sizeInBytes", 0..=MAX_BUFFER_SIZE)?)))
+        // The usage is only a hint: any buffer can be read back.
+        let is_write_only = within(usage, "usage", 0..=1)? == 1;
+        let size = within(size, "sizeInBytes", 0..=MAX_BUFFER_SIZE)?;
+        Ok(pointer(device.create_buffer(kind, dynamic != 0, is_write_only, size)))
     })
 }
 
@@ -65,13 +66,21 @@ unsafe fn get(
     range: Option<StridedRange>,
     data: *mut c_void,
 ) -> Result {
-    let readback = with_device(device, |device| {
+    // SAFETY: `data` is null or points to room for the packed elements.
+    let room = |range: StridedRange| unsafe { bytes_mut(data, range.bytes()) };
+    // This is `None` if the buffer's mirror has answered.
+    let fetched = with_device(device, |device| {
         not_null(data, "data")?;
-        device.read_buffer(kind, handle(buffer), range)
+        if let Some(range) = range
+            && let Some(span) = device.read_mirror(kind, handle(buffer), range)?
+        {
+            range.gather(span, room(range)?);
+            return Ok(None);
+        }
+        device.read_buffer(kind, handle(buffer), range).map(Some)
     })?;
-    if let Some(range) = range {
-        // SAFETY: `data` is null or points to room for the packed elements.
-        range.gather(readback.as_ref().map_or(&[], Readback::wait), unsafe { bytes_mut(data, range.bytes()) }?);
+    if let (Some(range), Some(readback)) = (range, fetched) {
+        range.gather(readback.as_ref().map_or(&[], Readback::wait), room(range)?);
     }
     with_device(device, |device| device.check())
 }

@@ -9,6 +9,7 @@
 //! 4. A write that leaves little of the contents takes a new slice, and the CPU carries the rest over, if it is cached.
 //! 5. Anything else is staged, and copied by the GPU to the buffer's own video memory. Only this can split a pass.
 
+use super::mirror::Mirror;
 use crate::fault::Result;
 use crate::recorder::{BufferId, Recorder, Stamp, StridedRange, Transfer};
 use crate::vulkan::{PageKind, Slice, Storage};
@@ -50,6 +51,7 @@ pub struct Buffer {
     pub mapped: Option<Mapped>,
     /// Where they are otherwise. Neither is there before the first write.
     pub device_local: Option<BufferId>,
+    pub mirror: Option<Mirror>,
     /// How far `NoOverwrite` has reached of late. A discard makes room for that to happen again. It fades slowly, as
     /// SpriteBatch discards several times in a row for a long batch and then goes back to appending.
     pub appended_to: u32,
@@ -62,13 +64,14 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    pub fn new(kind: BufferKind, dynamic: bool, size: u32) -> Self {
+    pub fn new(kind: BufferKind, dynamic: bool, size: u32, mirror: Option<Mirror>) -> Self {
         Self {
             kind,
             size,
             dynamic,
             mapped: None,
             device_local: None,
+            mirror,
             appended_to: 0,
             last_use: 0,
             written_in_frame: 0,

@@ -4,11 +4,13 @@
 //! each frame, and one that is mostly unwritten gets its zeros only when a draw may read them.
 
 mod allocator;
+mod mirror;
 
 use std::collections::VecDeque;
 
 pub use allocator::BufferKind;
 use allocator::{Allocator, Buffer};
+use mirror::Mirror;
 
 use super::{Device, Handle, Table};
 use crate::fault::{Result, refuse};
@@ -75,8 +77,9 @@ impl Device {
         (&mut self.buffers, allocator)
     }
 
-    pub fn create_buffer(&mut self, kind: BufferKind, dynamic: bool, size: u32) -> Handle {
-        self.buffers.tables[kind as usize].insert(Buffer::new(kind, dynamic, size))
+    pub fn create_buffer(&mut self, kind: BufferKind, dynamic: bool, is_write_only: bool, size: u32) -> Handle {
+        let mirror = Mirror::new(dynamic, is_write_only, size);
+        self.buffers.tables[kind as usize].insert(Buffer::new(kind, dynamic, size, mirror))
     }
 
     pub fn dispose_buffer(&mut self, kind: BufferKind, handle: Handle) -> Result {
@@ -120,6 +123,9 @@ impl Device {
             let no_overwrite = options == SetDataOptions::NoOverwrite;
             allocator.recorder.transfer(Transfer::WriteBuffer { from: staged, to: device_local, range, no_overwrite });
         }
+        if let Some(mirror) = &mut buffer.mirror {
+            mirror.write(range, options, bytes);
+        }
         buffer.appended_to = match options {
             SetDataOptions::NoOverwrite => buffer.appended_to.max(range.end()),
             SetDataOptions::None | SetDataOptions::Discard => buffer.appended_to - buffer.appended_to.div_ceil(8),
@@ -127,6 +133,13 @@ impl Device {
         self.totals.bytes_uploaded += bytes.len() as u64;
         self.submit_if_full();
         Ok(())
+    }
+
+    /// The span that [`Self::read_buffer`] would fetch, if the buffer has a mirror.
+    pub fn read_mirror(&mut self, kind: BufferKind, handle: Handle, range: StridedRange) -> Result<Option<&[u8]>> {
+        let buffer = self.buffers.tables[kind as usize].get(handle, "buffer")?;
+        check_range(buffer, range)?;
+        Ok(buffer.mirror.as_ref().map(|mirror| mirror.span(range)))
     }
 
     /// Returns the span from the first element on, as far as it has contents; `None` if that is nothing.

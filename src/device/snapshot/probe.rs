@@ -196,7 +196,7 @@ impl Session<'_> {
         let corners: &[u8] = bytemuck::cast_slice(&[-1f32, -1.0, 3.0, -1.0, -1.0, 3.0]);
         let (shader, length) = (self.shader(VERTEX)?, corners.len() as u32);
         self.device.set_shader(Stage::Vertex, &shader, &[]);
-        let buffer = self.device.create_buffer(BufferKind::Vertex, false, length);
+        let buffer = self.device.create_buffer(BufferKind::Vertex, false, true, length);
         let range = Some(StridedRange::packed(0, length));
         self.device.write_buffer(BufferKind::Vertex, buffer, range, SetDataOptions::None, |_| Ok(corners))?;
         let stream = StreamLayout { stride: 8, frequency: 0 };

@@ -42,13 +42,24 @@ impl Buffer {
     }
 }
 
+/// A buffer with this usage has no mirror, so reading it shows what the GPU holds.
+const WRITE_ONLY: i32 = FNA3D_BUFFERUSAGE_WRITEONLY;
+
 impl Gpu {
     pub fn vertex_buffer(&self, dynamic: bool, bytes: usize) -> Buffer {
-        Buffer { raw: call!(self, FNA3D_GenVertexBuffer, dynamic.into(), 0, bytes as i32), index_size: None }
+        Buffer { raw: call!(self, FNA3D_GenVertexBuffer, dynamic.into(), WRITE_ONLY, bytes as i32), index_size: None }
+    }
+
+    /// A static buffer, as XNA's content pipeline makes it.
+    pub fn readable_vertex_buffer(&self, bytes: usize) -> Buffer {
+        Buffer { raw: call!(self, FNA3D_GenVertexBuffer, 0, FNA3D_BUFFERUSAGE_NONE, bytes as i32), index_size: None }
     }
 
     pub fn index_buffer(&self, dynamic: bool, bytes: usize, size: IndexSize) -> Buffer {
-        Buffer { raw: call!(self, FNA3D_GenIndexBuffer, dynamic.into(), 0, bytes as i32), index_size: Some(size) }
+        Buffer {
+            raw: call!(self, FNA3D_GenIndexBuffer, dynamic.into(), WRITE_ONLY, bytes as i32),
+            index_size: Some(size),
+        }
     }
 
     /// A static buffer that holds `data`.
