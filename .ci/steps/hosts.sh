@@ -52,7 +52,7 @@ step_nuget() {
 }
 
 step_fna() {
-    local runtime dll backend
+    local runtime dll backend bench
     for runtime in mono dotnet; do
         dll=FNA_${runtime^^}_DLL
         if [[ -z ${!dll:-} ]]; then
@@ -63,6 +63,10 @@ step_fna() {
         for backend in SDL2 SDL3; do
             FNA_PLATFORM_BACKEND=$backend on_display examples/fna/run "$runtime" "${!dll}" "$library" --check
         done
+        # Racing the library against itself also reads the scenes' pictures.
+        bench=("$target/release/fnavk" bench --runtime "$runtime" --runs 1 "$library")
+        on_display "${bench[@]}" "$library" --scenes "${!dll}" --frames 2 --out "$scratch/$runtime"
+        on_display "${bench[@]}" --fna-exports "${!dll}" --check --program "$scratch/$runtime/Scenes.exe"
     done
 }
 

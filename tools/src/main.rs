@@ -60,7 +60,7 @@ enum Command {
     Keys(keys::Arguments),
     /// Finds the first frame and draw of a trace at which two libraries differ
     Compare(compare::Arguments),
-    /// Times workloads, a trace or the loading of effects on several libraries
+    /// Times workloads, scenes, exports, traces or the loading of effects on several libraries
     Bench(bench::Arguments),
     /// Lists a compiled effect, disassembles it, or writes its SPIR-V.
     Effect(effect::Arguments),
@@ -70,6 +70,8 @@ enum Command {
     Probe(compare::probe::Arguments),
     #[command(hide = true)]
     Measure(bench::measure::Arguments),
+    #[command(hide = true)]
+    MeasureExports(bench::exports::Arguments),
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
@@ -91,6 +93,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Assemble(arguments) => assemble::run(arguments),
         Command::Probe(arguments) => compare::probe::run(arguments),
         Command::Measure(arguments) => bench::measure::run(arguments),
+        Command::MeasureExports(arguments) => bench::exports::measure(arguments),
     };
     outcome.map(|()| ExitCode::SUCCESS)
 }

@@ -26,7 +26,7 @@ pub const FIGURES: [&str; 7] =
     ["mean frame", "median frame", "longest frame", "first frame", "game's thread", "whole process", "peak MB"];
 pub const LATENCY_FIGURES: [&str; 4] = ["start to done", "longest", "present to done", "idle read-back"];
 
-#[derive(clap::Args)]
+#[derive(Clone, Copy, clap::Args)]
 pub struct Settings {
     /// Frames to play before the clock starts
     #[arg(long, value_name = "FRAMES", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
@@ -201,7 +201,7 @@ fn since(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1e3
 }
 
-fn report(figures: &[f64]) {
+pub fn report(figures: &[f64]) {
     println!("{HEADING}{}", figures.iter().map(|figure| format!(" {figure}")).collect::<String>());
 }
 

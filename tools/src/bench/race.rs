@@ -1,89 +1,74 @@
-//! `fnavk bench --workloads`: times the libraries on each workload, with cold caches, and checks that the first one draws
-//! what another does, since a library that drew nothing would be fast too.
+//! Races the libraries on whole frames, one event after another, and checks that the first one draws what another does,
+//! since a library that drew nothing would be fast too.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use clap::builder::PossibleValuesParser;
+use tempfile::TempDir;
 
 use super::measure::FIGURES;
-use super::runner::{self, Runner};
-use super::workloads::definition::WORKLOADS;
-use super::workloads::write_trace;
+use super::runner::{Runner, geometric_mean, lead};
 
 /// The places in [`FIGURES`] of those for which a lead is given: wall time, the game's thread and the whole process.
 const COMPARED: [usize; 3] = [0, 4, 5];
-/// The drivers' own shader caches would hide the cost of compiling.
-const COLD_CACHES: [(&str, &str); 2] = [("__GL_SHADER_DISK_CACHE", "0"), ("MESA_SHADER_CACHE_DISABLE", "true")];
 
-#[derive(clap::Args)]
-#[group(id = "race", requires = "workloads")]
-pub struct Options {
-    /// Plays only these workloads
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    #[arg(value_parser = PossibleValuesParser::new(WORKLOADS.map(|workload| workload.name)))]
-    only: Vec<String>,
-    /// The length of each workload, skipped frames included, instead of its own 30 to 60
-    #[arg(long, value_parser = clap::value_parser!(u16).range(2..=1000))]
-    frames: Option<u16>,
-    /// Keeps each workload's trace, and each library's picture of it, in this directory
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+pub struct Race<'a> {
+    runner: &'a Runner,
+    /// Holds the pictures, and whatever the events are made from.
+    pub directory: PathBuf,
+    _scratch: TempDir,
+    leads: Vec<(String, [f64; 3])>,
+    misdrawn: Vec<String>,
 }
 
-pub fn run(runner: &Runner, options: &Options) -> Result<()> {
-    let scratch = tempfile::tempdir()?;
-    let directory = options.out.as_deref().unwrap_or(scratch.path());
-    fs::create_dir_all(directory)?;
-    let (mut leads, mut misdrawn) = (Vec::new(), Vec::new());
-    for workload in &WORKLOADS {
-        let name = workload.name;
-        if !options.only.is_empty() && !options.only.iter().any(|wanted| wanted == name) {
-            continue;
-        }
-        let trace = directory.join(format!("{name}.trace"));
-        write_trace(workload, options.frames.map_or(workload.frames, usize::from), &trace)?;
-        let picture = |index: usize| directory.join(format!("{name}-{}.png", index + 1));
-        let medians = runner.medians(|index, library| {
-            runner::play(
-                library,
-                runner.command(library, &trace)?.arg("--picture").arg(picture(index)).envs(COLD_CACHES),
-            )
-        })?;
-        runner.print(name, &FIGURES, &medians);
+impl<'a> Race<'a> {
+    /// Its files are removed at the end, unless they are in `out`.
+    pub fn new(runner: &'a Runner, out: Option<&Path>) -> Result<Self> {
+        let scratch = tempfile::tempdir()?;
+        let directory = std::path::absolute(out.unwrap_or(scratch.path()))?;
+        fs::create_dir_all(&directory)?;
+        Ok(Self { runner, directory, _scratch: scratch, leads: Vec::new(), misdrawn: Vec::new() })
+    }
+
+    /// `run` is given a library's place in the list and a path for its picture. It returns the [`FIGURES`], which are
+    /// NaN for a library that is left out.
+    pub fn event(&mut self, name: &str, run: impl Fn(usize, &Path) -> Result<Vec<f64>>) -> Result<()> {
+        let picture = |index: usize| self.directory.join(format!("{name}-{}.png", index + 1));
+        let medians = self.runner.medians(|index, _| run(index, &picture(index)))?;
+        self.runner.print(name, &FIGURES, &medians);
         println!();
-        if let [first, others @ ..] = &medians[..]
-            && !others.is_empty()
-        {
-            leads.push((name, COMPARED.map(|figure| lead(first, others, figure))));
-            let mut is_confirmed = false;
-            for other in 1..medians.len() {
-                is_confirmed |= are_alike(&picture(0), &picture(other))?;
-            }
-            if !is_confirmed {
-                misdrawn.push(name);
-            }
+        let others: Vec<usize> = (1..medians.len()).filter(|&index| !medians[index][0].is_nan()).collect();
+        if others.is_empty() {
+            return Ok(());
         }
+        let mut is_confirmed = false;
+        for other in others {
+            is_confirmed |= are_alike(&picture(0), &picture(other))?;
+        }
+        if !is_confirmed {
+            self.misdrawn.push(name.to_owned());
+        }
+        self.leads.push((name.to_owned(), COMPARED.map(|figure| lead(&medians, figure))));
+        Ok(())
     }
-    if !leads.is_empty() {
-        print_leads(&leads);
+
+    pub fn finish(self) -> Result<()> {
+        if !self.leads.is_empty() {
+            print_leads(&self.leads);
+        }
+        let (first, names) = (&self.runner.libraries[0], self.misdrawn.join(", "));
+        ensure!(names.is_empty(), "{first} draws {names} unlike every other library");
+        Ok(())
     }
-    ensure!(misdrawn.is_empty(), "{} draws {} unlike every other library", runner.libraries[0], misdrawn.join(", "));
-    Ok(())
 }
 
-/// How many times as long as the first library the best of the others takes.
-fn lead(first: &[f64], others: &[Vec<f64>], figure: usize) -> f64 {
-    others.iter().map(|figures| figures[figure]).fold(f64::INFINITY, f64::min) / first[figure]
-}
-
-fn print_leads(leads: &[(&str, [f64; 3])]) {
-    println!("{:22}{}", "lead over the best", COMPARED.map(|figure| format!("{:>17}", FIGURES[figure])).concat());
-    let product = |column: usize| leads.iter().map(|(_, row)| row[column]).product::<f64>();
-    let mean = ("geometric mean", std::array::from_fn(|column| product(column).powf(1.0 / leads.len() as f64)));
-    for (name, row) in leads.iter().chain([&mean]) {
-        println!("{name:22}{}", row.map(|lead| format!("{lead:17.2}")).concat());
+fn print_leads(leads: &[(String, [f64; 3])]) {
+    let width = leads.iter().map(|(name, _)| name.chars().count()).fold(22, usize::max);
+    println!("{:width$}{}", "lead over the best", COMPARED.map(|figure| format!("{:>17}", FIGURES[figure])).concat());
+    let means = std::array::from_fn(|column| geometric_mean(leads.iter().map(|(_, row)| row[column])));
+    for (name, row) in leads.iter().chain([&("geometric mean".to_owned(), means)]) {
+        println!("{name:width$}{}", row.map(|lead| format!("{lead:17.2}")).concat());
     }
 }
 

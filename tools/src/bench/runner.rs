@@ -52,19 +52,46 @@ impl Runner {
     }
 }
 
-/// The figures of a command that plays a trace.
+/// The figures of a command that plays a trace or a scene.
 pub fn play(library: &Choice, command: &mut Command) -> Result<Vec<f64>> {
     let output = command.output()?;
     figures(&output).pop().ok_or_else(|| failure(library, &output))
 }
 
-pub fn figures(output: &Output) -> Vec<Vec<f64>> {
+/// A figure for each of `count` items. `run` starts a process at the item that it is given, which reports until one
+/// fails or crashes it. That one gets NaN, and another process takes the rest.
+pub fn one_by_one(library: &Choice, count: usize, run: impl Fn(usize) -> Result<Output>) -> Result<Vec<f64>> {
+    let mut times = Vec::new();
+    while times.len() < count {
+        let output = run(times.len())?;
+        if !String::from_utf8_lossy(&output.stdout).contains(measure::READY) {
+            return Err(failure(library, &output));
+        }
+        times.extend(figures(&output).concat());
+        if times.len() < count {
+            times.push(f64::NAN);
+        }
+    }
+    Ok(times)
+}
+
+/// How many times as long as the first library the best of the others takes. It is infinite if they are all left out.
+pub fn lead(medians: &[Vec<f64>], figure: usize) -> f64 {
+    medians[1..].iter().map(|figures| figures[figure]).fold(f64::INFINITY, f64::min) / medians[0][figure]
+}
+
+pub fn geometric_mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let logarithms: Vec<f64> = values.into_iter().map(f64::ln).collect();
+    (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp()
+}
+
+fn figures(output: &Output) -> Vec<Vec<f64>> {
     let text = String::from_utf8_lossy(&output.stdout);
     let lines = text.lines().filter_map(|line| Some(line.split_once(measure::HEADING)?.1));
     lines.map(|line| line.split_whitespace().flat_map(str::parse).collect()).collect()
 }
 
-pub fn failure(library: &Choice, output: &Output) -> anyhow::Error {
+fn failure(library: &Choice, output: &Output) -> anyhow::Error {
     eprint!("{}", String::from_utf8_lossy(&output.stderr));
     anyhow::anyhow!("{library} could not be timed ({})", output.status)
 }

@@ -8,6 +8,7 @@ use FNA3D::abi::*;
 
 macro_rules! api {
     ($($name:ident($($argument:ty),*) $(-> $result:ty)?;)*) => {
+        #[derive(Clone, Copy)]
         pub struct Api {
             $(pub $name: unsafe extern "C-unwind" fn($($argument),*) $(-> $result)?,)*
         }
@@ -62,6 +63,15 @@ api! {
     FNA3D_ReadBackbuffer(Device, i32, i32, i32, i32, Data, i32);
     FNA3D_GetBackbufferSize(Device, *mut i32, *mut i32);
     FNA3D_GetBackbufferSurfaceFormat(Device) -> i32;
+    FNA3D_GetBackbufferDepthFormat(Device) -> i32;
+    FNA3D_GetBackbufferMultiSampleCount(Device) -> i32;
+    FNA3D_GetBlendFactor(Device, *mut FNA3D_Color);
+    FNA3D_GetMultiSampleMask(Device) -> i32;
+    FNA3D_GetReferenceStencil(Device) -> i32;
+    FNA3D_GetMaxTextureSlots(Device, *mut i32, *mut i32);
+    FNA3D_GetMaxMultiSampleCount(Device, i32, i32) -> i32;
+    FNA3D_SupportsS3TC(Device) -> u8;
+    FNA3D_SupportsHardwareInstancing(Device) -> u8;
     FNA3D_CreateTexture2D(Device, i32, i32, i32, i32, u8) -> Texture;
     FNA3D_CreateTexture3D(Device, i32, i32, i32, i32, i32) -> Texture;
     FNA3D_CreateTextureCube(Device, i32, i32, i32, u8) -> Texture;
@@ -98,4 +108,10 @@ api! {
     FNA3D_QueryComplete(Device, Query) -> u8;
     FNA3D_QueryPixelCount(Device, Query) -> i32;
     FNA3D_SetStringMarker(Device, *const c_char);
+    FNA3D_Image_Load(
+        FNA3D_Image_ReadFunc, FNA3D_Image_SkipFunc, FNA3D_Image_EOFFunc, Data, *mut i32, *mut i32, *mut i32, i32, i32, u8
+    ) -> *mut u8;
+    FNA3D_Image_Free(*mut u8);
+    FNA3D_Image_SavePNG(FNA3D_Image_WriteFunc, Data, i32, i32, i32, i32, *mut u8);
+    FNA3D_Image_SaveJPG(FNA3D_Image_WriteFunc, Data, i32, i32, i32, i32, *mut u8, i32);
 }

@@ -3,6 +3,7 @@
 mod api;
 pub mod messages;
 
+use std::path::Path;
 use std::process::Command;
 use std::{env, fmt, fs};
 
@@ -42,13 +43,22 @@ impl Choice {
         self.path == BUILT_IN
     }
 
+    pub fn path(&self) -> &Path {
+        self.path.as_ref()
+    }
+
     /// Runs one of our hidden subcommands on this library. Libraries bring different SDLs and can crash, so each gets a
-    /// process. None records or leaves a pipeline cache for the next.
+    /// process.
     pub fn in_own_process(&self, subcommand: &str) -> Result<Command> {
         let mut command = Command::new(env::current_exe()?);
-        command.arg(subcommand).arg(format!("--library={self}"));
-        command.env_remove("FNAVK_TRACE").env("FNA3D_VULKAN_PIPELINE_CACHE_FILE_NAME", "");
+        self.configure(command.arg(subcommand).arg(format!("--library={self}")));
         Ok(command)
+    }
+
+    /// Gives a process the driver. It neither records nor leaves a pipeline cache for the next.
+    pub fn configure(&self, command: &mut Command) {
+        command.envs(self.driver.iter().map(|driver| ("FNA3D_FORCE_DRIVER", driver)));
+        command.env_remove("FNAVK_TRACE").env("FNA3D_VULKAN_PIPELINE_CACHE_FILE_NAME", "");
     }
 }
 

@@ -22,7 +22,7 @@ macro_rules! export {
         unsafe { ($player.api.$name)($player.device, $($argument),*) }
     };
 }
-pub(super) use export;
+pub(crate) use export;
 
 impl Player {
     #[inline]

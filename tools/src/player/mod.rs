@@ -16,6 +16,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::library::{Api, Choice, Library, messages};
 use crate::window::Window;
+pub(crate) use dispatch::export;
 pub use reflection::Reflection;
 
 #[derive(Clone, Copy, Default)]
@@ -99,6 +100,19 @@ impl Player {
         window_error.map_or(Ok(()), Err).context("cannot open a window")?;
         ensure!(!player.device.is_null(), "{choice} made no device");
         Ok(player)
+    }
+
+    /// Replaces the device, which has none of the trace's resources, with a new one in the same window.
+    pub fn restart(&mut self, parameters: FNA3D_PresentationParameters) -> Result<()> {
+        export!(self.FNA3D_DestroyDevice());
+        // SAFETY: the window outlives the device.
+        self.device = unsafe { (self.api.FNA3D_CreateDevice)(&mut self.adapt(parameters), self.options.debug.into()) };
+        ensure!(!self.device.is_null(), "the library made no second device");
+        Ok(())
+    }
+
+    pub fn api(&self) -> Api {
+        self.api
     }
 
     pub fn device(&self) -> *mut FNA3D_Device {

@@ -78,7 +78,8 @@ fn the_first_librarys_lead_is_given_for_each_workload_and_in_the_mean() {
     let [first, second, mean] = ["target-switches", "new-states", "geometric mean"].map(|name| row(leads, name)[0]);
     assert!((first - row(tables, "other.so ")[0] / row(tables, "fnavk ")[0]).abs() < 0.01 * (1.0 + first), "{text}");
     assert!((mean.powi(2) - first * second).abs() < 0.02 * (1.0 + first + second), "{text}");
-    assert_has(&desk.fnavk("bench trace --only new-states").exits_with(Some(2)), "--workloads");
+    desk.fnavk("bench trace --only new-states").fails_with("--workloads");
+    desk.fnavk("bench --workloads --only old-states").fails_with("old-states is in none of texture-switches,");
 }
 
 #[test]
@@ -87,4 +88,38 @@ fn a_library_that_draws_nothing_does_not_win() {
     desk.compile("faulty.c", "faulty.so", &["-shared", "-fPIC"]);
     let arguments = "bench --workloads faulty.so fnavk --only user-primitives --headless --runs 1 --frames 2 --skip 1";
     desk.fnavk(arguments).env("LOSE_ALL", "1").fails_with("faulty.so draws user-primitives unlike every other library");
+}
+
+#[test]
+fn a_directory_of_traces_is_raced_without_a_library_that_cannot_play_them() {
+    let desk = Desk::new();
+    desk.stripes("first.trace", 3);
+    desk.stripes("second.bin", 3);
+    std::os::unix::fs::symlink(own_library(), desk.path("other.so")).unwrap();
+    let text = desk.fnavk("bench . fnavk missing.so other.so --headless --runs 1 --skip 1").succeeds();
+    assert_has(&text, "second: missing.so could not be timed");
+    let leads = text.split_once("lead over the best").unwrap().1;
+    assert!(["first", "second", "geometric mean"].iter().all(|name| row(leads, name)[0] > 0.0), "{text}");
+}
+
+#[test]
+fn each_case_of_the_exports_gets_a_time() {
+    let text = Desk::new().fnavk("bench --exports --check --headless --runs 1").succeeds();
+    for (name, size) in [("texture-read", 32.0), ("query-count", 1.0), ("qoi-load", 4.0), ("device-create", 64.0)] {
+        assert!(matches!(row(&text, name)[..], [given, 1.0, time] if given == size && time > 0.0), "{text}");
+    }
+}
+
+#[test]
+fn a_library_that_crashes_loses_only_that_case() {
+    let desk = Desk::new();
+    desk.compile("faulty.c", "faulty.so", &["-shared", "-fPIC"]);
+    let race = |libraries: &str| {
+        let options = "--only effect-apply,getters --check --headless --runs 1";
+        desk.fnavk(&format!("bench --exports {libraries} {options}"))
+    };
+    let text = race("fnavk faulty.so").env("LOSE_ALL", "1").env("CRASH", "1").succeeds();
+    assert!(text.lines().any(|line| line.starts_with("effect-apply") && line.ends_with('-')), "{text}");
+    assert!(matches!(row(&text, "getters")[..], [_, _, ours, theirs, _] if ours > 0.0 && theirs > 0.0), "{text}");
+    race("faulty.so fnavk").env("LOSE_ALL", "1").env("CRASH", "1").fails_with("faulty.so fails effect-apply");
 }
