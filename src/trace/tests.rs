@@ -109,6 +109,13 @@ fn an_unknown_texture_is_sampled_as_null_and_otherwise_left_out() {
 }
 
 #[test]
+fn the_first_sampler_is_set_again_after_the_texture_that_stands_for_null() {
+    let second = |texture| Call::VerifySampler { index: 1, texture: Texture(texture), sampler: <_>::default() };
+    let trace = write(&[(NEW_TEXTURE, 70), (sample(70), 0), (second(0), 0)]);
+    assert_holds(&trace, &[NEW_TEXTURE, sample(0), NEW_TEXTURE, dispose(1), sample(0), second(1)]);
+}
+
+#[test]
 fn records_longer_than_the_buffer_are_read() {
     let code = vec![3; 3 << 20];
     let trace =

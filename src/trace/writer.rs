@@ -6,7 +6,7 @@ use std::io::{self, Seek, Write};
 
 use super::field::Encoder;
 use super::{Call, Kind, Slots, Texture};
-use crate::ffi::FNA3D_PresentationParameters;
+use crate::ffi::{FNA3D_PresentationParameters, FNA3D_SamplerState};
 
 /// Records are buffered until a present, or until there is this much.
 const BUFFER_BYTES: usize = 256 << 10;
@@ -15,11 +15,13 @@ pub struct Writer<W> {
     sink: W,
     encoder: Encoder,
     slots: [Slots<()>; Kind::ALL.len()],
+    /// What the first pixel sampler was last set to.
+    first_sampler: Option<(Texture, FNA3D_SamplerState)>,
 }
 
 impl<W: Write + Seek> Writer<W> {
     pub fn new(sink: W, parameters: FNA3D_PresentationParameters, debug_mode: u8) -> io::Result<Self> {
-        let mut writer = Self { sink, encoder: Encoder::default(), slots: <_>::default() };
+        let mut writer = Self { sink, encoder: Encoder::default(), slots: <_>::default(), first_sampler: None };
         writer.encode(&Call::CreateDevice { parameters, debug_mode }, 0);
         writer.flush()?;
         Ok(writer)
@@ -29,6 +31,9 @@ impl<W: Write + Seek> Writer<W> {
     ///
     /// A call that names an unknown handle is left out, except that an unknown texture is sampled as null.
     pub fn write(&mut self, call: &Call, created: u64) -> io::Result<()> {
+        if let Call::VerifySampler { index: 0, texture, sampler } = *call {
+            self.first_sampler = Some((texture, sampler));
+        }
         if let Call::VerifySampler { texture, .. } | Call::VerifyVertexSampler { texture, .. } = call
             && !self.encoder.slots.contains_key(&(Kind::Texture, texture.0))
         {
@@ -73,6 +78,10 @@ impl<W: Write + Seek> Writer<W> {
                 0,
             );
             self.encode(&Call::AddDisposeTexture { texture: Texture(0) }, 0);
+            // FNA3D's OpenGL driver binds a new texture to the first sampler, in place of the one that the next draw needs.
+            if let Some((texture, sampler)) = self.first_sampler {
+                self.encode(&Call::VerifySampler { index: 0, texture, sampler }, 0);
+            }
         }
         self.slots[Kind::Texture as usize].lowest_freed()
     }
