@@ -32,7 +32,15 @@ static START_ERROR: Mutex<Option<String>> = Mutex::new(None);
 
 #[inline(always)]
 pub fn is_active() -> bool {
-    IS_ACTIVE.load(Ordering::Relaxed)
+    /// A call of this keeps the forwarding out of an export's usual path.
+    #[cold]
+    fn unlikely() {}
+
+    let is_active = IS_ACTIVE.load(Ordering::Relaxed);
+    if is_active {
+        unlikely();
+    }
+    is_active
 }
 
 /// A function of the game's library, which is looked up at its first use.

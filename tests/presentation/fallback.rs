@@ -66,7 +66,7 @@ on_every_platform!(only_a_gpu_that_can_present_keeps_the_game);
 fn a_gpu_whose_driver_fails_does_not_keep_the_game() {
     ANY.run(|desktop| {
         pose_as(desktop, vk::PhysicalDeviceType::DISCRETE_GPU);
-        for call in ["vkGetPhysicalDeviceSurfaceSupportKHR", "vkCreateDevice"] {
+        for call in ["vkGetPhysicalDeviceSurfaceSupportKHR", "vkCreateDevice", "vkCreateSwapchainKHR"] {
             desktop.layer.inject(Fault::new(call, vk::Result::ERROR_INITIALIZATION_FAILED).forever());
             assert_eq!(Installed::new().flags(), STUB_FLAG, "{call} fails");
             desktop.layer.clear_faults();
