@@ -177,8 +177,8 @@ fn examine(
         if properties.api_version < API_VERSION {
             return Err("Vulkan 1.1 is needed".into());
         }
-        let mut features =
-            DeviceFeatures::find(&instance.raw, physical, &options.disabled).map_err(|error| error.to_string())?;
+        let mut features = DeviceFeatures::find(&instance.raw, physical, driver, &options.disabled)
+            .map_err(|error| error.to_string())?;
         features.has_swapchain &= instance.surfaces.is_some();
         if !features.has_swapchain {
             features.enabled -= Features::PRESENT_WAIT;

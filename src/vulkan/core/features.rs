@@ -73,7 +73,7 @@ const FEATURES: [(Features, &str, &[&CStr]); 19] = [
     (Features::SHARED_STAGES, "shared-stages", &[]),
     (Features::SCALED_VERTICES, "scaled-vertices", &[]),
     (Features::STORAGE_CONSTANTS, "storage-constants", &[]),
-    (Features::LEGACY_MULTIPLY, "legacy-multiply", &[khr::driver_properties::NAME]),
+    (Features::LEGACY_MULTIPLY, "legacy-multiply", &[]),
 ];
 
 /// Libraries, and what keeps the targets and the states out of them.
@@ -170,7 +170,12 @@ impl DeviceFeatures {
         names.collect::<Vec<_>>().join(" ")
     }
 
-    pub fn find(instance: &ash::Instance, physical: vk::PhysicalDevice, disabled: &[String]) -> Result<Self> {
+    pub fn find(
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+        driver: vk::DriverId,
+        disabled: &[String],
+    ) -> Result<Self> {
         // SAFETY: a plain query of a device of this instance.
         let query = || unsafe { instance.enumerate_device_extension_properties(physical) };
         let available = attempt("vkEnumerateDeviceExtensionProperties", query)?;
@@ -190,13 +195,9 @@ impl DeviceFeatures {
         let mut locations = vk::PhysicalDeviceSampleLocationsPropertiesEXT::default();
         let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
         let mut linking = vk::PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT::default();
-        let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut properties = vk::PhysicalDeviceProperties2::default();
         if features.has(Features::PIPELINE_LIBRARIES) {
             properties = properties.push_next(&mut linking);
-        }
-        if features.has(Features::LEGACY_MULTIPLY) {
-            properties = properties.push_next(&mut driver);
         }
         if has_extension(&available, khr::shader_float_controls::NAME) {
             properties = properties.push_next(&mut floats);
@@ -255,7 +256,7 @@ impl DeviceFeatures {
             (Features::SCALED_VERTICES, has_scaled.into()),
             (Features::STORAGE_CONSTANTS, vk::TRUE),
             // No query tells of it. NVIDIA's driver is said to fold too, but is faster with clamps.
-            (Features::LEGACY_MULTIPLY, (driver.driver_id == vk::DriverId::MESA_RADV).into()),
+            (Features::LEGACY_MULTIPLY, (driver == vk::DriverId::MESA_RADV).into()),
         ];
         for (feature, is_supported) in supported {
             if is_supported == vk::FALSE {
