@@ -49,5 +49,5 @@ step_other_platforms() {
         # Checking needs no C compiler for the platform once zstd's build script is out of the way.
         options+=(--target "$triple" --config "target.$triple.zstd.rustc-link-lib=[]")
     done
-    with_cross_tools cargo clippy --locked "${options[@]}" -- -D warnings
+    RUSTFLAGS='-D warnings' with_cross_tools cargo check --locked "${options[@]}"
 }

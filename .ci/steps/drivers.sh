@@ -31,14 +31,16 @@ step_radv() {
     local fnavk trace
     fnavk=$(host_command)
     on_steam_deck "$fnavk" info | tee "$scratch/info"
+    grep -q "workaround: blend state" "$scratch/info"
 
     cmake_build "$target/c_tests" dev > /dev/null
     (cd "$target/c_tests/c_tests" && FNAVK_TRACE=$scratch/frame.trace ./frame)
     play_validated "$scratch/frame.trace"
     has_corpus "the games on RADV" || return 0
-    for trace in "$corpus"/traces/*.bin.zst; do
-        # The shim answers no query, and these two wait for one.
-        [[ $trace == */dr-cascaded-shadows.* || $trace == */xna-lens-flare.* ]] || play_validated "$trace"
+    # The shim answers no query, so a game that waits for one cannot be among these.
+    for trace in dr-figures-msaa fna-video nez-{deferred-2d,stencil-shadows} \
+        xna-{2d-shaders,bloom-msaa,particles-3d,platformer,reach-stock-effects,shadow-mapping,sprite-effects,stencil-craters}; do
+        play_validated "$corpus/traces/$trace.bin.zst"
     done
 }
 
