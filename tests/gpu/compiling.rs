@@ -140,6 +140,28 @@ fn without_libraries_a_pipeline_is_guessed_only_where_the_driver_shares_stages()
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn only_the_background_has_a_lower_priority() {
+    /// The name and the niceness of each thread. Linux cuts a name to 15 bytes.
+    fn threads() -> Vec<(String, i32)> {
+        let stats = std::fs::read_dir("/proc/self/task").unwrap().map(|task| task.unwrap().path().join("stat"));
+        let parse = |stat: String| {
+            let (name, fields) = stat.split_once(" (").unwrap().1.rsplit_once(") ").unwrap();
+            (name.to_owned(), fields.split(' ').nth(16).unwrap().parse().unwrap())
+        };
+        stats.filter_map(|path| std::fs::read_to_string(path).ok()).map(parse).collect()
+    }
+    on_gpu(|gpu| {
+        gpu.fill(WHOLE, RED);
+        gpu.finish();
+        gpu.finish_compiling();
+        let (threads, normal) = (threads(), threads()[0].1);
+        let has = |name: &str, niceness| threads.contains(&(name.to_owned(), niceness));
+        assert!(has("fnavk backgroun", (normal + 10).min(19)) && has("fnavk worker", normal), "{threads:?}");
+    });
+}
+
+#[test]
 fn a_failure_in_the_background_costs_no_draw() {
     on_layered_gpu(|gpu, layer| {
         layer.inject(Fault::new(COMPILE, vk::Result::ERROR_UNKNOWN).forever());

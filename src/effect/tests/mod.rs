@@ -1,5 +1,6 @@
 mod container;
 mod matrices;
+mod modes;
 mod passes;
 mod preshaders;
 mod refusals;
