@@ -28,4 +28,12 @@ step_corpus() {
     cc -O2 -o "$scratch/replay" "$referee/replay.c" -ldl
     SDL_VIDEO_DRIVER=offscreen on_recent_vulkan "${judge[@]}" reflect "$corpus/effects"
     SDL_VIDEO_DRIVER=offscreen on_recent_vulkan "${judge[@]}" frames "$corpus/effects" "$corpus/traces"
+    if [[ -z ${FNA3D_CLONES:-} ]]; then
+        echo "Skipped recompiling the corpus's effects: FNA3D_CLONES does not list the clones that have their sources."
+        return
+    fi
+    local clones
+    read -ra clones -d '' <<< "$FNA3D_CLONES" || true
+    SDL_VIDEO_DRIVER=offscreen on_recent_vulkan env REPLAY="$scratch/replay" /usr/bin/python3 -B "$referee/recompile.py" \
+        "$(host_command)" "$library" "$referee/../corpus" "${clones[@]}"
 }

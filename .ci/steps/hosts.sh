@@ -46,9 +46,9 @@ step_nuget() {
         grep -x "runtimes/$file" "$scratch/nuget-files"
     done
 
-    "$(host_command)" assemble shaders/sprite.fxa --output "$scratch/sprite.fxb"
+    # The package compiles the sample's effect.
     dotnet build bindings/csharp/Sample --disable-build-servers --source "$PWD/dist" --output "$scratch/sample"
-    dotnet "$scratch/sample/Sample.dll" "$scratch/sprite.fxb" "$scratch/sample.png"
+    dotnet "$scratch/sample/Sample.dll" "$scratch/sample/sprite.fxb" "$scratch/sample.png"
 }
 
 step_fna() {

@@ -19,8 +19,8 @@ const PRESHADERS: [&str; 2] = [
 fn main() -> Result<(), Box<dyn Error>> {
     let preshaders = PRESHADERS.map(|code| fnavk_fuzz::preshader_host(&format!("preshader {{ {code} }}")));
     let effects = [
-        include_str!("../../shaders/sprite.fxa"),
-        include_str!("../../shaders/lit.fxa"),
+        include_str!("../../tools/asm/examples/sprite.fxa"),
+        include_str!("../../tools/asm/examples/lit.fxa"),
         include_str!("../../src/effect/tests/everything.fxa"),
         include_str!("models.fxa"),
     ];
@@ -41,6 +41,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
     }
+    add("hlsl", include_bytes!("../../shaders/lit.fx"))?;
+    add("hlsl", include_bytes!("../../tools/hlsl/tests/everything.fx"))?;
     Ok(add("trace", &frame(&fnavk_asm::effect("float4 Tint; technique { pass {} }")?)?)?)
 }
 

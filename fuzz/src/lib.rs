@@ -29,6 +29,15 @@ pub fn effect(input: &[u8]) {
     loaded.effect().shaders().iter().for_each(|shader| validator::assert_valid(&translate(shader, input.len())));
 }
 
+/// What the compiler writes must load, apart from the assembly that a source may hold.
+pub fn hlsl(source: &str) {
+    let Ok(binary) = fnavk_hlsl::effect(source).map_err(|error| error.to_string()) else { return };
+    if !source.to_ascii_lowercase().contains("asm") {
+        Effect::parse(&binary).unwrap();
+    }
+    effect(&binary);
+}
+
 /// The input is the contents of a `PRES` comment.
 pub fn preshader(input: &[u8]) {
     const MARK: [u8; 4] = *b"MARK";

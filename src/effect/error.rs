@@ -26,10 +26,12 @@ pub struct EffectError {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
-    #[error("this is {0}, not a compiled Direct3D 9 effect; compile the .fx source with `fxc /T fx_2_0`")]
+    #[error(
+        "this is {0}, not a compiled Direct3D 9 effect; compile the .fx source with `fnavk compile` or `fxc /T fx_2_0`"
+    )]
     OtherFormat(&'static str),
     #[error(
-        "this is an Xbox 360 effect; use the game's Windows content, or compile the .fx source with `fxc /T fx_2_0`"
+        "this is an Xbox 360 effect; use the game's Windows content, or compile the .fx source with `fnavk compile` or `fxc /T fx_2_0`"
     )]
     Xbox360,
     #[error("this is an XNB content file, not the effect inside it; load it through the ContentManager")]

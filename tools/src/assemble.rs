@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The effect's source, as shaders/README.md describes it.
+    /// The effect's source, as tools/asm/README.md describes it.
     source: PathBuf,
     /// Where to write the compiled effect.
     #[arg(short, long)]
@@ -23,5 +23,5 @@ pub fn run(Arguments { source, output }: Arguments) -> Result<()> {
     // The assembler checks only syntax.
     FNA3D::effect::Effect::parse(&code)
         .with_context(|| format!("{name} assembles to an effect that cannot be loaded"))?;
-    fs::write(&output, code).with_context(|| format!("cannot write {}", output.display()))
+    crate::files::replace(&output, &code)
 }

@@ -1,7 +1,7 @@
 //! Traces, pictures and directories on disk.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use FNA3D::trace::Reader;
@@ -36,6 +36,23 @@ pub fn save_png<P: PixelWithColorType<Subpixel = u8>>(picture: &ImageBuffer<P, V
         Ok(picture.save_with_format(path, image::ImageFormat::Png)?)
     };
     save().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Writes a file whole or not at all, so that a game which reloads it never sees half.
+pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        // A pipe or a device must stay what it is.
+        if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+            return fs::write(path, contents);
+        }
+        let directory = target.parent().unwrap_or(&target);
+        fs::create_dir_all(directory)?;
+        let mut staged = tempfile::Builder::new().make_in(directory, |path| File::create_new(path))?;
+        staged.write_all(contents)?;
+        Ok(staged.persist(&target).map(drop)?)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// The files and links within `depth` directories of `root` whose names are wanted, in order.

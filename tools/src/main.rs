@@ -3,6 +3,7 @@
 mod assemble;
 mod bench;
 mod compare;
+mod compile;
 mod demo;
 mod dump;
 mod effect;
@@ -24,7 +25,7 @@ mod xnb;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Tools for fnavk, a Vulkan replacement for the graphics library under FNA games.
 #[derive(Parser)]
@@ -64,6 +65,8 @@ enum Command {
     Bench(bench::Arguments),
     /// Lists a compiled effect, disassembles it, or writes its SPIR-V.
     Effect(effect::Arguments),
+    /// Compiles an HLSL effect (.fx) for FNA, in the place of fxc
+    Compile(compile::Arguments),
     /// Makes a compiled effect from an .fxa source.
     Assemble(assemble::Arguments),
     #[command(hide = true)]
@@ -90,6 +93,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Compare(arguments) => compare::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Effect(arguments) => effect::run(arguments),
+        Command::Compile(arguments) => return compile::run(arguments),
         Command::Assemble(arguments) => assemble::run(arguments),
         Command::Probe(arguments) => compare::probe::run(arguments),
         Command::Measure(arguments) => bench::measure::run(arguments),
@@ -99,7 +103,9 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
 }
 
 fn main() -> ExitCode {
-    match run(Arguments::parse().command) {
+    let is_subcommand = |word: &_| Arguments::command().find_subcommand(word).is_some();
+    let words = compile::fxc::rewrite(std::env::args_os().collect(), is_subcommand);
+    match words.and_then(|words| run(Arguments::parse_from(words).command)) {
         Ok(code) => code,
         // A reader such as `head` has seen enough.
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) => {

@@ -21,7 +21,8 @@ pub fn effects() -> Vec<Vec<u8>> {
     let effect = |pixel| {
         format!("technique {{ pass {{ VertexShader = asm {{\n{vertex}\n}}; PixelShader = asm {{\n{pixel}\n}}; }} }}")
     };
-    let examples = [include_str!("../../../shaders/sprite.fxa"), include_str!("../../../shaders/lit.fxa")];
+    let examples =
+        [include_str!("../../../tools/asm/examples/sprite.fxa"), include_str!("../../../tools/asm/examples/lit.fxa")];
     let sources = pixels.map(effect).into_iter().chain(examples.map(String::from));
     sources.map(|source| fnavk_asm::effect(&source).unwrap()).collect()
 }

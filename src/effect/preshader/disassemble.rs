@@ -1,4 +1,4 @@
-//! Prints a preshader, one instruction a line, as `shaders/README.md` writes them.
+//! Prints a preshader, one instruction a line, as `tools/asm/README.md` writes them.
 
 use std::fmt::{self, Display, Formatter, Write};
 

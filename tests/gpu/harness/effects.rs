@@ -105,7 +105,7 @@ impl Gpu {
         counters
     }
 
-    /// Assembles and loads an effect. `shaders/README.md` describes the language.
+    /// Assembles and loads an effect. `tools/asm/README.md` describes the language.
     #[track_caller]
     pub fn effect(&self, source: &str) -> Effect {
         let effect = self.load_effect(&fnavk_asm::effect(source).unwrap_or_else(|error| panic!("{error}\n{source}")));

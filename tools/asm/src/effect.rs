@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use crate::container::{Blob, Container, Owner, Resource, Table};
 use crate::scanner::{Scanner, boolean, integer, real};
-use crate::states::{self, Takes};
-use crate::types::{self, Variable};
+use crate::write::container::{Blob, Container, Owner, Resource, State, Table};
+use crate::write::preshader::Use;
+use crate::write::states::{self, Takes};
+use crate::write::tokens::is_pixel_shader;
+use crate::write::types::{self, Variable};
 use crate::{Result, preshader, shader};
 
 const MAX_SCALARS: u32 = 1 << 20;
@@ -95,7 +97,7 @@ impl Assembler<'_> {
         }
         let annotations = self.annotations()?;
         let value = self.initializer(&variable)?;
-        self.file.parameters.push(&[&value, &[0, annotations.count], &annotations.words]);
+        self.file.parameter(value, false, &annotations);
         self.parameters.push(variable);
         Ok(())
     }
@@ -170,7 +172,7 @@ impl Assembler<'_> {
             None if name == "asm" => shader::assemble(&self.source.block()?, &self.parameters)?,
             None => return Err(self.source.error(format!("no shader `{name}` is declared above"))),
         };
-        if shader::is_pixel_shader(&code) != (kind == types::PIXEL_SHADER) {
+        if is_pixel_shader(&code) != (kind == types::PIXEL_SHADER) {
             return Err(self.source.error(format!("`{name}` is a shader of the other stage")));
         }
         Ok(code)
@@ -183,9 +185,9 @@ impl Assembler<'_> {
         while !self.source.accept("}") {
             let (name, annotations) = self.heading("pass")?;
             let states = self.states(Owner::Pass { technique: self.file.techniques.count, pass: passes.count })?;
-            passes.push(&[&[name, annotations.count, states.count], &annotations.words, &states.words]);
+            passes.push_section(name, &annotations, &states);
         }
-        self.file.techniques.push(&[&[name, annotations.count, passes.count], &annotations.words, &passes.words]);
+        self.file.techniques.push_section(name, &annotations, &passes);
         Ok(())
     }
 
@@ -214,10 +216,7 @@ impl Assembler<'_> {
                 (None, resource) => self.state_value(takes, resource.is_some())?,
             };
             self.source.expect(";")?;
-            if let Some(resource) = resource {
-                self.file.resource(owner, states.count, &resource);
-            }
-            states.push(&[&[number, slot], &self.file.value(&variable, &words)]);
+            self.file.state(owner, &mut states, State { number, slot, of: variable, words, resource });
         }
         Ok(states)
     }
@@ -235,9 +234,7 @@ impl Assembler<'_> {
         let number_of = |kind| Variable::unnamed(types::MATRIX_ROWS, kind);
         let number = number_of(if takes == Takes::Float { types::FLOAT } else { types::INT });
         let (variable, word) = match takes {
-            Takes::Object(_) if !has_resource => (number, 0),
-            Takes::Object(types::SAMPLER) => (Variable::unnamed(types::OBJECT, types::SAMPLER), 0),
-            Takes::Object(kind) => (Variable::unnamed(types::OBJECT, kind), self.file.object(None)),
+            Takes::Object(kind) => return Ok(self.file.object_placeholder(kind, has_resource)),
             _ if has_resource => (number, 0),
             _ if self.source.accept("{") => {
                 let mut words = Vec::new();
@@ -307,7 +304,7 @@ impl Assembler<'_> {
     /// `preshader { ... }`, or a parameter's name with or without parentheses.
     fn expression(&mut self) -> Result<Vec<u32>> {
         if self.source.accept("preshader") {
-            return preshader::assemble(&self.source.block()?, &self.parameters, preshader::Use::Expression);
+            return preshader::assemble(&self.source.block()?, &self.parameters, Use::Expression);
         }
         let parenthesised = self.source.accept("(");
         let name = self.parameter_name()?;

@@ -1,23 +1,20 @@
 //! Makes compiled Direct3D 9 effects and shaders from text, with no need for Microsoft's compiler.
-//! `shaders/README.md` describes the language.
+//! `tools/asm/README.md` describes the language.
 //!
 //! The assembler checks syntax only. It encodes a register or an instruction that the shader model lacks, so that tests
 //! can give a loader wrong programs.
 
 #![forbid(unsafe_code)]
 
-mod constant_table;
-mod container;
+mod binding;
 mod effect;
-mod opcodes;
 mod operand;
 mod preshader;
 mod scanner;
 mod shader;
-mod states;
-mod types;
+pub mod write;
 
-pub use states::{state_name, state_value_name};
+pub use write::states::{state_name, state_value_name};
 
 /// A mistake in the source.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -37,23 +34,15 @@ pub fn effect(source: &str) -> Result<Vec<u8>> {
 
 /// Assembles one shader into Direct3D 9 bytecode.
 pub fn shader(source: &str) -> Result<Vec<u8>> {
-    Ok(to_bytes(&shader::assemble(&scanner::Scanner::new(&with_line_feeds(source)).remaining_lines(), &[])?))
+    Ok(write::to_bytes(&shader_words(source)?))
+}
+
+/// Assembles one shader into its tokens.
+pub fn shader_words(source: &str) -> Result<Vec<u32>> {
+    shader::assemble(&scanner::Scanner::new(&with_line_feeds(source)).remaining_lines(), &[])
 }
 
 /// A line may end with LF, CR LF or CR.
 fn with_line_feeds(source: &str) -> String {
     source.replace("\r\n", "\n").replace('\r', "\n")
-}
-
-fn to_bytes(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
-}
-
-/// `text` and a terminator, padded to whole words.
-fn text_words(text: &str) -> Vec<u32> {
-    let mut words = vec![0; text.len() / 4 + 1];
-    for (index, byte) in text.bytes().enumerate() {
-        words[index / 4] |= u32::from(byte) << (index % 4 * 8);
-    }
-    words
 }

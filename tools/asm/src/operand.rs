@@ -1,26 +1,25 @@
-//! Encodes the registers that shader instructions read and write.
+//! Reads the registers that shader instructions read and write.
 
 use crate::scanner::integer;
+use crate::write::tokens::{self, File, RELATIVE};
 
-const PARAMETER: u32 = 1 << 31;
-const RELATIVE: u32 = 1 << 13;
-const IDENTITY_SWIZZLE: u32 = 0xE4;
-
-/// Registers with a name of their own: the name, kind and number.
-const NAMED: [(&str, u32, u32); 7] = [
-    ("opos", 4, 0),
-    ("ofog", 4, 1),
-    ("opts", 4, 2),
-    ("odepth", 9, 0),
-    ("al", 15, 0),
-    ("vpos", 17, 0),
-    ("vface", 17, 1),
+/// Registers with a name of their own: the name, file and number.
+const NAMED: [(&str, File, u32); 7] = [
+    ("opos", File::Rasterizer, 0),
+    ("ofog", File::Rasterizer, 1),
+    ("opts", File::Rasterizer, 2),
+    ("odepth", File::Depth, 0),
+    ("al", File::Loop, 0),
+    ("vpos", File::Miscellaneous, 0),
+    ("vface", File::Miscellaneous, 1),
 ];
 
 #[rustfmt::skip]
-const NUMBERED: [(&str, u32); 14] = [
-    ("r", 0), ("v", 1), ("c", 2), ("a", 3), ("t", 3), ("od", 5), ("ot", 6), ("o", 6), ("i", 7), ("oc", 8), ("s", 10),
-    ("b", 14), ("l", 18), ("p", 19),
+const NUMBERED: [(&str, File); 14] = [
+    ("r", File::Temporary), ("v", File::Input), ("c", File::Constant), ("a", File::AddressOrTexture),
+    ("t", File::AddressOrTexture), ("od", File::VertexColor), ("ot", File::Output), ("o", File::Output),
+    ("i", File::Integer), ("oc", File::Color), ("s", File::Sampler), ("b", File::Bool), ("l", File::Label),
+    ("p", File::Predicate),
 ];
 
 /// Splits `c12` into `c` and 12.
@@ -75,11 +74,11 @@ impl Parts {
         let number = number.or(self.address.as_ref().map(|_| 0)).map(|number| number.saturating_add(offset));
         let named = NAMED.iter().find(|entry| entry.0 == self.register).map(|entry| (entry.1, entry.2));
         let numbered = NUMBERED.iter().find(|entry| entry.0 == letters).map(|entry| entry.1).zip(number);
-        let (kind, number) = named.or(numbered).ok_or_else(|| format!("`{}` is not a register", self.register))?;
+        let (file, number) = named.or(numbered).ok_or_else(|| format!("`{}` is not a register", self.register))?;
         if number >= 2048 {
             return Err(format!("register number {number} is above 2047"));
         }
-        out.push(PARAMETER | (kind & 7) << 28 | (kind >> 3) << 11 | number | bits | address.map_or(0, |_| RELATIVE));
+        out.push(tokens::register(file, number) | bits | address.map_or(0, |_| RELATIVE));
         match address {
             Some(address) if major >= 2 => source(address, major, out),
             Some("a0.x") | None => Ok(()),
@@ -95,7 +94,7 @@ pub fn destination(text: &str, modifiers: u32, major: u32, out: &mut Vec<u32>) -
     if !parts.modifier.is_empty() || !written.is_sorted_by(|left, right| left < right) {
         return Err(format!("`{text}` is not a register with a write mask"));
     }
-    parts.encode(written.iter().fold(modifiers, |bits, component| bits | 1 << (16 + component)), major, out)
+    parts.encode(written.iter().fold(modifiers, |bits, component| bits | tokens::mask(1 << component)), major, out)
 }
 
 pub fn source(text: &str, major: u32, out: &mut Vec<u32>) -> Result<(), String> {
@@ -119,8 +118,6 @@ pub fn source(text: &str, major: u32, out: &mut Vec<u32>) -> Result<(), String> 
         _ => return Err(format!("`{text}` has an unknown modifier")),
     };
     // A short swizzle repeats its last component.
-    let swizzle = parts.components.as_ref().map_or(IDENTITY_SWIZZLE, |read| {
-        (0..4).fold(0, |bits, lane| bits | read[lane.min(read.len() - 1)] << (2 * lane))
-    });
-    parts.encode(swizzle << 16 | modifier << 24, major, out)
+    let read = parts.components.as_deref().unwrap_or(&[0, 1, 2, 3]);
+    parts.encode(tokens::swizzle(std::array::from_fn(|lane| read[lane.min(read.len() - 1)]), modifier), major, out)
 }

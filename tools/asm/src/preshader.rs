@@ -1,62 +1,23 @@
 //! Assembles preshaders: straight-line programs that an effect runs on the CPU.
 
-use std::collections::BTreeSet;
-
-use crate::constant_table::{ConstantTable, comment};
+use crate::binding::binding;
 use crate::operand::{Parts, split_number};
 use crate::scanner::{Line, real, split_instruction};
-use crate::types::Variable;
-use crate::{Error, Result, shader};
+use crate::write::constant_table::ConstantTable;
+use crate::write::preshader::{BOOL_OUTPUTS, FLOAT_OUTPUTS, INPUTS, INT_OUTPUTS, Operand, Program, TEMPORARIES, Use};
+use crate::write::types::Variable;
+use crate::{Error, Result};
 
-/// The top digit of a code is its count of sources, except for the last three.
-#[rustfmt::skip]
-const OPERATIONS: [(&str, u32); 25] = [
-    ("mov", 0x100), ("neg", 0x101), ("rcp", 0x103), ("frc", 0x104), ("exp", 0x105), ("log", 0x106), ("rsq", 0x107),
-    ("sin", 0x108), ("cos", 0x109), ("asin", 0x10A), ("acos", 0x10B), ("atan", 0x10C), ("min", 0x200), ("max", 0x201),
-    ("lt", 0x202), ("ge", 0x203), ("add", 0x204), ("mul", 0x205), ("atan2", 0x206), ("div", 0x208), ("cmp", 0x300),
-    ("movc", 0x301), ("dot", DOT), ("noise", NOISE), ("dotswiz", DOT_SWIZZLED),
-];
-const DOT: u32 = 0x500;
-const NOISE: u32 = 0x502;
-const DOT_SWIZZLED: u32 = 0x70E;
-const SCALAR_FIRST_SOURCE: u32 = 1 << 31;
-
-const LITERALS: u32 = 1;
-const FLOAT_OUTPUTS: u32 = 4;
-const BOOL_OUTPUTS: u32 = 5;
-const TABLES: [(&str, u32); 5] = [("c", 2), ("oc", FLOAT_OUTPUTS), ("ob", BOOL_OUTPUTS), ("oi", 6), ("r", 7)];
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Use {
-    /// Fills a shader's constant registers.
-    InShader,
-    /// Gives a state's value or an array's index, in `oc0.x`.
-    Expression,
-}
-
-struct Operand {
-    /// The table and component that index this operand.
-    index: Option<[u32; 2]>,
-    table: u32,
-    offset: u32,
-    width: u32,
-}
-
-#[derive(Default)]
-struct Program {
-    literals: Vec<f64>,
-    instructions: u32,
-    code: Vec<u32>,
-    float_outputs: BTreeSet<u32>,
-}
+const TABLES: [(&str, u32); 5] =
+    [("c", INPUTS), ("oc", FLOAT_OUTPUTS), ("ob", BOOL_OUTPUTS), ("oi", INT_OUTPUTS), ("r", TEMPORARIES)];
 
 pub fn assemble(lines: &[Line], parameters: &[Variable], role: Use) -> Result<Vec<u32>> {
-    let mut table = ConstantTable::new(parameters);
+    let mut table = ConstantTable::default();
     let mut program = Program::default();
     for line in lines {
         let done = match split_instruction(line.text) {
-            ("bind", operands) => table.bind(&operands),
-            (mnemonic, operands) => program.instruction(mnemonic, &operands),
+            ("bind", operands) => binding(&operands, parameters).map(|binding| table.bindings.push(binding)),
+            (mnemonic, operands) => instruction(&mut program, mnemonic, &operands),
         };
         done.map_err(|message| line.error(message))?;
     }
@@ -70,69 +31,16 @@ pub fn value_of(name: &str, line: usize, parameters: &[Variable]) -> Result<Vec<
     assemble(&lines.map(|text| Line { number: line, text }), parameters, Use::Expression)
 }
 
-impl Program {
-    fn instruction(&mut self, mnemonic: &str, operands: &[&str]) -> Result<(), String> {
-        let code = OPERATIONS.iter().find(|entry| entry.0 == mnemonic).map(|entry| entry.1);
-        let code = code.ok_or_else(|| format!("`{mnemonic}` is not a preshader instruction"))?;
-        let wanted = match code {
-            DOT => 2,
-            DOT_SWIZZLED => operands.len().clamp(5, 9) / 2 * 2,
-            NOISE => 1,
-            _ => code as usize >> 8,
-        };
-        if operands.len() != wanted + 1 {
-            return Err(format!("`{mnemonic}` takes {} operands, not {}", wanted + 1, operands.len()));
-        }
-        let mut operands = operands.iter().map(|text| self.operand(text)).collect::<Result<Vec<_>, _>>()?;
-        operands.rotate_left(1);
-        let (sources, destination) = (&operands[..wanted], &operands[wanted]);
-        let width = if matches!(code, DOT | NOISE) { sources[wanted - 1].width } else { destination.width };
-        let scalar = wanted > 1 && sources[0].width == 1 && width > 1;
-        if sources.iter().skip(scalar.into()).any(|source| source.width != width) {
-            return Err(format!("the sources need {width} components each; only the first of several may have one"));
-        }
-        if destination.table == FLOAT_OUTPUTS {
-            self.float_outputs.insert(destination.offset / 4);
-        }
-        self.instructions += 1;
-        self.code.extend([code << 20 | width | if scalar { SCALAR_FIRST_SOURCE } else { 0 }, wanted as u32]);
-        for operand in &operands {
-            self.code.push(operand.index.is_some().into());
-            self.code.extend(operand.index.iter().flatten().chain(&[operand.table, operand.offset]));
-        }
-        Ok(())
-    }
-
-    fn operand(&mut self, text: &str) -> Result<Operand, String> {
+fn instruction(program: &mut Program, mnemonic: &str, operands: &[&str]) -> Result<(), String> {
+    let operand = |text: &&str| {
         if text.starts_with(char::is_alphabetic) {
             return register(text);
         }
-        let offset = self.literals.len() as u32;
-        for number in text.trim_matches(['(', ')']).split(',') {
-            self.literals.push(real(number.trim())?);
-        }
-        let width = self.literals.len() as u32 - offset;
-        self.literals.resize(self.literals.len().next_multiple_of(4), 0.0);
-        Ok(Operand { index: None, table: LITERALS, offset, width })
-    }
-
-    fn encode(&self, table: &ConstantTable, role: Use) -> Result<Vec<u32>, String> {
-        let version = 0x4658_0200 + u32::from(role == Use::InShader);
-        let mut words = vec![version];
-        words.extend(table.encode(version, "tx_1_0")?);
-        if role == Use::InShader {
-            let first = self.float_outputs.first().copied().unwrap_or(0);
-            let count = self.float_outputs.last().map_or(0, |last| last - first + 1);
-            words.extend(comment(b"PRSI", &[first, 0, 0, count, 0, 0, 1, first, count, 0, 0])?);
-        }
-        let mut literals = vec![self.literals.len() as u32];
-        literals
-            .extend(self.literals.iter().flat_map(|number| [0, 32].map(|shift| (number.to_bits() >> shift) as u32)));
-        words.extend(comment(b"CLIT", &literals)?);
-        words.extend(comment(b"FXLC", &[&[self.instructions], &self.code[..], &[0xF0F0_F0F0, 0x0F0F_0F0F]].concat())?);
-        words.push(shader::END);
-        Ok(words)
-    }
+        let numbers = text.trim_matches(['(', ')']).split(',').map(|number| real(number.trim()));
+        Ok(program.literal(&numbers.collect::<Result<Vec<_>, _>>()?))
+    };
+    let operands = operands.iter().map(operand).collect::<Result<Vec<_>, _>>()?;
+    program.instruction(mnemonic, &operands)
 }
 
 fn register(text: &str) -> Result<Operand, String> {

@@ -1,36 +1,34 @@
 //! Assembles a shader: its version, constant table, preshader and instructions.
 
-use crate::constant_table::{ConstantTable, comment};
-use crate::opcodes::{self, COMPARISONS, USAGES};
+use crate::binding::binding;
 use crate::operand::{self, split_number};
 use crate::scanner::{Line, boolean, integer, real, split_instruction};
-use crate::types::Variable;
+use crate::write::constant_table::{ConstantTable, comment};
+use crate::write::opcodes::{self, COMPARISONS, USAGES};
+use crate::write::preshader::Use;
+use crate::write::tokens::{self, END};
+use crate::write::types::Variable;
 use crate::{Error, Result, preshader};
 
-pub const END: u32 = 0xFFFF;
 const PREDICATED: u32 = 1 << 28;
 const COISSUE: u32 = 1 << 30;
-
-pub fn is_pixel_shader(code: &[u32]) -> bool {
-    code[0] >> 16 == 0xFFFF
-}
 
 pub fn assemble(lines: &[Line], parameters: &[Variable]) -> Result<Vec<u32>> {
     let Some((first, mut lines)) = lines.split_first() else {
         return Err(Error { line: 1, message: "the shader is empty".into() });
     };
     let version = version(first.text).ok_or_else(|| first.error("a shader starts with its model, such as `ps_2_0`"))?;
-    let mut table = ConstantTable::new(parameters);
+    let mut table = ConstantTable::default();
     let (mut preshader, mut body) = (Vec::new(), Vec::new());
     while let Some((line, rest)) = lines.split_first() {
         lines = rest;
         let done = match split_instruction(line.text) {
-            ("bind", operands) => table.bind(&operands),
+            ("bind", operands) => binding(&operands, parameters).map(|binding| table.bindings.push(binding)),
             ("dword", operands) => operands.iter().try_for_each(|text| integer(text).map(|word| body.push(word))),
             ("preshader", _) => {
                 let end = rest.iter().position(|line| line.text == "}").filter(|_| rest[0].text == "{");
                 let end = end.ok_or_else(|| line.error("a preshader is a block in braces"))?;
-                let code = preshader::assemble(&rest[1..end], parameters, preshader::Use::InShader)?;
+                let code = preshader::assemble(&rest[1..end], parameters, Use::InShader)?;
                 lines = &rest[end + 1..];
                 comment(b"PRES", &code).map(|words| preshader = words)
             }
@@ -38,20 +36,20 @@ pub fn assemble(lines: &[Line], parameters: &[Variable]) -> Result<Vec<u32>> {
         };
         done.map_err(|message| line.error(message))?;
     }
-    let table = if table.is_empty() { Ok(Vec::new()) } else { table.encode(version, first.text) };
+    let table = if table.bindings.is_empty() { Ok(Vec::new()) } else { table.encode(version, first.text) };
     Ok([vec![version], table.map_err(|message| first.error(message))?, preshader, body, vec![END]].concat())
 }
 
 fn version(text: &str) -> Option<u32> {
     let text = text.to_ascii_lowercase();
     let [stage, major, minor] = text.split(['_', '.']).collect::<Vec<_>>()[..] else { return None };
-    let stage = [("vs", 0xFFFE), ("ps", 0xFFFF)].iter().find(|entry| entry.0 == stage)?.1;
+    let is_pixel = ["vs", "ps"].iter().position(|name| *name == stage)? == 1;
     let minor: u8 = match minor {
         "x" | "a" | "b" => 1,
         "sw" => 0xFF,
         digit => digit.parse().ok()?,
     };
-    Some(stage << 16 | u32::from(major.parse::<u8>().ok()?) << 8 | u32::from(minor))
+    Some(tokens::version(is_pixel, major.parse::<u8>().ok()?.into(), minor.into()))
 }
 
 /// What the `_suffixes` of a mnemonic say.
@@ -73,9 +71,10 @@ impl Suffixes {
         } else if !declares {
             self.comparison = find(&COMPARISONS, suffix)? + 1;
         } else if let Some(dimension) = find(&["2d", "cube", "volume"], suffix) {
-            self.declaration = (dimension + 2) << 27;
+            self.declaration = tokens::sampler_declaration(dimension);
         } else {
-            self.declaration = find(&USAGES, usage)? | Some(index.unwrap_or(0)).filter(|&index| index < 16)? << 16;
+            let index = Some(index.unwrap_or(0)).filter(|&index| index < 16)?;
+            self.declaration = tokens::usage_declaration(find(&USAGES, usage)?, index);
         }
         Some(())
     }
@@ -118,7 +117,7 @@ fn instruction(text: &str, major: u32) -> Result<Vec<u32>, String> {
 
     let mut words = vec![opcode.code | suffixes.comparison << 16 | coissue | predicate.map_or(0, |_| PREDICATED)];
     if opcode.code == opcodes::DCL {
-        words.push(1 << 31 | suffixes.declaration);
+        words.push(tokens::usage_declaration(0, 0) | suffixes.declaration);
     }
     if opcode.writes {
         operand::destination(operands[0], suffixes.result, major, &mut words)?;
@@ -129,8 +128,6 @@ fn instruction(text: &str, major: u32) -> Result<Vec<u32>, String> {
             None => operand::source(text, major, &mut words)?,
         }
     }
-    if major >= 2 {
-        words[0] |= (words.len() as u32 - 1) << 24;
-    }
+    tokens::set_length(&mut words, major);
     Ok(words)
 }

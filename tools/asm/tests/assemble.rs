@@ -36,7 +36,7 @@ fn instructions_have_their_documented_tokens() {
 
 #[test]
 fn a_byte_order_mark_and_other_line_ends_change_nothing() {
-    for source in [include_str!("../../../shaders/sprite.fxa"), include_str!("../../../shaders/lit.fxa")] {
+    for source in [include_str!("../examples/sprite.fxa"), include_str!("../examples/lit.fxa")] {
         for line_end in ["\r\n", "\r"] {
             let other = format!("\u{feff}{}", source.replace('\n', line_end));
             assert_eq!(fnavk_asm::effect(&other).unwrap(), fnavk_asm::effect(source).unwrap());
@@ -47,7 +47,7 @@ fn a_byte_order_mark_and_other_line_ends_change_nothing() {
 
 #[test]
 fn the_manuals_example_assembles() {
-    let example = include_str!("../../../shaders/README.md").split("```").nth(1).unwrap();
+    let example = include_str!("../README.md").split("```").nth(1).unwrap();
     assert_eq!(words(&fnavk_asm::effect(example).unwrap())[0], 0xFEFF_0901);
 }
 
@@ -86,7 +86,7 @@ fn errors_name_their_line_and_cause() {
 
 #[test]
 fn every_prefix_of_a_source_assembles_or_fails_within_it() {
-    let source = include_str!("../../../shaders/lit.fxa");
+    let source = include_str!("../examples/lit.fxa");
     for end in 0..source.len() {
         if let Err(error) = fnavk_asm::effect(&source[..end]) {
             assert!(error.line <= source[..end].split('\n').count(), "{error}");

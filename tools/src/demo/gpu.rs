@@ -15,8 +15,8 @@ pub struct Effect {
 }
 
 impl Effect {
-    pub fn assemble(player: &mut Player, source: &str) -> Result<Self> {
-        let effect = player.create(Call::CreateEffect { code: &fnavk_asm::effect(source)? })?;
+    pub fn compile(player: &mut Player, source: &str) -> Result<Self> {
+        let effect = player.create(Call::CreateEffect { code: &fnavk_hlsl::effect(source)? })?;
         Ok(Self { effect, values: vec![0; player.reflection(effect)?.values_length()] })
     }
 

@@ -57,8 +57,8 @@ impl Scene {
         })?;
         Ok(Self {
             sprites: Sprites::new(player)?,
-            knot_effect: Effect::assemble(player, include_str!("../../../shaders/knot.fxa"))?,
-            lake_effect: Effect::assemble(player, include_str!("../../../shaders/lake.fxa"))?,
+            knot_effect: Effect::compile(player, include_str!("../../../shaders/knot.fx"))?,
+            lake_effect: Effect::compile(player, include_str!("../../../shaders/lake.fx"))?,
             glow: gpu::texture(player, &art::glow())?,
             disc: gpu::texture(player, &art::disc())?,
             font: gpu::texture(player, &art::font())?,

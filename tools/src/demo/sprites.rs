@@ -38,7 +38,7 @@ impl Sprites {
         let size_in_bytes = (MOST_SPRITES * 6 * size_of::<Vertex>()) as i32;
         let buffer = player.create(Call::GenVertexBuffer { dynamic: 1, usage: 1, size_in_bytes })?;
         Ok(Self {
-            effect: Effect::assemble(player, include_str!("../../../shaders/sprite.fxa"))?,
+            effect: Effect::compile(player, include_str!("../../../shaders/sprite.fx"))?,
             buffer,
             vertices: Vec::new(),
         })

@@ -5,6 +5,7 @@
 mod bench;
 mod capture;
 mod compare;
+mod compile;
 mod demo;
 mod dump;
 mod fallback;

@@ -7,7 +7,7 @@ use FNA3D::trace::{Binding, Call, Effect, Texture, VertexBuffer, VertexSpan, Wri
 use image::RgbImage;
 use tempfile::TempDir;
 
-pub const SPRITE_EFFECT: &str = include_str!("../../../shaders/sprite.fxa");
+pub const SPRITE_EFFECT: &str = include_str!("../../asm/examples/sprite.fxa");
 
 /// An empty directory to run the command in.
 pub struct Desk(TempDir);

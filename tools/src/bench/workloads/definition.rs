@@ -45,8 +45,8 @@ pub const WORKLOADS: [Workload; 8] = [
     Workload { name: "new-states", pattern: Pattern::NewStates, frames: 60, draws: 8, shapes: 4 },
 ];
 
-pub const SPRITE_EFFECT: &str = include_str!("../../../../shaders/sprite.fxa");
-pub const LIT_EFFECT: &str = include_str!("../../../../shaders/lit.fxa");
+pub const SPRITE_EFFECT: &str = include_str!("../../../asm/examples/sprite.fxa");
+pub const LIT_EFFECT: &str = include_str!("../../../asm/examples/lit.fxa");
 
 pub const SCREEN: [u32; 2] = [640, 360];
 /// The sprites that fit in SpriteBatch's vertex buffer.

@@ -1,8 +1,7 @@
 //! Lays out an `fx_2_0` file: a heap of types and values, the tables that point into it, then the objects' bytes.
 
-use crate::constant_table::append;
-use crate::types::{self, Variable};
-use crate::{text_words, to_bytes};
+use super::types::{self, Variable};
+use super::{append, text_words, to_bytes};
 
 const SIGNATURE: u32 = 0xFEFF_0901;
 
@@ -30,6 +29,14 @@ pub enum Resource {
     },
 }
 
+pub struct State {
+    pub number: u32,
+    pub slot: u32,
+    pub of: Variable,
+    pub words: Vec<u32>,
+    pub resource: Option<Resource>,
+}
+
 /// Whose state it is.
 #[derive(Clone, Copy)]
 pub enum Owner {
@@ -48,6 +55,11 @@ impl Table {
     pub fn push(&mut self, parts: &[&[u32]]) {
         self.count += 1;
         self.words.extend(parts.concat());
+    }
+
+    /// Adds a technique with its passes, or a pass with its states.
+    pub fn push_section(&mut self, name: u32, annotations: &Table, contents: &Table) {
+        self.push(&[&[name, annotations.count, contents.count], &annotations.words, &contents.words]);
     }
 }
 
@@ -68,8 +80,14 @@ impl Container {
         Self { heap: vec![0], ..Self::default() }
     }
 
+    /// An empty string is absent.
     pub fn string(&mut self, text: &str) -> u32 {
-        if text.is_empty() { 0 } else { append(&mut self.heap, &Blob::text(text).0) }
+        if text.is_empty() { 0 } else { self.name(text) }
+    }
+
+    /// A string that is present even if it is empty. FNA3D crashes on cloning a technique or pass that has no name.
+    pub fn name(&mut self, text: &str) -> u32 {
+        append(&mut self.heap, &Blob::text(text).0)
     }
 
     fn type_words(&mut self, variable: &Variable) -> Vec<u32> {
@@ -100,7 +118,7 @@ impl Container {
         self.last_object
     }
 
-    pub fn resource(&mut self, owner: Owner, state: u32, resource: &Resource) {
+    fn resource(&mut self, owner: Owner, state: u32, resource: &Resource) {
         let place = match owner {
             Owner::Sampler { parameter, element } => [u32::MAX, parameter, element, state],
             Owner::Pass { technique, pass } => [technique, pass, u32::MAX, state],
@@ -113,6 +131,28 @@ impl Container {
             }
         };
         self.resources.push(&[&place, &[usage], &contents.0]);
+    }
+
+    /// `value` is what `Self::value` returned.
+    pub fn parameter(&mut self, value: [u32; 2], is_shared: bool, annotations: &Table) {
+        self.parameters.push(&[&value, &[is_shared.into(), annotations.count], &annotations.words]);
+    }
+
+    /// Adds a state to `states`. If it has a resource, `words` only hold the place of its value.
+    pub fn state(&mut self, owner: Owner, states: &mut Table, state: State) {
+        if let Some(resource) = &state.resource {
+            self.resource(owner, states.count, resource);
+        }
+        states.push(&[&[state.number, state.slot], &self.value(&state.of, &state.words)]);
+    }
+
+    /// The type and word of a state that takes an object of type `kind`. Without a resource it is `NULL`.
+    pub fn object_placeholder(&mut self, kind: u32, has_resource: bool) -> (Variable, Vec<u32>) {
+        match kind {
+            _ if !has_resource => (Variable::unnamed(types::MATRIX_ROWS, types::INT), vec![0]),
+            types::SAMPLER => (Variable::unnamed(types::OBJECT, kind), vec![0]),
+            _ => (Variable::unnamed(types::OBJECT, kind), vec![self.object(None)]),
+        }
     }
 
     pub fn finish(self) -> Vec<u8> {

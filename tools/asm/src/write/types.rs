@@ -20,9 +20,27 @@ pub const STRUCT: u32 = 5;
 /// From `STRING` on.
 #[rustfmt::skip]
 const OBJECT_NAMES: [&str; 13] = [
-    "string", "texture", "texture1d", "texture2d", "texture3d", "texturecube", "sampler", "sampler1d", "sampler2d",
-    "sampler3d", "samplercube", "pixelshader", "vertexshader",
+    "string", "texture", "texture1D", "texture2D", "texture3D", "textureCUBE", "sampler", "sampler1D", "sampler2D",
+    "sampler3D", "samplerCUBE", "pixelshader", "vertexshader",
 ];
+
+/// The type of the object that `name` stands for, in any case.
+pub fn object_kind(name: &str) -> Option<u32> {
+    OBJECT_NAMES.iter().position(|object| object.eq_ignore_ascii_case(name)).map(|index| STRING + index as u32)
+}
+
+pub fn object_name(kind: u32) -> &'static str {
+    OBJECT_NAMES[(kind - STRING) as usize]
+}
+
+/// The type of an object, without a texture's or sampler's dimension.
+pub fn family(kind: u32) -> u32 {
+    match kind {
+        TEXTURE..SAMPLER => TEXTURE,
+        SAMPLER..PIXEL_SHADER => SAMPLER,
+        other => other,
+    }
+}
 
 #[derive(Clone, Default)]
 pub struct Variable {
@@ -46,8 +64,8 @@ impl Variable {
 
     /// An unnamed variable of a type such as `float4x3` or `sampler2D`.
     pub fn built_in(name: &str) -> Option<Self> {
-        if let Some(index) = OBJECT_NAMES.iter().position(|object| object.eq_ignore_ascii_case(name)) {
-            return Some(Self::unnamed(OBJECT, STRING + index as u32));
+        if let Some(kind) = object_kind(name) {
+            return Some(Self::unnamed(OBJECT, kind));
         }
         let scalars = [("bool", BOOL), ("int", INT), ("float", FLOAT)];
         let (shape, kind) = scalars.iter().find_map(|&(scalar, kind)| Some((name.strip_prefix(scalar)?, kind)))?;
