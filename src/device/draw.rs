@@ -155,9 +155,18 @@ impl Device {
                 ),
                 None => (first + geometry.folded_vertices, 0),
             };
-            // Made twice, so that the usual one can stay in registers.
+            // Made in each branch, so that the usual one can stay in registers.
             let draw = || Draw { primitive, indexed: indices.is_some(), first, count, base_vertex, instances };
-            if geometry.emulates_divisor { self.draw_each_instance(draw()) } else { self.recorder.draw(draw()) }
+            if geometry.emulates_divisor {
+                self.draw_each_instance(draw());
+            } else if geometry.has_sprites {
+                self.draw_with_sprites(
+                    &DrawCall { primitive, primitives, first: call.first, instances, indices },
+                    draw(),
+                );
+            } else {
+                self.recorder.draw(draw());
+            }
         } else if self.targets.is_unbound() {
             return Err(Fault::ignored());
         }

@@ -33,14 +33,18 @@ impl Device {
         let applied = self.backbuffer.applied;
         let request = screen.map(|PresentTarget { surface, size, source, destination, waiter }| {
             self.backbuffer.resolve(&mut self.recorder);
-            self.recorder.transfer(Transfer::ExternalRead(self.backbuffer.resolved));
+            let source = source.unwrap_or(Rect::of_size(applied.size));
+            let is_unscaled = source == Rect::of_size(size) && size == applied.size && destination.is_none();
+            let overlay = self.paint_overlay();
+            self.recorder.transfer(Transfer::Present { image: self.backbuffer.resolved, is_unscaled });
             PresentRequest {
                 surface,
                 desc: SwapchainDesc { size, interval: applied.interval, backbuffer: applied.format },
-                backbuffer: self.backbuffer.resolved,
-                source: source.unwrap_or(Rect::of_size(applied.size)),
+                image: self.backbuffer.resolved,
+                backbuffer_size: applied.size,
+                source,
                 destination,
-                overlay: self.paint_overlay(),
+                overlay,
                 _waiter: waiter,
             }
         });

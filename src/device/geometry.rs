@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::buffers::BufferKind;
+use super::sprite_layout::is_sprite_layout;
 use super::{Device, Handle};
 use crate::fault::{Result, refuse};
 use crate::recorder::{BufferId, Command, LayoutId, Location, is_change};
@@ -56,6 +57,14 @@ pub struct IndexRange {
     pub first: u32,
     pub filled: u32,
     pub size: u32,
+    /// How many quads of consecutive vertices its first 16-bit indices make.
+    pub quads: u32,
+}
+
+struct LayoutInfo {
+    /// For each stream, the bytes of a vertex that follow its last element.
+    paddings: Vec<u32>,
+    is_of_sprites: bool,
 }
 
 #[derive(Default)]
@@ -63,8 +72,7 @@ pub struct Geometry {
     streams: [Stream; MAX_STREAMS],
     count: usize,
     layout: LayoutId,
-    /// For each layout, the bytes of each stream's vertex that follow its last element.
-    paddings: FxHashMap<LayoutId, Vec<u32>>,
+    layouts: FxHashMap<LayoutId, LayoutInfo>,
     is_resolved: bool,
     /// Added to each draw's vertex numbers.
     pub folded_vertices: u32,
@@ -72,6 +80,8 @@ pub struct Geometry {
     pub single_stream: Option<(u32, u32)>,
     /// A stream's frequency is beyond the device, so instances are drawn one by one.
     pub emulates_divisor: bool,
+    /// The one stream has large quads, which may be sprites.
+    pub has_sprites: bool,
     pub indices: IndexRange,
     recorded_indices: Option<(BufferId, IndexSize)>,
 }
@@ -83,7 +93,11 @@ impl Geometry {
     }
 
     pub fn padding(&self, stream: usize) -> u32 {
-        self.paddings.get(&self.layout).and_then(|paddings| paddings.get(stream)).copied().unwrap_or(0)
+        self.layouts.get(&self.layout).and_then(|layout| layout.paddings.get(stream)).copied().unwrap_or(0)
+    }
+
+    pub fn has_sprite_layout(&self) -> bool {
+        self.layouts.get(&self.layout).is_some_and(|layout| layout.is_of_sprites)
     }
 
     #[inline]
@@ -119,14 +133,14 @@ impl Device {
     pub fn add_layout(&mut self, mut layout: VertexLayout) -> LayoutId {
         let most = self.gpu.capabilities().max_divisor;
         layout.streams.iter_mut().filter(|stream| stream.frequency > most).for_each(|stream| stream.frequency = 1);
-        let paddings = layout.paddings();
+        let info = LayoutInfo { paddings: layout.paddings(), is_of_sprites: is_sprite_layout(&layout) };
         let id = self.gpu.storage().add_layout(layout);
-        self.geometry.paddings.insert(id, paddings);
+        self.geometry.layouts.insert(id, info);
         id
     }
 
     pub fn free_layout(&mut self, layout: LayoutId) {
-        self.geometry.paddings.remove(&layout);
+        self.geometry.layouts.remove(&layout);
         self.gpu.storage().free_layout(layout);
     }
 
@@ -160,6 +174,7 @@ impl Device {
         }
         (self.geometry.folded_vertices, self.geometry.single_stream, self.geometry.emulates_divisor) =
             Default::default();
+        self.geometry.has_sprites = self.sprites.are_in(self.geometry.streams[0].binding.buffer);
         for index in 0..self.geometry.count {
             let StreamBinding { buffer, layout, first_vertex } = self.geometry.streams[index].binding;
             let view = self.view_buffer(BufferKind::Vertex, buffer, "a bound vertex buffer")?;
@@ -204,6 +219,7 @@ impl Device {
             first: count(view.location.offset),
             filled: count(view.filled),
             size: count(view.size),
+            quads: view.quads,
         };
         if is_change(&mut self.geometry.recorded_indices, (buffer, size)) {
             self.recorder.set(Command::Indices { buffer, size });

@@ -9,12 +9,15 @@ mod draw;
 mod frame;
 mod geometry;
 mod handle;
+mod opacity;
 mod overlay;
 mod profiling;
 mod programs;
 mod queries;
 mod reads;
 mod snapshot;
+mod sprite_layout;
+mod sprites;
 mod state;
 mod targets;
 mod textures;
@@ -35,7 +38,7 @@ pub use targets::TargetBinding;
 use crate::fault::{Fault, Result};
 use crate::log;
 use crate::options::Options;
-use crate::recorder::{Recorder, Stamp};
+use crate::recorder::{Optimisations, Recorder, Stamp};
 use crate::vulkan::{Capabilities, Fence, Gpu, PresentRequest, RawHandles, Statistics, Surfaces};
 use crate::window::{Window, WindowKey};
 
@@ -56,6 +59,7 @@ pub struct Device {
     state: state::State,
     programs: programs::Programs,
     geometry: geometry::Geometry,
+    sprites: sprites::Sprites,
     textures: Table<textures::Texture>,
     renderbuffers: Table<targets::Renderbuffer>,
     buffers: buffers::Buffers,
@@ -80,7 +84,7 @@ impl Device {
         closing: fn(WindowKey),
     ) -> Result<Self> {
         let mut gpu = Gpu::new(&options, debug, window, closing).map_err(Fault::fatal)?;
-        let mut recorder = Recorder::default();
+        let mut recorder = Recorder::new(Optimisations::without(&options.disabled));
         textures::create_null_images(&mut gpu, &mut recorder)?;
         let backbuffer = backbuffer::Backbuffer::new(&mut gpu, &mut recorder, presentation)?;
         log::info!("fnavk {}", env!("CARGO_PKG_VERSION"));
@@ -94,6 +98,7 @@ impl Device {
             state: state::State::new(backbuffer.applied.size),
             programs: Default::default(),
             geometry: Default::default(),
+            sprites: Default::default(),
             textures: Table::new("texture"),
             renderbuffers: Table::new("renderbuffer"),
             buffers: Default::default(),

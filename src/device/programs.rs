@@ -23,6 +23,9 @@ pub struct DeviceShader {
     shader: Arc<Shader>,
     /// A bit for each sampler slot that it reads.
     slots: u32,
+    sprite_transform: Option<[usize; 4]>,
+    pub only_tints_texture: bool,
+    pub always_writes_color: bool,
 }
 
 /// Each stage's shader and constants.
@@ -68,6 +71,19 @@ impl Programs {
 
     pub fn forget_recorded(&mut self) {
         (self.slots, self.recorded, self.page, self.offsets) = Default::default();
+    }
+
+    /// The rows of the matrix that positions are multiplied by, if the vertex shader in force is a sprite's.
+    #[inline]
+    pub fn sprite_transform(&self) -> Option<[&[f32; 4]; 4]> {
+        let [x, y, z, w] = self.stages.shaders[Stage::Vertex as usize].as_ref()?.sprite_transform?;
+        let block: &[f32] = bytemuck::cast_slice(&self.stages.constants[Stage::Vertex as usize]);
+        let row = |word: usize| block.get(word..)?.first_chunk();
+        Some([row(x)?, row(y)?, row(z)?, row(w)?])
+    }
+
+    pub fn pixel_shader(&self) -> Option<&DeviceShader> {
+        self.stages.shaders[Stage::Pixel as usize].as_deref()
     }
 
     #[inline]
@@ -117,8 +133,14 @@ impl Device {
         }
         let first_slot = if shader.stage() == Stage::Vertex { PIXEL_SAMPLERS } else { 0 };
         let slots = shader.samplers().iter().fold(0, |slots, sampler| slots | 1 << sampler.register << first_slot);
-        let registered =
-            Arc::new(DeviceShader { id: self.gpu.storage().add_shader(shader.clone()), shader: shader.clone(), slots });
+        let registered = Arc::new(DeviceShader {
+            id: self.gpu.storage().add_shader(shader.clone()),
+            shader: shader.clone(),
+            slots,
+            sprite_transform: shader.sprite_transform(),
+            only_tints_texture: shader.only_tints_texture(),
+            always_writes_color: shader.always_writes_color(),
+        });
         self.programs.known.insert(shader.fingerprint(), registered.clone());
         self.gpu.compiler().add_shader(shader);
         self.submit_if_full();

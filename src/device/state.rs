@@ -108,6 +108,33 @@ impl State {
         }
     }
 
+    pub fn blend(&self) -> BlendState {
+        self.blend
+    }
+
+    pub fn rasterizer(&self) -> &RasterizerState {
+        &self.rasterizer
+    }
+
+    #[inline]
+    pub fn viewport(&self) -> &Viewport {
+        &self.viewport
+    }
+
+    pub fn tests_depth_or_stencil(&self) -> bool {
+        self.depth_stencil.0.test || self.depth_stencil.1.test
+    }
+
+    pub fn pixel_sampler(&self, slot: usize) -> (Handle, SamplerState) {
+        (self.samplers[slot].texture, self.samplers[slot].sampler.unpack())
+    }
+
+    /// The pixels that a draw may touch in targets of this size.
+    #[inline]
+    pub fn scissor_for(&self, size: [u32; 2]) -> Rect {
+        if self.rasterizer.scissor_test { self.scissor.clipped_to(size) } else { Rect::of_size(size) }
+    }
+
     pub fn forget_recorded(&mut self) {
         (self.recorded, self.dirty, self.dirty_samplers) = (Recorded::default(), Dirty::all(), u32::MAX);
     }
@@ -267,6 +294,7 @@ impl Device {
     #[inline(never)]
     fn record_changed_state(&mut self) {
         let (state, recorder) = (&mut self.state, &mut self.recorder);
+        let scissor = state.scissor_for(recorder.targets().size);
         let (dirty, recorded) = (std::mem::take(&mut state.dirty), &mut state.recorded);
         if dirty.contains(Dirty::BLEND) && is_change(&mut recorded.blend, state.blend) {
             recorder.set(Command::Blend(state.blend));
@@ -299,8 +327,6 @@ impl Device {
         {
             recorder.set(Command::Viewport(state.viewport));
         }
-        let size = recorder.targets().size;
-        let scissor = if state.rasterizer.scissor_test { state.scissor.clipped_to(size) } else { Rect::of_size(size) };
         if dirty.contains(Dirty::SCISSOR) && is_change(&mut recorded.scissor, scissor) {
             recorder.set(Command::Scissor(scissor));
         }

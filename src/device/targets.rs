@@ -40,6 +40,8 @@ pub struct BoundTargets {
     /// Empty while the backbuffer is the target, or nothing is.
     colors: Vec<TargetBinding>,
     is_backbuffer: bool,
+    /// The format and the sample count of the colour target, if there is just one.
+    single_color: Option<(SurfaceFormat, u32)>,
     /// Images that were disposed while bound. They go on taking the draws until they are unbound.
     disposed_while_bound: Vec<(ImageId, u64)>,
     disposed: std::collections::VecDeque<Handle>,
@@ -48,6 +50,10 @@ pub struct BoundTargets {
 impl BoundTargets {
     pub fn is_backbuffer(&self) -> bool {
         self.is_backbuffer
+    }
+
+    pub fn single_color(&self) -> Option<(SurfaceFormat, u32)> {
+        self.single_color
     }
 
     /// Whether the last `SetRenderTargets` was refused.
@@ -80,7 +86,8 @@ impl Device {
         }
     }
 
-    fn bind(&mut self, targets: Targets, colors: &[TargetBinding]) {
+    fn bind(&mut self, targets: Targets, colors: &[TargetBinding], single_color: Option<(SurfaceFormat, u32)>) {
+        self.targets.single_color = single_color;
         self.state.targets_changed(targets.size != self.recorder.targets().size);
         self.targets.is_backbuffer = colors.is_empty() && targets.colors[0].is_some();
         self.recorder.set_targets(targets);
@@ -94,12 +101,13 @@ impl Device {
     }
 
     pub(super) fn bind_backbuffer(&mut self) {
-        self.bind(self.backbuffer.targets(), &[]);
+        let applied = self.backbuffer.applied;
+        self.bind(self.backbuffer.targets(), &[], Some((applied.format, applied.samples)));
     }
 
     /// Makes clears and draws go nowhere. FNA does not notice a refusal, and its work must not reach the last target.
     pub fn unbind_targets(&mut self) {
-        self.bind(Targets::default(), &[]);
+        self.bind(Targets::default(), &[], None);
     }
 
     pub fn create_color_renderbuffer(
@@ -208,7 +216,8 @@ impl Device {
         for binding in bindings {
             self.textures.get(binding.texture, "a target's texture")?.unresolved |= 1 << binding.layer;
         }
-        self.bind(targets, bindings);
+        let format = self.textures.find(bindings[0].texture).filter(|_| bindings.len() == 1).map(|it| it.format);
+        self.bind(targets, bindings, format.zip(samples));
         Ok(())
     }
 

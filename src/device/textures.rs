@@ -4,6 +4,7 @@
 
 use std::ffi::CString;
 
+use super::opacity::Opacity;
 use super::{Device, Handle};
 use crate::fault::{Result, refuse};
 use crate::recorder::{ImageId, Recorder, Subresources, Transfer};
@@ -17,6 +18,11 @@ pub struct Texture {
     pub is_target: bool,
     /// The host's own image, which can only be sampled.
     is_wrapped: bool,
+    /// Its image has a name in debuggers, which another texture must not inherit.
+    is_named: bool,
+    is_written: bool,
+    /// Known only for a large texture that has been filled once, as a background is.
+    pub opacity: Option<Box<Opacity>>,
     /// A bit for each layer that has been drawn to since it was last resolved.
     pub unresolved: u8,
     /// What a draw samples while this is its target. It is made when the first such draw needs it.
@@ -42,6 +48,11 @@ pub fn create_null_images(gpu: &mut Gpu, recorder: &mut Recorder) -> Result {
 }
 
 impl Texture {
+    fn new(image: ImageId, format: SurfaceFormat, shape: TextureShape) -> Self {
+        let (is_target, is_wrapped, is_named, is_written, opacity, unresolved, snapshot) = Default::default();
+        Self { image, format, shape, is_target, is_wrapped, is_named, is_written, opacity, unresolved, snapshot }
+    }
+
     /// Checks a box of texels and the room that the host has for it.
     ///
     /// The corner of a compressed box rounds down to its block, and its size up to whole blocks.
@@ -98,29 +109,12 @@ impl Device {
         }
         let role = if is_target { Role::Target(format) } else { Role::Texture(format) };
         let image = create_image(&mut self.gpu, &mut self.recorder, shape, role)?;
-        Ok(self.textures.insert(Texture {
-            image,
-            format,
-            shape,
-            is_target,
-            is_wrapped: false,
-            unresolved: 0,
-            snapshot: None,
-        }))
+        Ok(self.textures.insert(Texture { is_target, ..Texture::new(image, format, shape) }))
     }
 
     pub fn wrap_texture(&mut self, image: u64, view: u64) -> Handle {
         let (image, shape) = (self.gpu.storage().wrap_image(image, view), TextureShape::flat(1, 1));
-        let format = SurfaceFormat::Color;
-        self.textures.insert(Texture {
-            image,
-            format,
-            shape,
-            is_target: false,
-            is_wrapped: true,
-            unresolved: 0,
-            snapshot: None,
-        })
+        self.textures.insert(Texture { is_wrapped: true, ..Texture::new(image, SurfaceFormat::Color, shape) })
     }
 
     pub fn dispose_texture(&mut self, handle: Handle) -> Result {
@@ -129,8 +123,13 @@ impl Device {
         if texture.is_target {
             self.targets.texture_disposed(handle);
         }
-        for image in [Some(texture.image), texture.snapshot].into_iter().flatten() {
-            self.free_image(image, texture.shape.first_level_bytes(texture.format, 1));
+        if texture.is_target || texture.is_wrapped || texture.is_named {
+            for image in [Some(texture.image), texture.snapshot].into_iter().flatten() {
+                self.free_image(image, texture.shape.first_level_bytes(texture.format, 1));
+            }
+        } else {
+            self.gpu.storage().recycle_image(texture.image, texture.shape, texture.format);
+            self.submit_if_full();
         }
         // The host may destroy its image as soon as we return.
         if texture.is_wrapped {
@@ -141,8 +140,9 @@ impl Device {
     }
 
     pub fn name_texture(&mut self, handle: Handle, name: CString) -> Result {
-        let image = self.textures.get(handle, "texture")?.image;
-        self.gpu.storage().name_image(image, name);
+        let texture = self.textures.get(handle, "texture")?;
+        texture.is_named = true;
+        self.gpu.storage().name_image(texture.image, name);
         self.submit_if_full();
         Ok(())
     }
@@ -170,8 +170,12 @@ impl Device {
         let texture = self.textures.get(handle, "texture")?;
         let (region, length) = texture.checked(kind, region, data_length)?;
         if length > 0 {
-            let staged = self.gpu.storage().stage(bytes(length)?)?;
+            let bytes = bytes(length)?;
+            let staged = self.gpu.storage().stage(bytes)?;
             let is_whole_level = region.size == texture.shape.level_size(region.level);
+            // A texture that is written again is likely to change in every frame, and is not worth looking at.
+            let is_static = !std::mem::replace(&mut texture.is_written, true) && is_whole_level && !texture.is_target;
+            texture.opacity = if is_static { Opacity::of(texture.format, &texture.shape, bytes) } else { None };
             self.recorder.transfer(Transfer::WriteImage { from: staged, to: texture.image, region, is_whole_level });
             self.totals.bytes_uploaded += length as u64;
             self.submit_if_full();

@@ -60,14 +60,14 @@ impl Outline {
         // The vertices that the last draw has gained, and that no missing draw has accounted for yet.
         let mut gained = 0;
         for index in pass.commands.clone() {
-            draws += u32::from(matches!(self.commands[index], Command::Draw(_)));
+            draws += u32::from(self.commands[index].is_draw());
             match (self.commands[index], left(index)) {
                 (Command::Draw(before), Command::Draw(after)) => gained = after.count.saturating_sub(before.count),
                 (Command::Draw(before), _) if before.count <= gained => {
                     gained -= before.count;
                     savings.draws_merged += 1;
                 }
-                (Command::Draw(_), _) => savings.draws_dropped += 1,
+                (Command::Draw(_), _) | (Command::Sprite(_), Command::Nop) => savings.draws_dropped += 1,
                 (Command::Clear(_), after) => savings.clears_folded += u32::from(!matches!(after, Command::Clear(_))),
                 _ => {}
             }

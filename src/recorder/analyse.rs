@@ -15,7 +15,8 @@ pub fn analyse(recording: &mut Recording, seen: &mut ScratchMap<()>) {
         seen.clear();
         for command in &commands[pass.commands.clone()] {
             state.apply(command);
-            if let Command::Draw(_) = command {
+            if command.is_draw() {
+                pass.has_sprites |= matches!(command, Command::Sprite(_));
                 pass.draws += 1;
                 pass.used |= if state.tests_depth_or_stencil() { Aspects::all() } else { Aspects::COLOR };
                 if std::mem::take(&mut has_new_textures) {
@@ -26,6 +27,8 @@ pub fn analyse(recording: &mut Recording, seen: &mut ScratchMap<()>) {
                 pass.has_clear_commands = true;
             } else if matches!(command, Command::Texture { .. } | Command::Program { .. }) {
                 has_new_textures = true;
+            } else {
+                pass.has_queries |= matches!(command, Command::BeginQuery(_));
             }
         }
         (pass.opening_state, pass.reads) = (first_state..opening_states.len(), first_read..reads.len());

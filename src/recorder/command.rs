@@ -56,7 +56,7 @@ pub struct Program {
     pub layout: LayoutId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Draw {
     pub primitive: PrimitiveType,
     pub indexed: bool,
@@ -67,11 +67,26 @@ pub struct Draw {
     pub instances: u32,
 }
 
+impl Draw {
+    /// Whether one longer draw does what the two do. Strips would gain primitives where they meet, and instances would
+    /// be drawn in another order.
+    #[inline(always)]
+    pub fn is_continued_by(&self, next: &Self) -> bool {
+        self.first.checked_add(self.count) == Some(next.first)
+            && next.first.checked_add(next.count).is_some()
+            && (Self { first: next.first, count: next.count, ..*self }) == *next
+            && next.primitive.is_list()
+            && next.instances == 1
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
     /// Takes the place of a command that an optimisation has removed, so that the others keep their indices.
     Nop,
     Draw(Draw),
+    /// Draws this one of the recording's sprites.
+    Sprite(u32),
     Clear(Clear),
     /// An index in the recording's markers.
     Marker(u32),
@@ -110,6 +125,13 @@ pub enum Command {
         image: Option<ImageId>,
         sampler: Sampler,
     },
+}
+
+impl Command {
+    #[inline(always)]
+    pub fn is_draw(&self) -> bool {
+        matches!(self, Self::Draw(_) | Self::Sprite(_))
+    }
 }
 
 const _: () = assert!(size_of::<Command>() <= 32, "two commands share a cache line");

@@ -1,7 +1,8 @@
 //! Turns calls into a [`Recording`]: a list of transfers and passes, as plain data.
 //!
 //! The game's thread only appends, through a [`Recorder`]: a pass ends at every transfer and at every change of targets,
-//! and a state is recorded only when it changes. The worker then runs the [`Optimiser`], which works out what each pass
+//! a state is recorded only when it changes, and a draw that continues the last one lengthens it.
+//! The worker then runs the [`Optimiser`], which works out what each pass
 //! needs and rewrites the list. Nothing here calls Vulkan, so all of it is tested without a GPU.
 
 mod analyse;
@@ -9,6 +10,7 @@ mod command;
 mod ids;
 mod optimise;
 mod recording;
+mod sprite;
 mod state;
 #[cfg(test)]
 mod testing;
@@ -22,6 +24,7 @@ pub use command::*;
 pub use ids::*;
 pub use optimise::{Optimisations, Optimiser};
 pub use recording::*;
+pub use sprite::{ImageCopy, Sprite};
 pub use transfer::*;
 
 /// Recordings are numbered from 1, and finish on the GPU in that order.
@@ -39,6 +42,10 @@ pub struct Recorder {
     targets: Targets,
     /// Where the open pass's commands start. State that was set after the last pass's end belongs to this one.
     pass_start: usize,
+    /// The number of commands just after a draw that the next may be merged into, else 0. Comparing it spares a look at a
+    /// command that has only just been written, which would stall.
+    after_last_draw: usize,
+    merges_draws: bool,
     has_draws: bool,
     has_clears: bool,
     query: Option<QueryRun>,
@@ -46,6 +53,10 @@ pub struct Recorder {
 }
 
 impl Recorder {
+    pub fn new(optimisations: Optimisations) -> Self {
+        Self { merges_draws: optimisations.contains(Optimisations::MERGE_DRAWS), ..Self::default() }
+    }
+
     #[inline]
     pub fn length(&self) -> usize {
         self.recording.commands.len() + self.recording.nodes.len()
@@ -84,8 +95,24 @@ impl Recorder {
         if self.query.is_some() {
             self.begin_query_segment();
         }
+        let commands = &mut self.recording.commands;
+        if commands.len() == self.after_last_draw
+            && let Some(Command::Draw(last)) = commands.last_mut()
+            && last.is_continued_by(&draw)
+            && self.merges_draws
+        {
+            last.count += draw.count;
+        } else {
+            commands.push(Command::Draw(draw));
+            (self.after_last_draw, self.has_draws) = (commands.len(), true);
+        }
+    }
+
+    /// No query may be open.
+    pub fn draw_sprite(&mut self, sprite: Sprite) {
+        self.recording.commands.push(Command::Sprite(self.recording.sprites.len() as u32));
+        self.recording.sprites.push(sprite);
         self.has_draws = true;
-        self.recording.commands.push(Command::Draw(draw));
     }
 
     pub fn clear(&mut self, clear: Clear) {
@@ -152,7 +179,7 @@ impl Recorder {
             self.end_query_segment();
             let end = self.recording.commands.len();
             self.recording.nodes.push(Node::Pass(Pass::new(self.targets, self.pass_start..end)));
-            (self.pass_start, self.has_draws, self.has_clears) = (end, false, false);
+            (self.pass_start, self.after_last_draw, self.has_draws, self.has_clears) = (end, 0, false, false);
         }
     }
 }

@@ -1,10 +1,12 @@
 //! One submission's work as plain data: a list of transfers and passes.
 
 use std::ffi::CString;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::command::{Aspects, Clear, Command};
 use super::ids::ImageId;
+use super::sprite::Sprite;
 use super::transfer::Transfer;
 use crate::xna::MAX_TARGETS;
 
@@ -51,6 +53,8 @@ pub struct Pass {
     /// The aspects that its draws or its clear commands read or write.
     pub used: Aspects,
     pub has_clear_commands: bool,
+    pub has_sprites: bool,
+    pub has_queries: bool,
 }
 
 impl Pass {
@@ -67,7 +71,19 @@ impl Pass {
             draws: 0,
             used: Aspects::empty(),
             has_clear_commands: false,
+            has_sprites: false,
+            has_queries: false,
         }
+    }
+
+    /// The aspects of which nothing that they held before it, within its area, is left or is seen.
+    pub fn overwritten(&self) -> Aspects {
+        self.clear.aspects | !self.load
+    }
+
+    /// Leaves it nothing to do but its opening clear.
+    pub fn drop_commands(&mut self) {
+        *self = Self { clear: self.clear, ..Self::new(self.targets, self.commands.clone()) };
     }
 
     /// Whether its commands leave the targets as they are, so that it does nothing but its opening clear.
@@ -122,14 +138,29 @@ pub struct Recording {
     pub commands: Vec<Command>,
     pub opening_states: Vec<Command>,
     pub reads: Vec<ImageId>,
+    pub sprites: Vec<Sprite>,
     pub markers: Vec<CString>,
     /// A query is split at each clear and at each pass's end. This has the query of each segment.
     pub query_segments: Vec<QueryRun>,
 }
 
+/// Empties a list, and takes its cache lines back from the worker's core in one sweep. Each call of the game would
+/// otherwise wait for one.
+fn reclaim<T>(list: &mut Vec<T>) {
+    let length = list.len();
+    list.clear();
+    list.spare_capacity_mut()[..length].fill_with(MaybeUninit::zeroed);
+}
+
 impl Recording {
     pub fn passes(&self) -> impl Iterator<Item = &Pass> {
         self.nodes.iter().filter_map(Node::as_pass)
+    }
+
+    /// The image that is to go to the window, if the recording ends a frame that is shown.
+    pub fn presented(&self) -> Option<ImageId> {
+        let &Node::Transfer(Transfer::Present { image, .. }) = self.nodes.last()? else { return None };
+        Some(image)
     }
 
     /// The commands to execute for a pass, when the last one that was executed came just before `position`. A pass that
@@ -145,12 +176,11 @@ impl Recording {
 
     /// Empties it, keeping its memory.
     pub fn clear(&mut self) {
-        // This takes the cache lines back from the worker's core in one sweep. Each draw would otherwise wait for one.
-        self.commands.iter_mut().step_by(2).for_each(|command| *command = Command::Nop);
-        self.nodes.clear();
-        self.commands.clear();
+        reclaim(&mut self.nodes);
+        reclaim(&mut self.commands);
         self.opening_states.clear();
         self.reads.clear();
+        self.sprites.clear();
         self.markers.clear();
         self.query_segments.clear();
     }

@@ -25,6 +25,7 @@ impl<'a> State<'a> {
         let part = match *command {
             Command::Nop
             | Command::Draw(_)
+            | Command::Sprite(_)
             | Command::Clear(_)
             | Command::Marker(_)
             | Command::BeginQuery(_)

@@ -1,7 +1,9 @@
 //! Makes recordings in few words, and describes the optimised nodes as text that a test can compare.
 
+use std::ops::Range;
+
 pub use super::*;
-use crate::xna::{DepthState, IndexSize, PrimitiveType, Sampler, TextureShape};
+use crate::xna::*;
 
 pub const TARGET: ImageId = ImageId(0);
 pub const TEXTURE: ImageId = ImageId(1);
@@ -14,15 +16,34 @@ pub fn triangles(first: u32) -> Draw {
     Draw { primitive: PrimitiveType::TriangleList, indexed: false, first, count: 6, base_vertex: 0, instances: 1 }
 }
 
+/// A blended sprite that fills the target, and is visible and opaque in these of its four lines.
+pub fn layer(visible: Range<i32>, opaque: Range<i32>) -> Sprite {
+    let [whole, visible, opaque] = [0..4, visible, opaque].map(|lines| Rect::from_spans([0..4, lines]));
+    let over = BlendEquation { destination: Blend::InverseSourceAlpha, ..BlendEquation::REPLACE };
+    let blend = BlendState { color: over, alpha: over, ..BlendState::default() };
+    Sprite {
+        scissor: whole,
+        blend,
+        touched: whole,
+        visible,
+        covered: visible,
+        opaque,
+        drawn: whole,
+        ..Sprite::default()
+    }
+}
+
 /// A device's recordings, one after another. [`TARGET`] is bound at first.
 pub struct Frames {
     pub recorder: Recorder,
-    pub optimiser: Optimiser,
+    optimiser: Optimiser,
+    disposed: Vec<ImageId>,
 }
 
 impl Frames {
     pub fn new(enabled: Optimisations) -> Self {
-        let mut frames = Self { recorder: Recorder::default(), optimiser: Optimiser::new(enabled) };
+        let mut frames =
+            Self { recorder: Recorder::new(enabled), optimiser: Optimiser::new(enabled), disposed: Vec::new() };
         frames.bind(TARGET);
         frames
     }
@@ -101,10 +122,50 @@ impl Frames {
         self.set(Command::Indices { buffer: BUFFER, size: IndexSize::Sixteen }).draw()
     }
 
+    pub fn sprite(&mut self, sprite: Sprite) -> &mut Self {
+        self.set(Command::Blend(sprite.blend)).recorder.draw_sprite(sprite);
+        self
+    }
+
+    pub fn present(&mut self, is_unscaled: bool) -> &mut Self {
+        self.transfer(Transfer::Present { image: TARGET, is_unscaled })
+    }
+
+    pub fn dispose(&mut self, image: ImageId) -> &mut Self {
+        self.disposed.push(image);
+        self
+    }
+
+    /// Ends a recording of one pass, and describes its load and each of its draws.
+    pub fn drawing(&mut self) -> Vec<String> {
+        let recording = self.optimised();
+        let pass = recording.passes().next().unwrap();
+        let load = if pass.clear.aspects.contains(Aspects::COLOR) { "clear" } else { "no load" };
+        assert!(pass.overwritten().contains(Aspects::COLOR));
+        let (mut steps, mut lines, mut blending) = (vec![load.to_owned()], 0..4, "");
+        let mut commands = Vec::new();
+        for &command in &recording.commands[pass.commands.clone()] {
+            match command {
+                Command::Sprite(sprite) => recording.sprites[sprite as usize].for_each_command(|it| commands.push(it)),
+                _ => commands.push(command),
+            }
+        }
+        for command in commands {
+            match command {
+                Command::Scissor(area) => lines = area.y..area.y + area.h,
+                Command::Blend(blend) => blending = if blend.is_enabled() { "" } else { " unblended" },
+                Command::Draw(_) => steps.push(format!("lines {lines:?}{blending}")),
+                _ => {}
+            }
+        }
+        assert_eq!((lines, blending), (0..4, ""));
+        steps
+    }
+
     pub fn optimised(&mut self) -> Recording {
         let mut recording = Recording::default();
         self.recorder.finish(&mut recording);
-        self.optimiser.run(&mut recording);
+        self.optimiser.run(&mut recording, std::mem::take(&mut self.disposed).into_iter());
         recording
     }
 
@@ -122,6 +183,8 @@ impl Frames {
             Node::Transfer(Transfer::WriteBuffer { no_overwrite, .. }) => {
                 if no_overwrite { "append" } else { "overwrite" }.into()
             }
+            Node::Transfer(Transfer::Blit { from, to }) => format!("blit {} to {}", from.0, to.0),
+            Node::Transfer(Transfer::Present { image, .. }) => format!("present {}", image.0),
             Node::Transfer(other) => format!("{other:?}"),
         };
         recording.nodes.iter().map(describe).collect()

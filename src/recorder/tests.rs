@@ -50,3 +50,44 @@ fn each_optimisation_can_be_turned_off_by_name() {
     assert_eq!(Optimisations::without(&["merge-draws".into(), "bc".into()]), !Optimisations::MERGE_DRAWS);
     assert_eq!(Optimisations::without(&["optimisations".into()]), Optimisations::empty());
 }
+
+/// Gives the first vertex and the count of each draw.
+fn merged(record: impl FnOnce(&mut Recorder)) -> Vec<(u32, u32)> {
+    let mut frames = Frames::new(Optimisations::MERGE_DRAWS);
+    record(&mut frames.recorder);
+    let draw = |command: &Command| if let Command::Draw(it) = command { Some((it.first, it.count)) } else { None };
+    let recording = frames.optimised();
+    let sprites = recording.sprites.iter().map(|sprite| (sprite.draw.first, sprite.draw.count));
+    sprites.chain(recording.commands.iter().filter_map(draw)).collect()
+}
+
+#[test]
+fn adjacent_lists_merge() {
+    let draws = merged(|recorder| [0, 6, 12, 24].into_iter().for_each(|first| recorder.draw(triangles(first))));
+    assert_eq!(draws, [(0, 18), (24, 6)]);
+}
+
+#[test]
+fn strips_instances_sprites_and_draws_with_something_between_do_not_merge() {
+    let cases: [fn(&mut Recorder, Draw); 5] = [
+        |recorder, draw| recorder.draw(Draw { primitive: crate::xna::PrimitiveType::TriangleStrip, ..draw }),
+        |recorder, draw| recorder.draw(Draw { instances: 2, ..draw }),
+        |recorder, draw| recorder.draw_sprite(Sprite { draw, ..Sprite::default() }),
+        |recorder, draw| {
+            recorder.draw(draw);
+            recorder.set(Command::StencilReference(1));
+        },
+        |recorder, draw| {
+            recorder.draw(draw);
+            recorder.transfer(Transfer::ExternalRead(TEXTURE));
+        },
+    ];
+    for case in cases {
+        let draws = merged(|recorder| {
+            case(recorder, triangles(0));
+            case(recorder, triangles(6));
+            recorder.draw(triangles(12));
+        });
+        assert_eq!(draws, [(0, 6), (6, 6), (12, 6)]);
+    }
+}

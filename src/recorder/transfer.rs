@@ -141,6 +141,11 @@ pub enum Transfer {
         from: ImageId,
         to: ImageId,
     },
+    /// Copies the first level of one image over all of another, taking the nearest texel.
+    Blit {
+        from: ImageId,
+        to: ImageId,
+    },
     Resolve {
         from: ImageId,
         to: ImageId,
@@ -150,8 +155,13 @@ pub enum Transfer {
         image: ImageId,
         layer: u32,
     },
-    /// Does nothing but say that the image is read outside the recording, as the backbuffer is by a present.
+    /// Does nothing but say that the image may be read by any later pass, as a null image may.
     ExternalRead(ImageId),
+    /// The last node of a frame that is shown. `is_unscaled` says that the whole image fills a window of its size.
+    Present {
+        image: ImageId,
+        is_unscaled: bool,
+    },
 }
 
 impl Transfer {
@@ -173,9 +183,10 @@ impl Transfer {
             Self::WriteImage { .. } => "texture upload",
             Self::ReadImage { .. } => "image read-back",
             Self::CopyImage { .. } => "image copy",
+            Self::Blit { .. } => "deferred copy",
             Self::Resolve { .. } => "resolve",
             Self::BuildMips { .. } => "mip chain",
-            Self::ExternalRead(_) => return None,
+            Self::ExternalRead(_) | Self::Present { .. } => return None,
         })
     }
 
@@ -187,8 +198,11 @@ impl Transfer {
             | Self::WriteImage { to: image, .. }
             | Self::ReadImage { from: image, .. }
             | Self::BuildMips { image, .. }
+            | Self::Present { image, .. }
             | Self::ExternalRead(image) => [Some(image), None],
-            Self::CopyImage { from, to } | Self::Resolve { from, to, .. } => [Some(from), Some(to)],
+            Self::CopyImage { from, to } | Self::Blit { from, to } | Self::Resolve { from, to, .. } => {
+                [Some(from), Some(to)]
+            }
         };
         images.into_iter().flatten()
     }

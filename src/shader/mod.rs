@@ -13,6 +13,7 @@ mod instruction;
 mod interface;
 mod mask;
 mod opcode;
+mod sprite;
 mod structure;
 mod translate;
 mod version;

@@ -45,7 +45,9 @@ pub struct SwapchainDesc {
 pub struct PresentRequest {
     pub surface: Arc<Surface>,
     pub desc: SwapchainDesc,
-    pub backbuffer: ImageId,
+    /// The backbuffer, or an image of which it is a copy that is enlarged by a whole factor.
+    pub image: ImageId,
+    pub backbuffer_size: [u32; 2],
     /// Not empty, but perhaps partly outside the backbuffer or the window.
     pub source: Rect,
     /// `None` is the whole window.

@@ -45,6 +45,11 @@ impl SurfaceFormat {
         self.block_side() > 1
     }
 
+    /// Whether a texel is four plain bytes, of which the last is alpha.
+    pub fn is_unorm8_with_alpha(self) -> bool {
+        matches!(self, Self::Color | Self::ColorBgra)
+    }
+
     pub fn is_float(self) -> bool {
         use SurfaceFormat::*;
         matches!(self, Single | Vector2 | Vector4 | HalfSingle | HalfVector2 | HalfVector4 | HdrBlendable)
@@ -63,7 +68,7 @@ impl TextureKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextureShape {
     pub kind: TextureKind,
     pub size: [u32; 3],

@@ -21,6 +21,35 @@ impl Rect {
         self.w <= 0 || self.h <= 0
     }
 
+    /// It is empty if an end is not past its start.
+    pub fn from_spans([xs, ys]: [std::ops::Range<i32>; 2]) -> Self {
+        Self { x: xs.start, y: ys.start, w: (xs.end - xs.start).max(0), h: (ys.end - ys.start).max(0) }
+    }
+
+    pub fn area(&self) -> i64 {
+        i64::from(self.w.max(0)) * i64::from(self.h.max(0))
+    }
+
+    /// Both rectangles end within the range of `i32`.
+    pub fn intersection(&self, other: &Self) -> Self {
+        let xs = self.x.max(other.x)..(self.x + self.w).min(other.x + other.w);
+        Self::from_spans([xs, self.y.max(other.y)..(self.y + self.h).min(other.y + other.h)])
+    }
+
+    /// What is left outside `hole`, as up to four rectangles that do not overlap.
+    pub fn without(&self, hole: &Self) -> impl Iterator<Item = Self> + use<> {
+        let hole = self.intersection(hole);
+        let (columns, hole_lines) = (self.x..self.x + self.w, hole.y..hole.y + hole.h);
+        let parts = [
+            [columns.clone(), self.y..hole_lines.start],
+            [columns.clone(), hole_lines.end..self.y + self.h],
+            [columns.start..hole.x, hole_lines.clone()],
+            [hole.x + hole.w..columns.end, hole_lines],
+        ];
+        let whole = [*self, Self::default(), Self::default(), Self::default()];
+        if hole.is_empty() { whole } else { parts.map(Self::from_spans) }.into_iter().filter(|part| !part.is_empty())
+    }
+
     /// The part that lies on a surface of the given size.
     #[inline]
     pub fn clipped_to(&self, [width, height]: [u32; 2]) -> Self {

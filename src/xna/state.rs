@@ -66,6 +66,32 @@ impl BlendState {
     pub fn is_enabled(&self) -> bool {
         !(self.color.has_opaque_factors() && self.alpha.has_opaque_factors())
     }
+
+    fn both(&self, test: impl Fn(BlendEquation) -> bool) -> bool {
+        test(self.color) && test(self.alpha)
+    }
+
+    /// Whether a source with an alpha of one gives just itself.
+    pub fn opaque_source_replaces(&self) -> bool {
+        self.both(|it| {
+            it.function == BlendFunction::Add
+                && matches!(it.source, Blend::One | Blend::SourceAlpha)
+                && matches!(it.destination, Blend::Zero | Blend::InverseSourceAlpha)
+        })
+    }
+
+    /// Whether any source gives just itself where the target is zero.
+    pub fn replaces_zero(&self) -> bool {
+        self.both(|it| it.function == BlendFunction::Add && it.source == Blend::One)
+    }
+
+    /// Whether a source of zero leaves the target as it is.
+    pub fn ignores_zero(&self) -> bool {
+        self.both(|it| {
+            matches!(it.function, BlendFunction::Add | BlendFunction::ReverseSubtract)
+                && matches!(it.destination, Blend::One | Blend::InverseSourceAlpha | Blend::InverseSourceColor)
+        })
+    }
 }
 
 impl Default for BlendState {

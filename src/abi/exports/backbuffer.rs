@@ -142,12 +142,16 @@ pub unsafe extern "C-unwind" fn FNA3D_ReadBackbuffer(
         })?;
         // SAFETY: `data` is null or points to `data_length` bytes, and the checked length is no more than that.
         let data = unsafe { bytes_mut(data, length) }?;
-        data.fill(0);
-        if let Some(readback) = readback {
-            let rows = data.chunks_mut(w as usize * texel).skip((inside.y - y) as usize);
-            for (row, pixels) in rows.zip(readback.wait().chunks(inside.w as usize * texel)) {
-                row[(inside.x - x) as usize * texel..][..pixels.len()].copy_from_slice(pixels);
+        match readback {
+            Some(readback) if readback.length() == length => readback.copy_to(data),
+            Some(readback) => {
+                data.fill(0);
+                let rows = data.chunks_mut(w as usize * texel).skip((inside.y - y) as usize);
+                for (row, pixels) in rows.zip(readback.wait().chunks(inside.w as usize * texel)) {
+                    row[(inside.x - x) as usize * texel..][..pixels.len()].copy_from_slice(pixels);
+                }
             }
+            None => data.fill(0),
         }
         with_device(device, |device| device.check())
     })

@@ -157,11 +157,7 @@ impl Texels {
             })?;
             if let Some(readback) = pending {
                 // SAFETY: `data` is null or points to `data_length` bytes, and the checked length is no more than that.
-                let data = unsafe { bytes_mut(data, readback.length()) }?;
-                match readback.wait() {
-                    [] => data.fill(0),
-                    texels => data.copy_from_slice(texels),
-                }
+                readback.copy_to(unsafe { bytes_mut(data, readback.length()) }?);
             }
             with_device(device, |device| device.check())
         })

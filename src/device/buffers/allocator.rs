@@ -59,6 +59,8 @@ pub struct Buffer {
     pub last_use: Stamp,
     pub written_in_frame: u64,
     pub is_listed: bool,
+    /// For a static index buffer, how many quads of consecutive vertices it starts with.
+    pub quads: u32,
     /// Until the first discard, a draw must find zeros in what has not been written.
     was_discarded: bool,
 }
@@ -76,6 +78,7 @@ impl Buffer {
             last_use: 0,
             written_in_frame: 0,
             is_listed: false,
+            quads: 0,
             was_discarded: false,
         }
     }

@@ -12,6 +12,7 @@ pub use allocator::BufferKind;
 use allocator::{Allocator, Buffer};
 use mirror::Mirror;
 
+use super::sprite_layout::leading_quads;
 use super::{Device, Handle, Table};
 use crate::fault::{Result, refuse};
 use crate::recorder::{Location, StridedRange, Transfer};
@@ -59,6 +60,7 @@ pub struct BufferView {
     pub filled: u32,
     pub size: u32,
     pub has_unwritten_tail: bool,
+    pub quads: u32,
 }
 
 #[inline]
@@ -111,6 +113,7 @@ impl Device {
         let Some(range) = range else { return Ok(()) };
         check_range(buffer, range)?;
         let bytes = bytes(range.bytes())?;
+        buffer.quads = 0;
         if allocator.make_room(buffer, range, options)? {
             allocator.write_mapped(buffer, range, bytes);
             buffer.written_in_frame = allocator.frame;
@@ -130,6 +133,11 @@ impl Device {
             SetDataOptions::NoOverwrite => buffer.appended_to.max(range.end()),
             SetDataOptions::None | SetDataOptions::Discard => buffer.appended_to - buffer.appended_to.div_ceil(8),
         };
+        if kind == BufferKind::Vertex {
+            self.look_for_sprites(handle, range, bytes);
+        } else if !buffer.dynamic && range.offset == 0 {
+            buffer.quads = leading_quads(bytes);
+        }
         self.totals.bytes_uploaded += bytes.len() as u64;
         self.submit_if_full();
         Ok(())
@@ -186,11 +194,23 @@ impl Device {
         buffer.last_use = allocator.storage.stamp();
         if let Some(mapped) = &buffer.mapped {
             let (location, has_unwritten_tail) = (mapped.slice.location(), buffer.has_unwritten_tail());
-            return Ok(BufferView { location, filled: mapped.filled, size: buffer.size, has_unwritten_tail });
+            return Ok(BufferView {
+                location,
+                filled: mapped.filled,
+                size: buffer.size,
+                has_unwritten_tail,
+                quads: buffer.quads,
+            });
         }
         let device_local = buffer.device_local.map_or_else(|| allocator.migrate(buffer, false), Ok)?;
         let location = Location { buffer: device_local, offset: 0 };
-        Ok(BufferView { location, filled: buffer.size, size: buffer.size, has_unwritten_tail: false })
+        Ok(BufferView {
+            location,
+            filled: buffer.size,
+            size: buffer.size,
+            has_unwritten_tail: false,
+            quads: buffer.quads,
+        })
     }
 
     /// Moves a buffer that has an unwritten tail to video memory, where the GPU fills the tail with zeros.

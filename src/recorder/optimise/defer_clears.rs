@@ -2,30 +2,13 @@
 //!
 //! Games clear the backbuffer, draw to other targets, and then clear the backbuffer again.
 
-use crate::recorder::command::Aspects;
+use super::next_pass::fold_into_next;
 use crate::recorder::ids::ScratchMap;
-use crate::recorder::recording::{Pass, Recording};
+use crate::recorder::recording::Recording;
 
 /// `next_uses` is scratch.
 pub fn run(recording: &mut Recording, next_uses: &mut ScratchMap<usize>) {
-    let Recording { nodes, reads, .. } = recording;
-    if !nodes.iter().any(|node| node.as_pass().is_some_and(Pass::only_clears)) {
-        return;
-    }
-    next_uses.clear();
-    for index in (0..nodes.len()).rev() {
-        let (earlier, later) = nodes.split_at_mut(index + 1);
-        if let Some(pass) = earlier[index].as_pass_mut()
-            && pass.only_clears()
-            && let Some(next) = pass.targets.attachments().filter_map(|it| next_uses.get(it.image)).min()
-            && let Some(next) = later[next - index - 1].as_pass_mut()
-            && next.targets == pass.targets
-        {
-            next.clear = pass.clear.take(Aspects::all()).then(next.clear);
-            continue;
-        }
-        earlier[index].for_each_image(reads, |image| _ = next_uses.insert(image, index));
-    }
+    fold_into_next(recording, next_uses, |pass, _| pass.only_clears());
 }
 
 #[cfg(test)]

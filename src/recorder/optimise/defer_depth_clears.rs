@@ -69,7 +69,7 @@ mod tests {
     #[test]
     fn a_new_image_does_not_get_the_clear_of_one_that_had_its_id() {
         let mut frames = with_a_pending_clear();
-        frames.optimiser.forget(DEPTH);
+        frames.dispose(DEPTH).finish();
         assert_eq!(frames.create(DEPTH, 1).test_depth(true).draw().finish(), ["zero 3 [0]", "pass 0: 1 draws"]);
     }
 }

@@ -16,7 +16,7 @@ pub fn run(recording: &mut Recording) {
         (pass.used, pass.has_clear_commands) = (Aspects::empty(), false);
         for command in &mut commands[pass.commands.clone()] {
             is_testing = tests_depth(command).unwrap_or(is_testing);
-            if let Command::Draw(_) = command {
+            if command.is_draw() {
                 pass.used |= if is_testing { Aspects::all() } else { Aspects::COLOR };
             } else if let Command::Clear(clear) = command {
                 pass.clear = pass.clear.then(clear.take(!pass.used));

@@ -55,6 +55,8 @@ fn can_hoist(transfer: &Transfer, images: &ScratchMap<()>, buffers: &ScratchMap<
         Transfer::ReadBuffer { .. }
         | Transfer::ReadImage { .. }
         | Transfer::CopyImage { .. }
+        | Transfer::Blit { .. }
+        | Transfer::Present { .. }
         | Transfer::Resolve { .. }
         | Transfer::BuildMips { .. }
         | Transfer::ExternalRead(_) => false,

@@ -9,6 +9,8 @@ pub fn run(recording: &mut Recording) {
             last.draws += next.draws;
             last.used |= next.used;
             last.has_clear_commands |= next.has_clear_commands;
+            last.has_sprites |= next.has_sprites;
+            last.has_queries |= next.has_queries;
             true
         }
         _ => false,

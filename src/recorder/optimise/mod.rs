@@ -4,13 +4,17 @@
 //! recordings have deferred, and touches nothing else. Each is right whichever of the others run, and `FNAVK_DISABLE`
 //! can name it. The time that one takes grows no faster than the recording.
 
+mod cull_overdraw;
 mod defer_clears;
 mod defer_depth_clears;
 mod defer_zeroing;
+mod drop_dead_passes;
 mod fold_clears;
 mod hoist_uploads;
 mod join_passes;
-mod merge_draws;
+mod next_pass;
+mod skip_blending;
+mod skip_final_copy;
 
 use bitflags::bitflags;
 
@@ -28,8 +32,13 @@ bitflags! {
         const JOIN_PASSES = 1 << 2;
         const FOLD_CLEARS = 1 << 3;
         const DEFER_CLEARS = 1 << 4;
-        const DEFER_DEPTH_CLEARS = 1 << 5;
-        const MERGE_DRAWS = 1 << 6;
+        const SKIP_BLENDING = 1 << 5;
+        const CULL_OVERDRAW = 1 << 6;
+        const DROP_DEAD_PASSES = 1 << 7;
+        const SKIP_FINAL_COPY = 1 << 8;
+        const DEFER_DEPTH_CLEARS = 1 << 9;
+        /// The recorder does this one as it appends: a draw that it merges costs the game less than one that it stores.
+        const MERGE_DRAWS = 1 << 10;
     }
 }
 
@@ -50,6 +59,7 @@ pub struct Optimiser {
     enabled: Optimisations,
     unzeroed: IdMap<Subresources>,
     depth_clears: IdMap<defer_depth_clears::PendingClear>,
+    final_copy: Option<skip_final_copy::PendingCopy>,
     nodes: Vec<Node>,
     images: ScratchMap<()>,
     buffers: ScratchMap<hoist_uploads::BufferUse>,
@@ -58,18 +68,13 @@ pub struct Optimiser {
 
 impl Optimiser {
     pub fn new(enabled: Optimisations) -> Self {
-        let (unzeroed, depth_clears, nodes, images, buffers, next_uses) = Default::default();
-        Self { enabled, unzeroed, depth_clears, nodes, images, buffers, next_uses }
+        let (unzeroed, depth_clears, final_copy, nodes, images, buffers, next_uses) = Default::default();
+        Self { enabled, unzeroed, depth_clears, final_copy, nodes, images, buffers, next_uses }
     }
 
-    /// Drops what has been deferred for an image that is disposed, before its id goes to another.
-    pub fn forget(&mut self, image: ImageId) {
-        self.unzeroed.remove(image);
-        self.depth_clears.remove(image);
-    }
-
-    /// Every recording of a device must come through here, in order, before it is encoded.
-    pub fn run(&mut self, recording: &mut Recording) {
+    /// Every recording of a device must come through here, in order, before it is encoded. The `disposed` images are
+    /// destroyed once it has run, and their ids may then go to others.
+    pub fn run(&mut self, recording: &mut Recording, disposed: impl Iterator<Item = ImageId> + Clone) {
         let enabled = self.enabled;
         analyse(recording, &mut self.images);
         if enabled.contains(Optimisations::DEFER_ZEROING) {
@@ -87,11 +92,24 @@ impl Optimiser {
         if enabled.contains(Optimisations::DEFER_CLEARS) {
             defer_clears::run(recording, &mut self.next_uses);
         }
+        if enabled.contains(Optimisations::SKIP_BLENDING) {
+            skip_blending::run(recording);
+        }
+        if enabled.contains(Optimisations::CULL_OVERDRAW) {
+            cull_overdraw::run(recording);
+        }
+        if enabled.contains(Optimisations::DROP_DEAD_PASSES) {
+            drop_dead_passes::run(recording, &mut self.next_uses);
+        }
+        if enabled.contains(Optimisations::SKIP_FINAL_COPY) {
+            skip_final_copy::run(recording, &mut self.final_copy, |image| disposed.clone().any(|it| it == image));
+        }
         if enabled.contains(Optimisations::DEFER_DEPTH_CLEARS) {
             defer_depth_clears::run(recording, &mut self.depth_clears, &mut self.nodes);
         }
-        if enabled.contains(Optimisations::MERGE_DRAWS) {
-            merge_draws::run(recording);
+        for image in disposed {
+            self.unzeroed.remove(image);
+            self.depth_clears.remove(image);
         }
         // A pass whose clear has been moved elsewhere has nothing left to do.
         recording

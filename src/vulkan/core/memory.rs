@@ -13,6 +13,8 @@ use super::statistics::Counter;
 use crate::log::lock;
 
 const MIB: u64 = 1 << 20;
+/// Without resizable BAR, the CPU can map only 256 MiB of video memory.
+const LARGE_MAPPED_HEAP: u64 = 1024 * MIB;
 /// The allocator's blocks are multiples of this.
 const SMALLEST_BLOCK: u64 = 4 * MIB;
 const OUT_OF_MEMORY: Error = Error { call: "vkAllocateMemory", result: vk::Result::ERROR_OUT_OF_DEVICE_MEMORY };
@@ -51,6 +53,7 @@ pub struct Memory {
     unmapped: Option<Mutex<Allocator>>,
     /// For each usage, its memory types from best to worst.
     types: [Vec<u32>; 4],
+    has_large_mapped_heap: bool,
     /// How many more resources may have a dedicated allocation. Half of the device's allocations are kept for shared ones.
     dedicated_left: AtomicU32,
     /// How often a memory type has been full. Mapped video memory is left out, since many cards have only 256 MiB of it.
@@ -85,11 +88,17 @@ impl Memory {
     pub fn new(instance: &ash::Instance, device: &ash::Device, adapter: &Adapter) -> Result<Self> {
         // SAFETY: a plain query of a device of this instance.
         let properties = unsafe { instance.get_physical_device_memory_properties(adapter.physical) };
-        let types = [MemoryUsage::Device, MemoryUsage::Host, MemoryUsage::Shared, MemoryUsage::Readback].map(|usage| {
-            let all = (0..).zip(properties.memory_types_as_slice());
-            let mut fit: Vec<_> = all.filter_map(|(index, it)| Some((usage.rank(it.property_flags)?, index))).collect();
-            fit.sort();
-            fit.into_iter().map(|(_, index)| index).collect()
+        let types: [Vec<u32>; 4] = [MemoryUsage::Device, MemoryUsage::Host, MemoryUsage::Shared, MemoryUsage::Readback]
+            .map(|usage| {
+                let all = (0..).zip(properties.memory_types_as_slice());
+                let mut fit: Vec<_> =
+                    all.filter_map(|(index, it)| Some((usage.rank(it.property_flags)?, index))).collect();
+                fit.sort();
+                fit.into_iter().map(|(_, index)| index).collect()
+            });
+        let has_large_mapped_heap = types[MemoryUsage::Shared as usize].first().is_some_and(|&index| {
+            properties.memory_heaps[properties.memory_types[index as usize].heap_index as usize].size
+                > LARGE_MAPPED_HEAP
         });
         // The allocator compares a resource's size with the heap's, but not its own block's.
         let heaps = properties.memory_heaps_as_slice().iter().map(|heap| heap.size - heap.size % SMALLEST_BLOCK);
@@ -112,6 +121,7 @@ impl Memory {
             allocator: allocator(device.clone())?,
             unmapped: (usize::BITS == 32).then(|| allocator(without_mapping(device))).transpose()?,
             types,
+            has_large_mapped_heap,
             dedicated_left: AtomicU32::new(adapter.properties.limits.max_memory_allocation_count / 2),
             misses: Counter::default(),
             spills: Counter::default(),
@@ -120,6 +130,11 @@ impl Memory {
 
     fn allocator(&self, usage: MemoryUsage) -> &Mutex<Allocator> {
         self.unmapped.as_ref().filter(|_| usage == MemoryUsage::Device).unwrap_or(&self.allocator)
+    }
+
+    /// Where large uploads are staged. In video memory they cross the bus once, while the CPU writes them.
+    pub fn staging_usage(&self) -> MemoryUsage {
+        if self.has_large_mapped_heap && self.misses.get() == 0 { MemoryUsage::Shared } else { MemoryUsage::Host }
     }
 
     /// `scheme` names the resource, for when a dedicated allocation is the only room left.

@@ -21,7 +21,7 @@ pub use context::{Context, Garbage, Owned};
 pub use error::{Error, Result, attempt};
 pub use features::{DeviceFeatures, Features, Quirks};
 pub use instance::{API_VERSION, Instance};
-pub use memory::MemoryUsage;
+pub use memory::{Memory, MemoryUsage};
 pub use statistics::{Counter, Statistics};
 pub use surface::{Surface, SwapchainInfo};
 pub use thread::JoinOnDrop;

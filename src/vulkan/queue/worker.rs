@@ -48,21 +48,20 @@ impl Worker {
             return Ok(());
         }
         self.encoder.start_timing(&batch.recording);
-        self.optimiser.run(&mut batch.recording);
+        let image_of = |disposal: &Disposal| if let Disposal::Image(image) = *disposal { Some(image) } else { None };
+        self.optimiser.run(&mut batch.recording, batch.disposals.iter().filter_map(image_of));
         let submission = self.encode(&batch.recording)?;
-        match request {
-            Some(request) => self.present(submission, &request),
+        match request.zip(batch.recording.presented()) {
+            Some((request, image)) => self.present(submission, &PresentRequest { image, ..request }),
             None => self.submit(submission, None),
         }
     }
 
     fn dispose_resources(&mut self, batch: &mut Batch) {
         self.encoder.dispose(&batch.disposals, &mut batch.garbage);
-        for &disposal in &batch.disposals {
-            match disposal {
-                Disposal::Image(image) => self.optimiser.forget(image),
-                Disposal::Window(window) => self.presenter.close(window),
-                Disposal::Buffer(_) | Disposal::Shader(_) | Disposal::Layout(_) => {}
+        for disposal in &batch.disposals {
+            if let Disposal::Window(window) = disposal {
+                self.presenter.close(*window);
             }
         }
     }

@@ -3,6 +3,8 @@
 //! It also counts the bytes that the open recording ties up, so that a game which loads without presenting still submits
 //! in time, and keeps the device's one stamp counter.
 
+mod copier;
+mod image_pool;
 mod pages;
 mod readback;
 
@@ -12,6 +14,8 @@ use std::sync::Arc;
 
 use ash::vk::BufferUsageFlags as Usage;
 
+use self::copier::Copier;
+use self::image_pool::ImagePool;
 use self::pages::Pages;
 use crate::fault::{Result, refuse};
 use crate::log;
@@ -23,7 +27,7 @@ use crate::vulkan::core::{Context, MemoryUsage};
 use crate::vulkan::objects::{Buffer, Image, Role};
 use crate::window::WindowKey;
 use crate::window::messages::LONGEST_UNANSWERED;
-use crate::xna::{TextureShape, VertexLayout};
+use crate::xna::{SurfaceFormat, TextureShape, VertexLayout};
 pub use pages::{PageKind, Slice};
 pub use readback::Readback;
 
@@ -58,6 +62,8 @@ pub struct Storage {
     /// The stamp of the recording being made.
     stamp: Stamp,
     pages: Pages,
+    image_pool: ImagePool,
+    copier: Arc<Copier>,
     readbacks: Vec<Readback>,
     /// Bytes that stay tied up until this recording has run.
     pending_bytes: u64,
@@ -83,6 +89,8 @@ impl Storage {
             context,
             stamp: 1,
             pages: Pages::default(),
+            image_pool: ImagePool::default(),
+            copier: Arc::default(),
             readbacks: Vec::new(),
             pending_bytes: 0,
             in_flight: VecDeque::new(),
@@ -148,6 +156,7 @@ impl Storage {
     pub(in crate::vulkan) fn finish(&mut self, batch: &mut Batch) {
         self.trim_pages();
         self.trim_readback();
+        self.image_pool.trim(self.stamp, |image| self.disposals.push(Disposal::Image(image)));
         // An id is free only now, since the worker takes in a batch's creations before its disposals.
         for disposal in &self.disposals {
             match disposal {
@@ -178,6 +187,11 @@ impl Storage {
     }
 
     pub fn create_image(&mut self, shape: TextureShape, role: Role) -> Result<ImageId> {
+        if let Role::Texture(format) = role
+            && let Some(image) = self.image_pool.take((shape, format), self.stamp)
+        {
+            return Ok(image);
+        }
         let reason = Image::why_unsupported(&self.context, &shape, role);
         if let Some(reason) = reason.map_err(|error| self.context.progress.fault(error))? {
             refuse!("{reason}");
@@ -204,6 +218,13 @@ impl Storage {
 
     pub fn free_image(&mut self, image: ImageId, bytes: u64) {
         self.dispose(Disposal::Image(image), bytes);
+    }
+
+    /// Frees an image of [`Role::Texture`], or keeps it for the next texture like it while memory is plentiful.
+    pub fn recycle_image(&mut self, image: ImageId, shape: TextureShape, format: SurfaceFormat) {
+        if self.context.memory.misses.get() > 0 || !self.image_pool.put((shape, format), image, self.stamp) {
+            self.free_image(image, shape.first_level_bytes(format, 1));
+        }
     }
 
     fn add_buffer(&mut self, size: usize, usage: Usage, memory_usage: MemoryUsage) -> Result<(BufferId, Arc<Buffer>)> {

@@ -11,7 +11,7 @@ use ash::vk::BufferUsageFlags as Usage;
 use super::Storage;
 use crate::fault::Result;
 use crate::recorder::{BufferId, IdMap, Location, Stamp};
-use crate::vulkan::core::MemoryUsage;
+use crate::vulkan::core::{Memory, MemoryUsage};
 use crate::vulkan::objects::Buffer;
 use crate::vulkan::pipeline::CONSTANTS_RANGE;
 
@@ -47,14 +47,14 @@ impl PageKind {
         }
     }
 
-    fn usages(self) -> (Usage, MemoryUsage) {
+    fn usages(self, memory: &Memory) -> (Usage, MemoryUsage) {
         let geometry = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC;
         match self {
             Self::Vertices | Self::Indices => (geometry, MemoryUsage::Shared),
             Self::Readable => (geometry, MemoryUsage::Host),
             Self::Constants => (Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER, MemoryUsage::Shared),
             Self::SmallUploads => (Usage::TRANSFER_SRC, MemoryUsage::Shared),
-            Self::Staging => (Usage::TRANSFER_SRC, MemoryUsage::Host),
+            Self::Staging => (Usage::TRANSFER_SRC, memory.staging_usage()),
         }
     }
 }
@@ -148,7 +148,9 @@ impl Storage {
         let kind = if bytes.len() <= MAX_SMALL_UPLOAD { PageKind::SmallUploads } else { PageKind::Staging };
         // The largest texel block.
         let (location, room) = self.scratch(kind, (bytes.len() as u32).next_multiple_of(16))?;
-        room[..bytes.len()].copy_from_slice(bytes);
+        let mut room = NonNull::from(&mut room[..bytes.len()]);
+        // SAFETY: the page stays mapped while `self` has it, and nothing else reaches it during this borrow of `self`.
+        self.copier.copy(bytes, unsafe { room.as_mut() });
         Ok(location)
     }
 
@@ -213,7 +215,7 @@ impl Storage {
     }
 
     fn create_page(&mut self, kind: PageKind, capacity: u32) -> Result<BufferId> {
-        let (usage, memory_usage) = kind.usages();
+        let (usage, memory_usage) = kind.usages(&self.context.memory);
         let padding = if kind == PageKind::Constants { CONSTANTS_RANGE } else { 0 };
         let (id, buffer) = self.add_buffer((capacity + padding) as usize, usage, memory_usage)?;
         self.pages.pages.insert(id, Page { buffer, kind, capacity, references: 0 });

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::Storage;
+use super::copier::Copier;
 use crate::fault::Result;
 use crate::recorder::{BufferId, Stamp};
 use crate::vulkan::core::MemoryUsage;
@@ -25,6 +26,7 @@ pub struct Readback {
     /// The worker holds the inner one.
     #[allow(clippy::redundant_allocation)]
     buffer: Arc<Arc<Buffer>>,
+    copier: Arc<Copier>,
     length: usize,
     stamp: Stamp,
 }
@@ -42,7 +44,7 @@ impl Readback {
     pub fn copy_to(&self, data: &mut [u8]) {
         match self.wait() {
             [] => data.fill(0),
-            bytes => data.copy_from_slice(bytes),
+            bytes => self.copier.copy(bytes, data),
         }
     }
 
@@ -81,7 +83,7 @@ impl Storage {
         self.free_readbacks(|kept| std::mem::take(&mut excess) || is_free(kept));
         let (id, buffer) =
             self.add_buffer(length.max(SMALLEST), vk::BufferUsageFlags::TRANSFER_DST, MemoryUsage::Readback)?;
-        let readback = Readback { id, buffer: Arc::new(buffer), length, stamp };
+        let readback = Readback { id, buffer: Arc::new(buffer), copier: self.copier.clone(), length, stamp };
         self.readbacks.push(readback.clone());
         Ok(readback)
     }

@@ -84,6 +84,7 @@ impl CommandList<'_> {
         self.state.set(command, &self.encoder.resources);
         match *command {
             Command::Draw(draw) => self.draw(draw),
+            Command::Sprite(sprite) => self.sprite(sprite),
             Command::Clear(clear) => self.clear(&clear),
             Command::Marker(marker) => self.marker(marker),
             Command::BeginQuery(segment) => self.begin_query(segment),
@@ -101,9 +102,14 @@ impl CommandList<'_> {
             | Command::SampleMask(_)
             | Command::Rasterizer(_)
             | Command::Constants { .. }
-            | Command::Texture { .. }
-            | Command::Nop => {}
+            | Command::Texture { .. } => {}
+            Command::Nop => {}
         }
+    }
+
+    #[inline(never)]
+    fn sprite(&mut self, sprite: u32) {
+        self.recording.sprites[sprite as usize].for_each_command(|command| self.command(&command));
     }
 
     fn begin_query(&self, segment: u32) {

@@ -155,6 +155,7 @@ impl DrawState {
                 self.dirty |= Dirty::TESTS;
             }
             Command::Nop
+            | Command::Sprite(_)
             | Command::Clear(_)
             | Command::Marker(_)
             | Command::BeginQuery(_)
@@ -238,14 +239,21 @@ pub fn keys_in(recording: &Recording, context: &Context, resources: &Resources) 
     let mut position = 0;
     for pass in recording.passes() {
         state.enter_pass(&pass.targets, resources.formats_of(&pass.targets));
-        for command in recording.commands_of(pass, &mut position).into_iter().flatten() {
-            state.set(command, resources);
+        let mut run = |command| {
+            state.set(&command, resources);
             if let Command::Draw(_) = command {
                 state.resolve_textures(resources, Stage::Pixel, &mut Default::default());
                 state.resolve_states(context);
                 if std::mem::take(&mut state.dirty).contains(Dirty::PIPELINE) && seen.insert(state.key) {
                     keys.push(state.key);
                 }
+            }
+        };
+        for &command in recording.commands_of(pass, &mut position).into_iter().flatten() {
+            if let Command::Sprite(sprite) = command {
+                recording.sprites[sprite as usize].for_each_command(&mut run);
+            } else {
+                run(command);
             }
         }
     }

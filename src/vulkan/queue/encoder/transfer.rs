@@ -43,7 +43,8 @@ impl CommandList<'_> {
                 Transfer::CopyImage { from, to } => self.copy_image(from, to),
                 Transfer::Resolve { from, to, layer } => self.resolve(from, to, layer),
                 Transfer::BuildMips { image, layer } => self.build_mips(image, layer),
-                Transfer::ExternalRead(_) => {}
+                Transfer::Blit { from, to } => self.blit(from, to),
+                Transfer::ExternalRead(_) | Transfer::Present { .. } => {}
             }
         }
     }
@@ -224,6 +225,29 @@ impl CommandList<'_> {
             let region = vk::ImageCopy::default().src_subresource(layers).dst_subresource(layers).extent(extent);
             // SAFETY: the two images have one format and shape, and the barrier has put them in these layouts.
             unsafe { self.context.device.cmd_copy_image(self.commands, from, source, to, destination, &[region]) };
+        }
+    }
+
+    fn blit(&mut self, from: ImageId, to: ImageId) {
+        self.declare(from, Access::Source);
+        self.declare_write(to, self.encoder.resources[to].shape.whole_level(0, 0));
+        let [from, to] = [from, to].map(|image| &self.encoder.resources[image]);
+        let [src_offsets, dst_offsets] = [from, to].map(|it| [vk::Offset3D::default(), conv::offset(it.shape.size)]);
+        let layer = conv::color_layer(0, 0);
+        let blits = [vk::ImageBlit { src_subresource: layer, src_offsets, dst_subresource: layer, dst_offsets }];
+        let (source, destination) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
+        // SAFETY: the barriers have set both layouts, and both images are targets, whose formats can be blitted.
+        unsafe {
+            let device = &self.context.device;
+            device.cmd_blit_image(
+                self.commands,
+                from.handle,
+                source,
+                to.handle,
+                destination,
+                &blits,
+                vk::Filter::NEAREST,
+            );
         }
     }
 

@@ -89,12 +89,16 @@ impl Compositor<'_> {
 
     fn paint(&mut self, request: &PresentRequest, nearest: bool) {
         let whole = Rect::of_size(self.size);
-        let picture = self.rectangles(request.backbuffer, request.source, request.destination.unwrap_or(whole));
+        let [width, height, _] = self.encoder.resources[request.image].shape.size;
+        // An image that stands for a larger backbuffer is only ever presented whole.
+        let is_enlarged = [width, height] != request.backbuffer_size;
+        let source = if is_enlarged { Rect::of_size([width, height]) } else { request.source };
+        let picture = self.rectangles(request.image, source, request.destination.unwrap_or(whole));
         if picture.is_none_or(|[_, destination]| destination != whole) {
             self.black();
         }
         if let Some(picture) = picture {
-            self.blit(request.backbuffer, picture, !nearest);
+            self.blit(request.image, picture, !nearest && !is_enlarged);
         }
         let corner = Rect::of_size(crate::hud::SIZE);
         if let Some(overlay) = request.overlay

@@ -1,0 +1,112 @@
+//! Where a texture is opaque and where it is empty, learnt once when it is uploaded.
+//!
+//! The texture is divided into cells, at most 64 across, so that a row of cells is one word of each kind.
+
+use std::ops::Range;
+
+use crate::xna::{SurfaceFormat, TextureKind, TextureShape};
+
+/// Smaller textures rarely cover enough pixels to repay a look at their texels.
+const MIN_TEXELS: u32 = 32 << 10;
+const CELL_HEIGHT: u32 = 4;
+/// A cell's width is a multiple of this, so that it is read in whole vectors.
+const CELL_STEP: u32 = 32;
+
+/// A bit for each cell of a row of cells.
+#[derive(Clone, Copy)]
+struct Row {
+    /// Every texel has an alpha of 255.
+    opaque: u64,
+    /// Some texel is not zero in all four channels.
+    visible: u64,
+}
+
+pub struct Opacity {
+    cell_width: u32,
+    rows: Vec<Row>,
+}
+
+impl Opacity {
+    /// Gives `None` for a texture of which there is nothing to say. One with mips could be sampled at any level.
+    pub fn of(format: SurfaceFormat, shape: &TextureShape, bytes: &[u8]) -> Option<Box<Self>> {
+        let [width, height, _] = shape.size;
+        let is_plain = (shape.kind, shape.levels) == (TextureKind::Flat, 1) && format.is_unorm8_with_alpha();
+        if !is_plain || width * height < MIN_TEXELS {
+            return None;
+        }
+        let cell_width = width.div_ceil(u64::BITS).next_multiple_of(CELL_STEP);
+        let row_of = |texels: &[[u8; 4]]| {
+            let (mut translucent, mut visible) = (0, 0);
+            for line in texels.chunks(width as usize) {
+                for (cell, texels) in line.chunks(cell_width as usize).enumerate() {
+                    if (translucent & visible) >> cell & 1 == 0 {
+                        let words = texels.iter().map(|&texel| u32::from_le_bytes(texel));
+                        let (all, any) = words.fold((u32::MAX, 0), |(all, any), word| (all & word, any | word));
+                        translucent |= u64::from(all >> 24 != 255) << cell;
+                        visible |= u64::from(any != 0) << cell;
+                    }
+                }
+            }
+            Row { opaque: !translucent, visible }
+        };
+        let rows = bytes.as_chunks().0.chunks((width * CELL_HEIGHT) as usize).map(row_of).collect();
+        Some(Box::new(Self { cell_width, rows }))
+    }
+
+    /// The mask of the cells that the columns touch, and the rows of cells that the lines touch, with their numbers.
+    fn cells(&self, [columns, lines]: &[Range<u32>; 2]) -> (u64, impl Iterator<Item = (u32, Row)>) {
+        let (first, last) = (columns.start / self.cell_width, (columns.end - 1) / self.cell_width);
+        let rows = (lines.start / CELL_HEIGHT..lines.end.div_ceil(CELL_HEIGHT)).map(|at| (at, self.rows[at as usize]));
+        (u64::MAX << first & u64::MAX >> (63 - last), rows)
+    }
+
+    /// Columns and lines that hold all that is not empty in an area, or `None` if all of it is empty.
+    pub fn visible_within(&self, area: &[Range<u32>; 2]) -> Option<[Range<u32>; 2]> {
+        let (mask, rows) = self.cells(area);
+        let (mut columns, mut lines) = (0, None::<Range<u32>>);
+        for (at, row) in rows.filter(|(_, row)| row.visible & mask != 0) {
+            columns |= row.visible & mask;
+            lines.get_or_insert(at * CELL_HEIGHT..0).end = (at + 1) * CELL_HEIGHT;
+        }
+        let columns = columns.trailing_zeros()..u64::BITS - columns.leading_zeros();
+        Some([columns.start * self.cell_width..columns.end * self.cell_width, lines?])
+    }
+
+    /// The longest run of lines that are opaque all across an area. It may reach outside the area, or be empty.
+    pub fn opaque_within(&self, area: &[Range<u32>; 2]) -> Range<u32> {
+        let (mask, rows) = self.cells(area);
+        let (mut longest, mut start) = (0..0, None);
+        for (at, row) in rows {
+            if row.opaque & mask != mask {
+                start = None;
+                continue;
+            }
+            let run = *start.get_or_insert(at * CELL_HEIGHT)..(at + 1) * CELL_HEIGHT;
+            if run.len() > longest.len() {
+                longest = run;
+            }
+        }
+        longest
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_texel_spoils_its_cell() {
+        let texel = |at: u32| match (at % 256, at / 256) {
+            (40, 9) => [1, 0, 0, 0],
+            (255, 100) => [9, 9, 9, 254],
+            (_, 62..) => [9, 9, 9, 255],
+            _ => [0; 4],
+        };
+        let bytes = Vec::from_iter((0..256 * 256).flat_map(texel));
+        let opacity = Opacity::of(SurfaceFormat::Color, &TextureShape::flat(256, 256), &bytes).unwrap();
+        assert_eq!(opacity.visible_within(&[0..256, 0..50]), Some([32..64, 8..12]));
+        assert_eq!(opacity.visible_within(&[64..256, 0..60]), None);
+        assert_eq!(opacity.opaque_within(&[0..256, 0..256]), 104..256);
+        assert_eq!(opacity.opaque_within(&[0..224, 0..256]), 64..256);
+    }
+}
