@@ -25,5 +25,6 @@ mod rasterizer;
 mod reads;
 mod repeats;
 mod samplers;
+mod savings;
 mod targets;
 mod textures;

@@ -10,6 +10,7 @@ mod debugging;
 mod desktop;
 mod fallback;
 mod faults;
+mod final_copy;
 mod hosts;
 mod keys;
 mod modes;

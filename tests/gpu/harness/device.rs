@@ -42,6 +42,17 @@ impl Gpu {
         gpu
     }
 
+    /// As [`Gpu::with`], with these names added to `FNAVK_DISABLE`. The test is isolated, and has no other device.
+    pub fn without(names: &str, parameters: FNA3D_PresentationParameters) -> Self {
+        // SAFETY: with no device, no other thread is running; and a new device's threads do not read the environment.
+        let disable = |names: &str| unsafe { std::env::set_var("FNAVK_DISABLE", names) };
+        let outer = std::env::var("FNAVK_DISABLE").unwrap_or_default();
+        disable(&format!("{outer},{names}"));
+        let gpu = Self::with(parameters);
+        disable(&outer);
+        gpu
+    }
+
     pub fn try_create(mut parameters: FNA3D_PresentationParameters, debug: bool) -> Option<Self> {
         // SAFETY: the parameters outlive the call.
         let raw = unsafe { FNA3D_CreateDevice(&mut parameters, debug.into()) };

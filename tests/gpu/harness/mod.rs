@@ -24,6 +24,7 @@ pub mod heap;
 pub mod log;
 mod picture;
 mod process;
+mod sprites;
 mod states;
 mod targets;
 pub mod texels;
@@ -35,7 +36,10 @@ pub use FNA3D::xna::{
     PrimitiveType, SetDataOptions, StencilOperation, SurfaceFormat, TextureFilter, TextureKind, Usage, VertexFormat,
 };
 pub use fnavk_test_layer::{Fault, Layer, vk};
-pub use {buffers::*, device::*, drawing::*, effects::*, picture::*, process::*, states::*, targets::*, textures::*};
+pub use {
+    buffers::*, device::*, drawing::*, effects::*, picture::*, process::*, sprites::*, states::*, targets::*,
+    textures::*,
+};
 
 /// Calls an export with the device as its first argument: `call!(gpu, FNA3D_SetReferenceStencil, 3)`.
 macro_rules! call {

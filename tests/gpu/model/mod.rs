@@ -2,6 +2,7 @@
 //! reorders them; any read must still agree with the model, with the optimisations and without them.
 
 mod bytes;
+mod layers;
 mod player;
 mod surface;
 

@@ -88,7 +88,7 @@ pub const HOOKS: &[Hook] = forward! {
         vkCmdSetDepthBounds: (P f32 f32)
         vkCmdSetDepthBias: (P f32 f32 f32)
         vkCmdSetStencilCompareMask | vkCmdSetStencilWriteMask | vkCmdSetStencilReference: (P u32 u32)
-        vkCmdSetStencilOpEXT | vkCmdDrawIndexed: (P u32 u32 u32 u32 u32)
+        vkCmdSetStencilOpEXT: (P u32 u32 u32 u32 u32)
         vkCmdDraw: (P u32 u32 u32 u32)
         vkCmdDrawIndirect | vkCmdDrawIndexedIndirect: (P H H u32 u32)
         vkCmdDrawMultiEXT: (P u32 P u32 u32 u32)
@@ -96,7 +96,7 @@ pub const HOOKS: &[Hook] = forward! {
         vkCmdDispatch: (P u32 u32 u32)
         vkCmdExecuteCommands | vkCmdSetSampleMaskEXT | vkCmdSetViewportWithCountEXT
         | vkCmdSetScissorWithCountEXT: (P u32 P)
-        vkCmdSetViewport | vkCmdSetScissor | vkCmdSetColorBlendEnableEXT | vkCmdSetColorBlendEquationEXT
+        vkCmdSetViewport | vkCmdSetColorBlendEnableEXT | vkCmdSetColorBlendEquationEXT
         | vkCmdSetColorWriteMaskEXT: (P u32 u32 P)
         vkCmdSetVertexInputEXT | vkCmdClearAttachments: (P u32 P u32 P)
         vkCmdBeginRenderPass: (P P u32)

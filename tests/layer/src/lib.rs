@@ -13,6 +13,7 @@ mod forward;
 mod loader;
 mod memory;
 mod pace;
+mod pixels;
 mod present_wait;
 mod profile;
 mod state;
@@ -148,6 +149,11 @@ impl Layer {
     /// The anisotropy limit of the last sampler that was created: 1 if it has none.
     pub fn anisotropy(&self) -> f32 {
         self.shared.lock().anisotropy
+    }
+
+    /// The pixels in the scissor rectangles of all indexed draws since the last call.
+    pub fn take_scissored_pixels(&self) -> u64 {
+        std::mem::take(&mut self.shared.lock().pixels.total)
     }
 
     pub fn inject(&self, fault: Fault) {

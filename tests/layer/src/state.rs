@@ -20,6 +20,7 @@ pub struct State {
     pub pipeline_cache_seed: Vec<u8>,
     pub last_shader: Vec<u32>,
     pub anisotropy: f32,
+    pub pixels: crate::pixels::Pixels,
     pub faults: Faults,
     pub memory: Memory,
     pub barriers: Barriers,
