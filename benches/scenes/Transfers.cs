@@ -21,6 +21,24 @@ internal static class Transfers
         };
     }
 
+    /// <summary>Returns what starts a read in each frame, after it has fetched the one from three frames before.</summary>
+    private static Action Pipelined(Stage stage, int pixelCount, Action<PendingRead<Color>> start)
+    {
+        PendingRead<Color>[] reads = Many(3, _ => new PendingRead<Color>(stage.Device, pixelCount));
+        return () =>
+        {
+            PendingRead<Color> read = reads[stage.Frame % reads.Length];
+            if (read.IsStarted)
+            {
+                read.Fetch();
+            }
+            start(read);
+        };
+    }
+
+    /// <summary>Set by `fnavk bench --async-reads`.</summary>
+    private static bool ReadsAreAsync => Environment.GetEnvironmentVariable("SCENES_ASYNC_READS") == "1";
+
     /// <summary>One pixel read back in the middle of each frame.</summary>
     public static Action Picking(Stage stage)
     {
@@ -29,6 +47,10 @@ internal static class Transfers
         Vector2[] places = stage.Places(200);
         RenderTarget2D ids = new RenderTarget2D(stage.Device, 320, 180);
         Color[] picked = new Color[1];
+        Rectangle point = new Rectangle(160, 90, 1, 1);
+        Action pick = ReadsAreAsync
+            ? Pipelined(stage, 1, read => read.Start(ids, point))
+            : () => ids.GetData(0, point, picked, 0, 1);
         return () =>
         {
             stage.Bind(ids);
@@ -39,7 +61,7 @@ internal static class Transfers
             }
             stage.Batch.End();
             stage.Device.SetRenderTarget(null);
-            ids.GetData(0, new Rectangle(160, 90, 1, 1), picked, 0, 1);
+            pick();
             drawWorld();
         };
     }
@@ -49,10 +71,13 @@ internal static class Transfers
     {
         Action drawWorld = Sprites.PixelArt(stage);
         Color[] pixels = new Color[Width * Height];
+        Action record = ReadsAreAsync
+            ? Pipelined(stage, pixels.Length, read => read.Start(stage.Device, stage.Screen))
+            : () => stage.Device.GetBackBufferData(pixels);
         return () =>
         {
             drawWorld();
-            stage.Device.GetBackBufferData(pixels);
+            record();
         };
     }
 

@@ -18,6 +18,10 @@ macro_rules! sources {
 
 const SOURCES: [(&str, &str); 7] =
     sources!["Program.cs", "Stage.cs", "Sprites.cs", "Models.cs", "Transfers.cs", "Exports.cs", "Scenes.csproj"];
+const READS: [(&str, &str); 2] = [
+    ("PendingRead.cs", include_str!("../../../examples/fna/PendingRead.cs")),
+    ("Fnavk.g.cs", include_str!("../../../examples/fna/Fnavk.g.cs")),
+];
 const PROGRAM: &str = "Scenes.exe";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -35,10 +39,14 @@ pub struct Options {
     /// The Scenes.exe that --out kept, for a machine without a C# compiler
     #[arg(long, value_name = "FILE")]
     program: Option<PathBuf>,
+    /// The picking and recording scenes use fnavk's reads that do not wait
+    #[arg(long)]
+    async_reads: bool,
 }
 
 pub struct Program<'a> {
     runtime: Runtime,
+    async_reads: bool,
     libraries: &'a [Choice],
     games: Vec<TempDir>,
 }
@@ -57,7 +65,7 @@ impl<'a> Program<'a> {
             fs::write(out.join(PROGRAM), &program)?;
         }
         let games = libraries.iter().map(|library| lay_out(&fna, &program, library)).collect::<Result<_>>()?;
-        Ok(Self { runtime: options.runtime, libraries, games })
+        Ok(Self { runtime: options.runtime, async_reads: options.async_reads, libraries, games })
     }
 
     /// Starts the program on the library at this place in the list.
@@ -70,6 +78,7 @@ impl<'a> Program<'a> {
         let others = env::var_os("LD_LIBRARY_PATH").filter(|others| !others.is_empty());
         let search = [game.to_owned()].into_iter().chain(others.iter().flat_map(env::split_paths));
         command.arg(game.join(PROGRAM)).env("LD_LIBRARY_PATH", env::join_paths(search)?);
+        command.env("SCENES_ASYNC_READS", if self.async_reads { "1" } else { "0" });
         self.libraries[index].configure(&mut command);
         Ok(command)
     }
@@ -91,7 +100,7 @@ impl<'a> Program<'a> {
 fn build(fna: &Path, runtime: Runtime) -> Result<Vec<u8>> {
     let scratch = tempfile::tempdir()?;
     let directory = scratch.path();
-    SOURCES.iter().try_for_each(|(name, text)| fs::write(directory.join(name), text))?;
+    SOURCES.iter().chain(&READS).try_for_each(|(name, text)| fs::write(directory.join(name), text))?;
     let (compiler, arguments, fna_option) = match runtime {
         Runtime::Dotnet => ("dotnet", "build -c Release --disable-build-servers --source . -o out", "-p:FnaDll="),
         Runtime::Mono => ("mcs", "-optimize+ -warnaserror -recurse:*.cs -out:out/Scenes.dll", "-reference:"),
