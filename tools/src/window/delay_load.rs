@@ -77,3 +77,17 @@ functions! {
 
 #[cfg(windows)]
 include!(concat!(env!("OUT_DIR"), "/unused_sdl2.rs"));
+
+/// On macOS the crate refers to these too, but calls them only for a window with a Metal view.
+#[cfg(target_os = "macos")]
+mod metal {
+    #[unsafe(no_mangle)]
+    extern "C" fn SDL_Metal_CreateView() {
+        unreachable!()
+    }
+
+    #[unsafe(no_mangle)]
+    extern "C" fn SDL_Metal_DestroyView() {
+        unreachable!()
+    }
+}
