@@ -53,7 +53,9 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateEffect(
     guard(export, || unsafe {
         write_outputs((effect, "effect"), (effect_data, "effectData"), || {
             with_host(device, |_| Ok(()))?;
-            let code = array(effect_code, effect_code_length as usize, "effectCode")?;
+            // A 32-bit slice cannot be longer, and the loader refuses far less.
+            let length = (effect_code_length as usize).min(isize::MAX as usize);
+            let code = array(effect_code, length, "effectCode")?;
             let parsed = match Effect::parse(code) {
                 Ok(parsed) => Arc::new(parsed),
                 Err(error) => {
