@@ -171,6 +171,16 @@ fn unnamed_techniques_and_passes_have_empty_names() {
 }
 
 #[test]
+fn a_state_of_many_numbers_has_no_row_that_overruns_fna3d() {
+    let source =
+        "float4x3 World; technique { pass { WorldTransform[0] = <World>; ViewTransform = { 1, 2, 3, 4, 5 }; } }";
+    let effect = FNA3D::effect::Effect::parse(&fnavk_hlsl::effect(source).unwrap()).unwrap();
+    let shapes =
+        effect.techniques()[0].passes[0].states.iter().map(|state| (state.value.ty.columns, state.value.ty.elements));
+    assert_eq!(Vec::from_iter(shapes), [(1, 12), (1, 5)]);
+}
+
+#[test]
 fn lookups_read_the_samplers_in_their_slots() {
     on_gpu(|gpu| {
         let declarations = "sampler Unused : register(s0); sampler Second; sampler Third[2];

@@ -193,7 +193,9 @@ impl Writer<'_> {
         let (graph, values) = lower::expression(self.program, self.budget, expr)?;
         let numbers: Option<Vec<f64>> = values.iter().map(|&value| graph.as_constant(value)).collect();
         let kind = if expr.ty == Type::INT { binary::INT } else { binary::FLOAT };
-        let of = Description { rows: values.len() as u32, ..Description::unnamed(binary::MATRIX_ROWS, kind) };
+        let row = Description { rows: values.len() as u32, ..Description::unnamed(binary::MATRIX_ROWS, kind) };
+        // FNA3D overruns its memory on a row of more than four numbers, so those are an array.
+        let of = if values.len() > 4 { describe("", &None, &expr.ty) } else { row };
         Ok(match numbers {
             Some(numbers) => (of, words(&numbers, &expr.ty), None),
             None => (of, vec![0; values.len()], Some(Resource::Code(self.expression(&graph, &values, expr.span)?))),
