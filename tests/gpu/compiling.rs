@@ -125,6 +125,23 @@ fn a_missing_vertex_element_compiles_no_stage_and_reads_the_same_in_both_pipelin
 }
 
 #[test]
+fn a_wireframe_compiles_no_stage_even_where_the_fill_mode_is_in_the_key() {
+    with_and_without("dynamic-state3", |gpu| {
+        gpu.use_shaders(PASS_THROUGH, &red_shader(255));
+        gpu.finish_compiling();
+        gpu.clear(BLUE);
+        gpu.set_rasterizer(FNA3D_RasterizerState { fill_mode: FillMode::Wireframe as i32, ..SOLID });
+        gpu.draw(quad(rect(8, 8, 32, 32)));
+        gpu.set_rasterizer(SOLID);
+        gpu.draw(quad(rect(48, 48, 8, 8)));
+        let picture = gpu.backbuffer();
+        assert_eq!([picture.at(24, 12), picture.at(52, 50)], [if gpu.has("wireframe") { BLUE } else { RED }, RED]);
+        assert_eq!(gpu.compile_counters().waited == 0, gpu.has("pipeline-libraries"));
+        assert_eq!(log::take_warnings().len(), usize::from(!gpu.has("wireframe")));
+    });
+}
+
+#[test]
 fn without_libraries_a_pipeline_is_guessed_only_where_the_driver_shares_stages() {
     for (vendor, guesses) in [(0x10DE, 4), (0x1002, 0)] {
         Process::new().disable("pipeline-libraries").run(|| {

@@ -231,6 +231,7 @@ impl DeviceFeatures {
             & linking.graphics_pipeline_library_fast_linking
             & offered.rendering.dynamic_rendering
             & offered.dynamic.extended_dynamic_state
+            & dynamic3.extended_dynamic_state3_polygon_mode
             & dynamic3.extended_dynamic_state3_line_rasterization_mode;
         let bias = &offered.depth_bias;
         let supported: [(Features, vk::Bool32); FEATURES.len()] = [

@@ -90,14 +90,9 @@ impl Builder {
     }
 
     pub fn stage(&self, stage: &StageDesc) -> Result<Pipeline> {
-        let mut key = PipelineKey { bresenham_lines: false, ..PipelineKey::new(&self.context) };
+        let key = PipelineKey { bresenham_lines: false, ..PipelineKey::new(&self.context) };
         let library = match stage {
-            StageDesc::Vertex { fill, .. } => {
-                if let Some(output) = &mut key.output {
-                    output.fill = *fill;
-                }
-                Parts::PRE_RASTERIZATION_SHADERS
-            }
+            StageDesc::Vertex { .. } => Parts::PRE_RASTERIZATION_SHADERS,
             StageDesc::Pixel { .. } => Parts::FRAGMENT_SHADER,
         };
         let stages = std::slice::from_ref(stage);
@@ -194,6 +189,9 @@ impl Builder {
         let blend =
             vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments[..key.formats.color_count()]);
         let mut dynamic = dynamic_states(key);
+        if !library.is_empty() && key.output.is_some() {
+            dynamic.push(Dynamic::POLYGON_MODE_EXT);
+        }
         if !library.is_empty() && context.has(Features::BRESENHAM_LINES) {
             dynamic.push(Dynamic::LINE_RASTERIZATION_MODE_EXT);
         }

@@ -64,7 +64,6 @@ struct Catalog {
     effect_count: u64,
     guesses: Guesses,
     list: KeyList,
-    listed: FxHashSet<PipelineDesc>,
 }
 
 pub struct Compiler {
@@ -99,14 +98,21 @@ impl Compiler {
 
     /// Queues the listed pipelines that lacked only this shader.
     pub fn add_shader(&self, shader: &Arc<Shader>) {
-        let Catalog { shaders, list, listed, .. } = &mut *lock(&self.catalog);
+        let Catalog { shaders, list, .. } = &mut *lock(&self.catalog);
         shaders.insert(shader.fingerprint(), shader.clone());
         for (place, record) in list.with_shader(shader.fingerprint()) {
             if let [Some(vertex), Some(pixel)] = record.shaders.map(|shader| shaders.get(&shader))
                 && let Some(desc) = record.adapt(&self.builder.context, [vertex, pixel])
-                && listed.insert(desc.clone())
             {
-                self.jobs.add(Priority::Listed(place), Instant::now(), Job::Build(Desc::Whole(desc)));
+                let (now, priority) = (Instant::now(), Priority::Listed(place));
+                match desc.libraries(&self.builder.context) {
+                    // A short run leaves only the stages in the driver's cache, so they are the quick way to be ready.
+                    Some(libraries) => {
+                        libraries.into_iter().for_each(|library| self.jobs.add(priority, now, Job::Build(library)));
+                        self.jobs.add(Priority::Optimise, now + OPTIMISE_DELAY, Job::Build(Desc::Whole(desc)));
+                    }
+                    None => self.jobs.add(priority, now, Job::Build(Desc::Whole(desc))),
+                }
             }
         }
     }
@@ -130,7 +136,6 @@ impl Compiler {
         let mut catalog = lock(&self.catalog);
         catalog.shaders.retain(|&shader, _| kept(shader));
         catalog.effects.retain(|&shader, _| kept(shader));
-        catalog.listed.retain(|desc| !is_gone(&desc.program.vertex) && !is_gone(&desc.program.pixel));
         catalog.guesses.forget(is_gone);
         drop(catalog);
         self.jobs.revise(|priority, job| match job {
@@ -183,9 +188,7 @@ impl Compiler {
             return Vec::new();
         }
         let Some(libraries) = desc.libraries(&self.builder.context) else { return vec![whole] };
-        let missing = Vec::from_iter(libraries.into_iter().filter(|library| self.store.find(library).is_none()));
-        // A listed pipeline is on its way, and is usually in the driver's cache.
-        if !missing.is_empty() && lock(&self.catalog).listed.contains(desc) { vec![whole] } else { missing }
+        libraries.into_iter().filter(|library| self.store.find(library).is_none()).collect()
     }
 
     /// Builds them side by side, and leaves out those that fail.

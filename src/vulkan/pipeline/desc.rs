@@ -28,12 +28,11 @@ pub type PipelineDesc = PipelineKey<ProgramDesc>;
 /// All that one stage is made from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum StageDesc {
-    /// `outputs` are the pixel shader's inputs. `fill` is solid where the device sets it dynamically.
+    /// `outputs` are the pixel shader's inputs.
     Vertex {
         shader: Arc<Shader>,
         outputs: Vec<Semantic>,
         variant: VertexVariant,
-        fill: FillMode,
     },
     Pixel {
         shader: Arc<Shader>,
@@ -107,7 +106,6 @@ impl PipelineDesc {
                 storage_constants,
                 ..self.program.vertex_input(context).variant
             },
-            fill: self.output.unwrap_or_default().fill,
         };
         let variant = PixelVariant {
             point_sprite: points && vertex.writes_point_size(),

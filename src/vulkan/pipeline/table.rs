@@ -20,7 +20,7 @@ use crate::xna::VertexLayout;
 #[derive(Clone, Copy)]
 pub struct Binding {
     pub handle: vk::Pipeline,
-    /// A linked pipeline takes its line mode dynamically, since its vertex stage came before the draw.
+    /// A linked pipeline takes its fill and line modes dynamically, since its vertex stage came before the draw.
     pub is_linked: bool,
     pub reads_zeros: bool,
 }

@@ -276,6 +276,10 @@ impl CommandList<'_> {
         let point = vk::PipelineBindPoint::GRAPHICS;
         // SAFETY: the pipeline was built for the formats of the open pass.
         unsafe { self.context.device.cmd_bind_pipeline(self.commands, point, pipeline.handle) };
+        if let Some(output) = key.output.filter(|_| pipeline.is_linked) {
+            // SAFETY: a device links only if it can set this state.
+            unsafe { self.context.dynamic_state3.cmd_set_polygon_mode(self.commands, conv::polygon_mode(output.fill)) };
+        }
         if pipeline.is_linked && self.context.has(Features::BRESENHAM_LINES) {
             use vk::LineRasterizationModeKHR as Mode;
             let mode = if key.bresenham_lines { Mode::BRESENHAM } else { Mode::DEFAULT };
