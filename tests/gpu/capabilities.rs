@@ -134,7 +134,8 @@ fn the_counters_agree_with_the_calls_that_vulkan_saw() {
         assert!(counters.device_memory + counters.host_memory <= layer.allocated().total());
 
         gpu.dispose_texture(texture);
-        for _ in 0..3 {
+        // Its image first waits for another texture of its shape.
+        for _ in 0..40 {
             gpu.swap();
             gpu.finish();
         }

@@ -156,7 +156,8 @@ fn streaming_resources_in_and_out_stays_flat_in_memory() {
             gpu.apply(effect);
             let query = gpu.measure(gpu.query(), || gpu.draw_stored(vertices, 0, 1));
             gpu.bind_backbuffer();
-            for small in [(); 10].map(|()| gpu.texture(1, 1)) {
+            // A target's image is not recycled, so these soon fill the cache of descriptor sets.
+            for small in [(); 10].map(|()| gpu.target(1, 1).texture) {
                 gpu.show(rect(0, 0, 1, 1), small);
                 gpu.dispose_texture(small);
             }
