@@ -32,7 +32,7 @@ build_sdl() {
     echo "$2 = \"=$3\"" >> "$work/Cargo.toml"
     (cd "$work" && cargo vendor --quiet --respect-source-config > /dev/null)
     CXX=${compiler%gcc}g++ cmake -S "$work/vendor/$2/SDL" -B "$work/build" "${toolchain[@]}" -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-w \
-        -DCMAKE_SHARED_LINKER_FLAGS=-static -DSDL_{AUDIO,HAPTIC,HIDAPI,JOYSTICK,OPENGL,OPENGLES,POWER,RENDER,SENSOR,STATIC}=OFF \
+        -DCMAKE_SHARED_LINKER_FLAGS=-static -DSDL_{AUDIO,HAPTIC,HIDAPI,OPENGL,OPENGLES,POWER,RENDER,SENSOR,STATIC}=OFF \
         "${@:4}" > /dev/null
     cmake --build "$work/build" --parallel "$(nproc)" > /dev/null
     cmake --install "$work/build" --prefix "$work/installed" > /dev/null
@@ -49,9 +49,9 @@ step_install_wine() {
     write_program "$conda/windows-x86_64/wine" /usr/lib/wine/wine64
     write_program "$conda/windows-x86_64/wineserver" /usr/lib/wine/wineserver64
     install_wine32
-    # Recent FNA uses SDL3, and the 32-bit games are from the years of SDL2.
+    # Recent FNA uses SDL3, with its joysticks. The 32-bit games are from the years of SDL2.
     build_sdl x86_64-pc-windows-gnu sdl3-src 3.4.18 -DSDL_{CAMERA,DIALOG,GPU,TRAY,TEST_LIBRARY}=OFF
-    build_sdl i686-pc-windows-gnu sdl2-sys 0.38.0 -DSDL_TEST=OFF
+    build_sdl i686-pc-windows-gnu sdl2-sys 0.38.0 -DSDL_{JOYSTICK,TEST}=OFF
 }
 
 under_wine() {
