@@ -87,7 +87,7 @@ test_windows() {
     if has_corpus "a game under Wine"; then
         mkdir -p "$scratch/games"
         for game in xna-platformer nez-stencil-shadows; do
-            ln -sf "$corpus/traces/$game"* "$scratch/games"
+            cp "$corpus/traces/$game"* "$scratch/games"
         done
         judge_under_wine "$scratch/games"
     fi
