@@ -41,3 +41,11 @@ step_macos() {
             diff <(printf '%s\n' /usr/lib/libSystem.B.dylib @rpath/libFNA3D.0.dylib | sort) -
     done
 }
+
+# Every archive but this machine's own, and what is packed from them.
+step_platforms() {
+    local step
+    for step in windows aarch64 macos nuget downloads; do
+        run "$step"
+    done
+}
