@@ -49,6 +49,15 @@ static void every_wait_ends(HWND window) {
     FNA3D_GetTextureData2D(scene.device, scene.texture, 0, 0, 1, 1, 0, &texel, sizeof texel);
     CHECK(texel.r == 40);
 
+    FNA3D_Query *query = FNA3D_CreateQuery(scene.device);
+    swap();
+    FNA3D_QueryBegin(scene.device, query);
+    begin_frame(&scene);
+    FNA3D_QueryEnd(scene.device, query);
+    while (!FNA3D_QueryComplete(scene.device, query)) {
+        Sleep(1);
+    }
+
     int destroyed = messages[CALL_DESTROY];
     SetWindowPos(window, NULL, 0, 0, 320, 160, SWP_NOZORDER);
     FNAVK_SetWindowSize(scene.presentation.deviceWindowHandle, 320, 160);

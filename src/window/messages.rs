@@ -9,6 +9,8 @@
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+pub use system::answer;
+
 const DRIVERS_CALL_BACK: bool = cfg!(any(windows, target_os = "macos"));
 /// How long a driver may have to wait for its answer.
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
@@ -18,14 +20,14 @@ pub const LONGEST_UNANSWERED: Duration = if DRIVERS_CALL_BACK { Duration::from_m
 /// Calls `wait` until it returns true. It must return false when it has waited for as long as it is given.
 pub fn wait_answering(mut wait: impl FnMut(Duration) -> bool) {
     while !wait(if DRIVERS_CALL_BACK { POLL_INTERVAL } else { Duration::MAX }) {
-        system::answer();
+        answer();
     }
 }
 
 /// Joins a thread that may be in a swapchain function.
 pub fn join_answering(thread: JoinHandle<()>) {
     while DRIVERS_CALL_BACK && !thread.is_finished() {
-        system::answer();
+        answer();
         std::thread::sleep(POLL_INTERVAL);
     }
     let _ = thread.join();

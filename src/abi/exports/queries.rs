@@ -42,7 +42,14 @@ pub extern "C-unwind" fn FNA3D_QueryEnd(device: *mut FNA3D_Device, query: *mut F
 #[forward]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn FNA3D_QueryComplete(device: *mut FNA3D_Device, query: *mut FNA3D_Query) -> u8 {
-    call("FNA3D_QueryComplete", device, |device| Ok(device.is_query_complete(handle(query))?.into()))
+    guard("FNA3D_QueryComplete", || {
+        let is_complete = with_device(device, |device| device.is_query_complete(handle(query)))?;
+        // A game that polls in a loop is waiting too, and the query may be queued behind a present.
+        if !is_complete {
+            crate::window::messages::answer();
+        }
+        Ok(is_complete.into())
+    })
 }
 
 /// Returns the samples that passed, waiting for them if the query is not complete.
