@@ -133,13 +133,17 @@ fn the_counters_agree_with_the_calls_that_vulkan_saw() {
         assert!(counters.device_memory >= 1 << 20 && counters.host_memory > 0, "{counters:?}");
         assert!(counters.device_memory + counters.host_memory <= layer.allocated().total());
 
+        // It takes some frames for idle buffers to move, and for an image to leave the pool.
+        let settled_memory = || {
+            for _ in 0..40 {
+                gpu.swap();
+                gpu.finish();
+            }
+            gpu.counters().device_memory
+        };
+        let with_texture = settled_memory();
         gpu.dispose_texture(texture);
-        // Its image first waits for another texture of its shape.
-        for _ in 0..40 {
-            gpu.swap();
-            gpu.finish();
-        }
-        assert!(gpu.counters().device_memory <= counters.device_memory - (1 << 20));
+        assert!(settled_memory() <= with_texture - (1 << 20));
     });
 }
 
