@@ -14,7 +14,8 @@ step_gpu_time() {
 
 # Each host sees only the unpacked archive.
 step_hosts() {
-    package "$(host_target)"
+    package "$(host_target)" --nuget
+    play_csharp_sample
     local prefix=$unpacked example flags
     check_glibc
 
@@ -46,9 +47,7 @@ step_nuget() {
         grep -x "runtimes/$file" "$scratch/nuget-files"
     done
 
-    # The package compiles the sample's effect.
-    dotnet build bindings/csharp/Sample --disable-build-servers --source "$PWD/dist" --output "$scratch/sample"
-    dotnet "$scratch/sample/Sample.dll" "$scratch/sample/sprite.fxb" "$scratch/sample.png"
+    play_csharp_sample
 }
 
 step_fna() {
@@ -83,4 +82,10 @@ step_from_git() {
         -DFNAVK_CARGO_PROFILE=dev -DFNAVK_CARGO_TARGET_DIR="$target"
     cmake --build "$scratch/fetched"
     "$scratch/fetched/host"
+}
+
+# Builds the sample against the NuGet package in dist/, which also compiles the sample's effect.
+play_csharp_sample() {
+    dotnet build bindings/csharp/Sample --disable-build-servers --source "$PWD/dist" --output "$scratch/sample"
+    dotnet "$scratch/sample/Sample.dll" "$scratch/sample/sprite.fxb" "$scratch/sample.png"
 }
