@@ -70,7 +70,7 @@ fn load_image(mut stream: &mut dyn Read, [force_w, force_h]: [i32; 2]) -> bool {
 #[test]
 fn oversized_images_are_refused_even_from_an_endless_stream() {
     let qoi = |side: u32| [&b"qoif"[..], &side.to_be_bytes(), &side.to_be_bytes(), &[4, 0]].concat();
-    let gif = [&b"GIF89a"[..], &[255; 4], &[0; 3], b",", &[0; 4], &[255; 4], &[0, 8, 255]].concat();
+    let gif = [&b"GIF89a"[..], &[255; 4], &[0x80], &[0; 8], b",", &[0; 4], &[255; 4], &[0, 8, 255]].concat();
     let tga = [&[0, 0, 2][..], &[0; 9], &[255; 4], &[32, 8]].concat();
     isolated(|| {
         cap(32, 5);
