@@ -144,6 +144,7 @@ fn stacks_of_sprites_are_the_same_without_optimisations() {
         let layer = install_layer();
         let [(found, pixels), (expected, all_pixels)] = ["", "optimisations"]
             .map(|disabled| (play(&Gpu::without(disabled, parameters(8, 8))), layer.take_scissored_pixels()));
+        log::allow_warnings("has no wireframe");
         let wrong = Vec::from_iter((0..found.len()).filter(|&frame| found[frame] != expected[frame]));
         assert!(wrong.is_empty(), "these frames differ: {wrong:?}");
         assert!(pixels < all_pixels * 97 / 100, "too little was left out to show anything: {pixels} of {all_pixels}");
