@@ -95,6 +95,8 @@ internal sealed class PendingRead<T> where T : struct
         try
         {
             read = isSupported ? start() : IntPtr.Zero;
+            // fnavk has the function but refuses it after falling back to the game's own library.
+            isSupported = read != IntPtr.Zero;
         }
         catch (EntryPointNotFoundException)
         {
