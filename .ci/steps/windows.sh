@@ -83,7 +83,7 @@ test_windows() {
     under_wine bash -ec "cd '$scratch'; rm -rf played
         FNAVK_TRACE=demo.trace '$wine' '$unpacked/bin/fnavk.exe' demo --frames 3
         '$wine' '$unpacked/bin/fnavk.exe' replay demo.trace --library '$unpacked/bin/FNA3D.dll' --out played
-        test -s played/frame-?.png"
+        test -s played/frame-1.png"
     if has_corpus "a game under Wine"; then
         mkdir -p "$scratch/games"
         for game in xna-platformer nez-stencil-shadows; do
