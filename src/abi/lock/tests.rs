@@ -3,6 +3,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::thread;
+use std::time::Duration;
 
 use super::*;
 
@@ -19,9 +20,35 @@ fn await_round(counter: &AtomicUsize, round: usize) {
         if counter.load(Acquire) >= round {
             break;
         }
-        if spins < 1000 { spin_loop() } else { thread::yield_now() }
+        if spins < 1000 {
+            spin_loop();
+        } else if cfg!(target_os = "linux") {
+            // A pinned thread that yields on a busy core waits for a whole time slice.
+            thread::sleep(Duration::from_micros(1));
+        } else {
+            thread::yield_now();
+        }
     }
 }
+
+/// Keeps this thread on the nth of its cores, if it has that many. A busy scheduler would put two threads that take turns
+/// on one core, where no store is ever seen late.
+#[cfg(target_os = "linux")]
+fn pin_to_core(nth: usize) {
+    // SAFETY: a set of cores is plain bits, and each call is given its size.
+    unsafe {
+        let mut cores: libc::cpu_set_t = std::mem::zeroed();
+        assert_eq!(libc::sched_getaffinity(0, size_of_val(&cores), &mut cores), 0);
+        if let Some(core) = (0..libc::CPU_SETSIZE as usize).filter(|&core| libc::CPU_ISSET(core, &cores)).nth(nth) {
+            libc::CPU_ZERO(&mut cores);
+            libc::CPU_SET(core, &mut cores);
+            assert_eq!(libc::sched_setaffinity(0, size_of_val(&cores), &cores), 0);
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn pin_to_core(_: usize) {}
 
 /// A litmus test for store buffering. The owner stores to pages that are in no cache just before it locks, so its flag
 /// waits behind those stores while it is already inside. Only the barrier on all cores makes the other thread see it.
@@ -34,6 +61,7 @@ fn a_thread_that_revokes_the_bias_sees_an_owner_whose_stores_are_buffered() {
     let (cold, mut random) = (cold.as_mut_ptr(), fastrand::Rng::with_seed(1));
     thread::scope(|scope| {
         scope.spawn(|| {
+            pin_to_core(1);
             let mut random = fastrand::Rng::with_seed(2);
             for round in 1..=ROUNDS {
                 await_round(&started, round);
@@ -42,6 +70,7 @@ fn a_thread_that_revokes_the_bias_sees_an_owner_whose_stores_are_buffered() {
                 finished.store(round, Release);
             }
         });
+        pin_to_core(0);
         for round in 1..=ROUNDS {
             lock.bias_to_this_thread();
             let [a, b, c, d, e, f, g, h] = [(); 8].map(|()| cold.wrapping_add(random.usize(..128 << 20)));
