@@ -60,9 +60,31 @@ impl Buffer {
     /// A range of a mapped buffer. Callers make a reference to no more than they own, since others hold the rest.
     #[inline]
     pub fn mapped(&self, offset: usize, length: usize) -> NonNull<[u8]> {
-        let start = self.memory.mapping().filter(|_| offset <= self.size && length <= self.size - offset);
-        let start = start.unwrap_or_else(|| unreachable!("a slice lies within its mapped buffer"));
-        // SAFETY: the offset has just been checked against the size of the mapping.
-        NonNull::slice_from_raw_parts(unsafe { start.add(offset) }, length)
+        let start = self.memory.mapping().unwrap_or_else(|| unreachable!("only a mapped buffer has slices"));
+        part_of(NonNull::slice_from_raw_parts(start, self.size), offset, length)
+    }
+}
+
+/// Makes no reference to the whole, which would invalidate those that exist to its other parts.
+#[inline]
+fn part_of(whole: NonNull<[u8]>, offset: usize, length: usize) -> NonNull<[u8]> {
+    assert!(offset <= whole.len() && length <= whole.len() - offset, "a slice lies within its mapped buffer");
+    // SAFETY: the offset has just been checked against the size of the mapping.
+    NonNull::slice_from_raw_parts(unsafe { whole.cast().add(offset) }, length)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Only Miri sees a reference that covers too much.
+    #[test]
+    fn one_part_of_a_page_stays_valid_while_another_is_written() {
+        let mut page = [1, 2, 3, 4, 5];
+        let whole = NonNull::from(&mut page[..]);
+        // SAFETY: the parts lie in the array, and do not overlap.
+        let (from, to) = unsafe { (part_of(whole, 0, 2).as_ref(), part_of(whole, 3, 2).as_mut()) };
+        to.copy_from_slice(from);
+        assert_eq!(page, [1, 2, 3, 1, 2]);
     }
 }
