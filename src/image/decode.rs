@@ -30,16 +30,18 @@ pub fn decode(source: &mut dyn FnMut(&mut [u8]) -> usize) -> Result<Picture, Err
         Ok(picture)
     };
     let start = stream.start(TGA_HEADER_BYTES)?;
-    match (image::guess_format(start), start) {
-        (_, []) => Err(Error::Empty),
-        (Ok(ImageFormat::Png), _) => png(stream, &allocate),
-        (Ok(ImageFormat::Jpeg), _) => jpeg(stream, &allocate),
-        (Ok(ImageFormat::Gif), _) => gif(stream, &allocate),
-        (Ok(ImageFormat::Qoi), _) => qoi(stream, &allocate),
+    match start {
+        [] => Err(Error::Empty),
         // TGA has no signature. These are the colour map flags, image types and pixel depths that exist.
-        (_, [_, 0 | 1, 1..=3 | 9..=11, .., 8 | 15 | 16 | 24 | 32, _]) => tga(stream, &allocate),
-        (Ok(format), _) => Err(Error::OtherFormat(format)),
-        (Err(_), _) => Err(Error::UnknownFormat),
+        [_, 0 | 1, 1..=3 | 9..=11, .., 8 | 15 | 16 | 24 | 32, _] => tga(stream, &allocate),
+        [b'q', b'o', b'i', b'f', ..] => qoi(stream, &allocate),
+        _ => match image::guess_format(start) {
+            Ok(ImageFormat::Png) => png(stream, &allocate),
+            Ok(ImageFormat::Jpeg) => jpeg(stream, &allocate),
+            Ok(ImageFormat::Gif) => gif(stream, &allocate),
+            Ok(format) => Err(Error::OtherFormat(format)),
+            Err(_) => Err(Error::UnknownFormat),
+        },
     }
 }
 

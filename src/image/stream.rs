@@ -41,6 +41,12 @@ impl<'a> Stream<'a> {
     }
 
     #[cold]
+    #[inline(never)]
+    fn read_across_blocks(&mut self, bytes: &mut [u8]) -> io::Result<()> {
+        self.take(bytes.len() as u64).read_exact(bytes)
+    }
+
+    #[cold]
     fn refill(&mut self) -> io::Result<()> {
         let dropped = self.filled.saturating_sub(KEPT);
         self.buffer.copy_within(dropped..self.filled, 0);
@@ -98,7 +104,7 @@ impl Read for Stream<'_> {
                 self.consume(bytes.len());
                 Ok(())
             }
-            None => self.take(bytes.len() as u64).read_exact(bytes),
+            None => self.read_across_blocks(bytes),
         }
     }
 }
