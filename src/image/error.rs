@@ -23,7 +23,7 @@ pub enum Error {
     #[error("the PNG cannot be read: {0}")]
     Png(#[from] png::DecodingError),
     #[error("the PNG cannot be written: {0}")]
-    PngEncoding(#[from] png::EncodingError),
+    PngEncoding(#[from] lodepng::Error),
     #[error("the JPEG cannot be read: {0}")]
     Jpeg(#[from] zune_jpeg::errors::DecodeErrors),
     #[error("a size of {0}x{1} is over a JPEG's limit of 65535 on a side")]

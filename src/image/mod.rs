@@ -7,6 +7,7 @@ mod error;
 mod memory;
 #[allow(unsafe_code)]
 mod picture;
+mod png_file;
 mod scale;
 mod stream;
 

@@ -1,7 +1,9 @@
 //! Each job runs under a limit on the address space, which rises in steps until the job succeeds. An allocation that
 //! nothing checks fails at one of the steps, and aborts the test.
 
-use crate::files::{Png, of_each_format};
+use jpeg_encoder::{ColorType, SamplingFactor};
+
+use crate::files::{Png, jpeg, of_each_format};
 use crate::harness::{Process, log};
 use crate::host::{Image, load_with, save_into, save_png};
 
@@ -54,6 +56,13 @@ fn a_load_without_memory_is_a_warning() {
         files.push(("wide PNG", Png { rows: &[&vec![1; 800_000][..]; 3], ..wide }.bytes()));
         let chunks: &[(_, &[u8])] = &[(b"eXIf", &vec![0; 1_200_000])];
         files.push(("PNG with metadata", Png { size: [1, 1], chunks, rows: &[&[1; 8]], ..wide }.bytes()));
+        for is_progressive in [false, true] {
+            let pixels = vec![9; 30_000 * 17 * 3];
+            files.push((
+                "wide JPEG",
+                jpeg([30_000, 17], ColorType::Rgb, &pixels, SamplingFactor::F_2_2, is_progressive),
+            ));
+        }
         for (name, file) in files {
             room_for(name, || loads(&file, [-1, -1]));
         }

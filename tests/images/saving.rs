@@ -26,6 +26,32 @@ fn a_png_is_exact_and_no_larger_than_fna3ds() {
 }
 
 #[test]
+fn a_sprites_png_is_no_larger_than_fna3ds_at_any_size() {
+    let glow = |side: i32| {
+        Image::from_fn(side, side, |x, y| {
+            let distance = (2 * x + 1 - side).pow(2) + (2 * y + 1 - side).pow(2);
+            [255, 255, 255, (255 - 254 * distance / (side * side)).max(1) as u8]
+        })
+    };
+    let button = |side: i32| {
+        Image::from_fn(side, side, |x, y| {
+            let shade = (200 - 120 * y / side + (x * y) % 3) as u8;
+            if x.min(y) == 0 || x.max(y) == side - 1 { [20, 20, 30, 255] } else { [shade / 2, shade, 255 - shade, 255] }
+        })
+    };
+    // The sizes of FNA3D 26.07's files.
+    for (side, limits) in
+        [(4, [100, 114]), (8, [152, 155]), (16, [266, 187]), (32, [512, 228]), (64, [1277, 298]), (128, [3916, 672])]
+    {
+        for (image, limit) in [glow(side), button(side)].into_iter().zip(limits) {
+            let file = save_png(&image);
+            assert!(file.len() <= limit, "{} bytes at a side of {side}, where FNA3D takes {limit}", file.len());
+            assert!(load(&file) == Some(image));
+        }
+    }
+}
+
+#[test]
 fn a_tiny_png_is_exact() {
     for side in [1, 32, 33] {
         let image = Image::from_fn(side, side, |x, y| [x as u8, y as u8, 7, 200]);
