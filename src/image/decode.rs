@@ -2,10 +2,11 @@
 //! at the start of the picture, and they are widened in place.
 
 use std::cell::Cell;
-use std::io::Read;
+use std::io::{BufRead, Read};
 
 use image::codecs::tga::TgaDecoder;
 use image::{ImageDecoder, ImageFormat};
+use rapid_qoi::Qoi;
 use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
 
 use super::error::Error;
@@ -13,6 +14,9 @@ use super::memory::check_available;
 use super::picture::Picture;
 use super::stream::Stream;
 
+const QOI_HEADER_BYTES: usize = 14;
+const QOI_MAX_PIXEL_BYTES: usize = 5;
+const QOI_SLOT_OF_BLACK: usize = 53;
 const TGA_HEADER_BYTES: usize = 18;
 /// The bits of a TGA's descriptor that name the corner where its pixels start.
 const TGA_FROM_RIGHT: u8 = 0x10;
@@ -29,7 +33,7 @@ pub fn decode(source: &mut dyn FnMut(&mut [u8]) -> usize) -> Result<Picture, Err
         check_available(working_bytes)?;
         Ok(picture)
     };
-    let start = stream.start(TGA_HEADER_BYTES)?;
+    let start = stream.peek(TGA_HEADER_BYTES)?;
     match start {
         [] => Err(Error::Empty),
         // TGA has no signature. These are the colour map flags, image types and pixel depths that exist.
@@ -114,20 +118,35 @@ fn gif(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
 }
 
 fn qoi(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
-    let mut decoder = zune_qoi::QoiDecoder::new_with_options(stream, lenient());
-    decoder.decode_headers().map_err(Error::Qoi)?;
-    let (width, height) = decoder.dimensions().unwrap_or_default();
-    let channels = decoder.colorspace().map_or(4, |space| space.num_components());
-    let mut picture = allocate(width as u32, height as u32, 0)?;
-    decoder.decode_into(&mut picture[..width * height * channels]).map_err(Error::Qoi)?;
-    widen(&mut picture, channels);
+    let header = stream.peek(QOI_HEADER_BYTES)?;
+    // The colour space changes no pixel, but the decoder refuses one that it does not know.
+    if let [.., colour_space] = header {
+        *colour_space = 0;
+    }
+    let header = Qoi::decode_header(header)?;
+    stream.consume(QOI_HEADER_BYTES);
+    let mut picture = allocate(header.width, header.height, 0)?;
+    let (mut seen, mut pixel, mut run) = ([[0; 4]; 64], [0, 0, 0, 255], 0);
+    // A file that opens with a run can recall that colour, which the decoder would not have stored.
+    seen[QOI_SLOT_OF_BLACK] = pixel;
+    let mut rest = &mut picture[..];
+    while !rest.is_empty() {
+        // The decoder cannot resume inside a pixel, so it gets only as many as the bytes at hand are sure to hold.
+        stream.peek(QOI_MAX_PIXEL_BYTES)?;
+        let bytes = stream.fill_buf()?;
+        let length = (bytes.len() / QOI_MAX_PIXEL_BYTES * 4).clamp(4, rest.len());
+        let pixels;
+        (pixels, rest) = rest.split_at_mut(length);
+        let used = Qoi::decode_range(&mut seen, &mut pixel, &mut run, bytes, pixels)?;
+        stream.consume(used);
+    }
     Ok(picture)
 }
 
 fn tga(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
     // Writers get the count of alpha bits wrong, and confuse grey with colour. The decoder has no option to overlook
     // either, so both are set from the pixel depth.
-    if let [_, _, kind, .., depth, descriptor] = stream.start(TGA_HEADER_BYTES)? {
+    if let [_, _, kind, .., depth, descriptor] = stream.peek(TGA_HEADER_BYTES)? {
         match (*kind, *depth) {
             (2 | 10, 8) => *kind += 1,
             (3 | 11, 15 | 24 | 32) => *kind -= 1,
@@ -137,7 +156,7 @@ fn tga(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
         *descriptor = (*descriptor & 0xF0) | alpha_bits;
     }
     // Uncompressed colour of 24 or 32 bits, in rows from left to right.
-    let plain_descriptor = match *stream.start(TGA_HEADER_BYTES)? {
+    let plain_descriptor = match *stream.peek(TGA_HEADER_BYTES)? {
         [_, _, 2, .., 24 | 32, descriptor] if descriptor & TGA_FROM_RIGHT == 0 => Some(descriptor),
         _ => None,
     };
@@ -169,7 +188,7 @@ fn read_bgr_rows(stream: &mut Stream, picture: &mut Picture, channels: usize, is
     Ok(())
 }
 
-/// The options of the JPEG and QOI decoders. [`Picture::new`] has the limit on size.
+/// The options of the JPEG decoder. [`Picture::new`] has the limit on size.
 fn lenient() -> DecoderOptions {
     DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX)
 }

@@ -30,8 +30,8 @@ pub enum Error {
     JpegSize(u32, u32),
     #[error("the JPEG cannot be written: {0}")]
     JpegEncoding(#[from] jpeg_encoder::EncodingError),
-    #[error("the QOI image cannot be read: {0:?}")]
-    Qoi(zune_qoi::QoiErrors),
+    #[error("the QOI image cannot be read: {0}")]
+    Qoi(#[from] rapid_qoi::DecodeError),
     #[error("the GIF cannot be read: {0}")]
     Gif(#[from] gif::DecodingError),
     #[error("the GIF has no frame")]

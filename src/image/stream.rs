@@ -32,12 +32,12 @@ impl<'a> Stream<'a> {
         Self { source, buffer: [0; KEPT + BLOCK], origin: 0, cursor: 0, filled: 0, has_ended: false, is_in_header }
     }
 
-    /// The first `length` bytes, or all of a shorter stream, which the decoder has yet to read.
-    pub fn start(&mut self, length: usize) -> io::Result<&mut [u8]> {
-        while self.filled < length && !self.has_ended {
+    /// The next `length` bytes, which is at most [`KEPT`], or all that are left. They stay unread.
+    pub fn peek(&mut self, length: usize) -> io::Result<&mut [u8]> {
+        while self.filled - self.cursor < length && !self.has_ended {
             self.refill()?;
         }
-        Ok(&mut self.buffer[..length.min(self.filled)])
+        Ok(&mut self.buffer[self.cursor..self.filled.min(self.cursor + length)])
     }
 
     #[cold]
@@ -95,7 +95,7 @@ impl Read for Stream<'_> {
         Ok(count)
     }
 
-    /// The TGA and QOI decoders read a few bytes for each pixel, so the usual case has to be a plain copy.
+    /// The TGA decoder reads a few bytes for each pixel, so the usual case has to be a plain copy.
     #[inline]
     fn read_exact(&mut self, bytes: &mut [u8]) -> io::Result<()> {
         match self.buffer[self.cursor..self.filled].get(..bytes.len()) {

@@ -168,15 +168,27 @@ fn a_qoi_image_can_recall_the_colour_of_its_opening_run_and_have_a_wrong_end() {
         let mut file = qoi([3, 1], channels, &[0xC0, 0xFE, 255, 0, 0, 53]);
         assert_eq!(pixels(&file), [black, RED, black]);
         *file.last_mut().unwrap() = 0;
+        // The colour space is unknown too.
+        file[13] = 7;
         assert_eq!(pixels(&file), [black, RED, black]);
+        assert_eq!(pixels(&file[..file.len() - 8]), [black, RED, black]);
     }
+}
+
+#[test]
+fn a_qoi_images_runs_and_differences_cross_the_ends_of_reads() {
+    // A colour, a run of 62, a small difference, a large one, and the first colour again.
+    let operations = [0xFE, 255, 0, 0, 0xFD, 0x5F, 0xA4, 0x08, 50];
+    let row = [&[RED; 63][..], &[[254, 1, 1, 255], [250, 5, 5, 255], RED]].concat();
+    let file = qoi([66, 4000], 3, &operations.repeat(4000));
+    assert!(pixels(&file) == row.repeat(4000));
 }
 
 #[test]
 fn refusals_name_the_cause() {
     isolated(|| {
         let whole = save_png(&Image::noise(9, 9));
-        let refusals: [(&[u8], &str); 7] = [
+        let refusals: [(&[u8], &str); 8] = [
             (b"", "the stream is empty"),
             (b"some text that is no image", "not a PNG"),
             (b"BM\x36\0\0\0\0\0\0\0\x36\0\0\0", "Bmp image; convert"),
@@ -184,6 +196,7 @@ fn refusals_name_the_cause() {
             (&whole[..whole.len() / 2], "end of file"),
             (&pair(Indexed, Eight, &[(b"PLTE", &[1; 4])], &[0, 0]), "palette has 4 bytes"),
             (&gif([1, 1], &PALETTE, &[]), "GIF"),
+            (&qoi([99, 99], 4, &[0xC0]), "QOI image cannot be read"),
         ];
         for (file, cause) in refusals {
             assert_eq!(load(file), None);
