@@ -14,6 +14,7 @@ mod overlay;
 mod profiling;
 mod programs;
 mod queries;
+mod read_cache;
 mod reads;
 mod snapshot;
 mod sprite_layout;
@@ -65,6 +66,7 @@ pub struct Device {
     buffers: buffers::Buffers,
     queries: Table<queries::Query>,
     reads: Table<reads::Read>,
+    read_cache: read_cache::ReadCache,
     snapshots: snapshot::Snapshots,
     backbuffer: backbuffer::Backbuffer,
     targets: targets::BoundTargets,
@@ -104,6 +106,7 @@ impl Device {
             buffers: Default::default(),
             queries: Table::new("query"),
             reads: Table::new("read"),
+            read_cache: Default::default(),
             snapshots: Default::default(),
             targets: Default::default(),
             frames: Default::default(),

@@ -1,6 +1,6 @@
 //! Textures, and reading and writing their texels.
 //!
-//! A write is copied to a staging page at once and takes effect in call order. A read submits the recording.
+//! A write is copied to a staging page at once and takes effect in call order. A read from the GPU submits the recording.
 
 use std::ffi::CString;
 
@@ -21,6 +21,8 @@ pub struct Texture {
     /// Its image has a name in debuggers, which another texture must not inherit.
     is_named: bool,
     is_written: bool,
+    /// What the reads since its last write have cost, in bytes. It is 0 only if none of its levels is cached.
+    pub spent_on_reads: u64,
     /// Known only for a large texture that has been filled once, as a background is.
     pub opacity: Option<Box<Opacity>>,
     /// A bit for each layer that has been drawn to since it was last resolved.
@@ -50,7 +52,19 @@ pub fn create_null_images(gpu: &mut Gpu, recorder: &mut Recorder) -> Result {
 impl Texture {
     fn new(image: ImageId, format: SurfaceFormat, shape: TextureShape) -> Self {
         let (is_target, is_wrapped, is_named, is_written, opacity, unresolved, snapshot) = Default::default();
-        Self { image, format, shape, is_target, is_wrapped, is_named, is_written, opacity, unresolved, snapshot }
+        Self {
+            image,
+            format,
+            shape,
+            is_target,
+            is_wrapped,
+            is_named,
+            is_written,
+            spent_on_reads: 0,
+            opacity,
+            unresolved,
+            snapshot,
+        }
     }
 
     /// Checks a box of texels and the room that the host has for it.
@@ -120,6 +134,9 @@ impl Device {
     pub fn dispose_texture(&mut self, handle: Handle) -> Result {
         let texture = self.textures.remove(handle, "texture")?;
         self.state.texture_disposed(handle);
+        if texture.spent_on_reads > 0 {
+            self.read_cache.forget(handle);
+        }
         if texture.is_target {
             self.targets.texture_disposed(handle);
         }
@@ -172,6 +189,9 @@ impl Device {
         if length > 0 {
             let bytes = bytes(length)?;
             let staged = self.gpu.storage().stage(bytes)?;
+            if std::mem::take(&mut texture.spent_on_reads) > 0 {
+                self.read_cache.forget(handle);
+            }
             let is_whole_level = region.size == texture.shape.level_size(region.level);
             // A texture that is written again is likely to change in every frame, and is not worth looking at.
             let is_static = !std::mem::replace(&mut texture.is_written, true) && is_whole_level && !texture.is_target;
@@ -183,8 +203,8 @@ impl Device {
         Ok(())
     }
 
-    /// `None` if the region has no texels.
-    pub fn read_texture(
+    /// Reads past the cache. `None` if the region has no texels.
+    pub(super) fn read_texture(
         &mut self,
         handle: Handle,
         kind: TextureKind,

@@ -240,3 +240,48 @@ fn a_compressed_rectangle_starts_at_its_block() {
         assert_eq!(gpu.read(texture), blocks);
     });
 }
+
+#[test]
+fn a_level_that_is_read_again_and_again_is_fetched_once_until_it_is_written() {
+    on_gpu(|gpu| {
+        let shapes = [
+            (TextureKind::Flat, SurfaceFormat::Color, [23, 14, 1]),
+            (TextureKind::Cube, SurfaceFormat::Bgr565, [20, 20, 1]),
+            (TextureKind::Volume, SurfaceFormat::Alpha8, [19, 13, 6]),
+            (TextureKind::Flat, SurfaceFormat::Dxt1, [22, 26, 1]),
+        ];
+        for (kind, format, size) in shapes.into_iter().filter(|&(_, format, _)| gpu.can_sample(format)) {
+            let [texture, twin] = [(); 2].map(|()| gpu.create_texture(kind, format, size, 2, false));
+            let mut random = fastrand::Rng::with_seed(1);
+            for _ in 0..3 {
+                for (part, twin) in texture.parts().zip(twin.parts()) {
+                    let bytes = Vec::from_iter((0..part.length()).map(|_| random.u8(..)));
+                    [part, twin].into_iter().for_each(|part| gpu.write(part, &bytes));
+                }
+                let [level, twin] = [texture, twin].map(|it| it.parts().last().unwrap());
+                let areas = [rect(0, 0, 4, 4), rect(4, 0, 4, 4), rect(4, 4, 4, 2), rect(0, 4, 8, 2)];
+                // A write before each read keeps the twin out of the cache.
+                let expected = areas.map(|area| {
+                    gpu.write(twin, &gpu.read(twin));
+                    gpu.read(twin.area(area))
+                });
+                gpu.finish();
+                let submissions = gpu.counters().submissions;
+                assert_eq!(areas.map(|area| gpu.read(level.area(area))), expected, "{kind:?}, {format:?}");
+                assert_eq!(gpu.counters().submissions - submissions, 2);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_target_is_read_anew_every_time() {
+    on_gpu(|gpu| {
+        let target = gpu.target(4, 4);
+        for number in 0..4 {
+            gpu.set_targets(&[target], None);
+            gpu.clear(numbered(number));
+            gpu.resolved(target).assert_all(numbered(number));
+        }
+    });
+}

@@ -148,16 +148,16 @@ impl Texels {
         guard(export, || {
             let pending = with_device(device, |device| {
                 not_null(data, "data")?;
-                device.read_texture(
+                device.read_texels(
                     handle(self.texture),
                     self.kind,
                     self.region()?,
                     non_negative(data_length, "dataLength")? as usize,
                 )
             })?;
-            if let Some(readback) = pending {
+            if let Some(texels) = pending {
                 // SAFETY: `data` is null or points to `data_length` bytes, and the checked length is no more than that.
-                readback.copy_to(unsafe { bytes_mut(data, readback.length()) }?);
+                texels.copy_to(unsafe { bytes_mut(data, texels.length()) }?);
             }
             with_device(device, |device| device.check())
         })

@@ -40,6 +40,11 @@ impl Readback {
         self.length
     }
 
+    /// The memory that it keeps alive.
+    pub fn capacity(&self) -> usize {
+        self.buffer.size
+    }
+
     /// Waits for the bytes, and copies them to a slice of their length. A lost device gives zeros.
     pub fn copy_to(&self, data: &mut [u8]) {
         match self.wait() {
