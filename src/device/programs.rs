@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Device;
-use crate::effect::Mode;
+use crate::effect::{Effect, Mode};
 use crate::fault::{Result, refuse};
 use crate::recorder::{BufferId, Command, LayoutId, Program, ShaderId, is_change};
 use crate::shader::{Fingerprint, Shader, has_huge_constants};
@@ -111,17 +111,14 @@ impl Programs {
 }
 
 impl Device {
-    /// Registers an effect's shaders. If any is new, the effect's `modes` start to compile in the background.
-    pub fn register_shaders(
-        &mut self,
-        shaders: &[Arc<Shader>],
-        modes: impl FnOnce() -> Vec<Mode>,
-    ) -> Arc<[Arc<DeviceShader>]> {
+    /// Registers an effect's shaders. If any is new, its modes start to compile in the background.
+    pub fn register_shaders(&mut self, effect: &Effect) -> Arc<[Arc<DeviceShader>]> {
+        let shaders = effect.shaders();
         let has_new = shaders.iter().any(|shader| !self.programs.known.contains_key(&shader.fingerprint()));
         let registered = shaders.iter().map(|shader| self.register_shader(shader)).collect();
         if has_new {
             let pair = |Mode { vertex, pixel }| (vertex.map(|vertex| &shaders[vertex]), &shaders[pixel]);
-            self.gpu.compiler().add_effect(modes().into_iter().map(pair));
+            self.gpu.compiler().add_effect(effect.modes().into_iter().map(pair), effect.has_selector());
         }
         self.sweep_shaders();
         registered
@@ -131,14 +128,15 @@ impl Device {
         if let Some(known) = self.programs.known.get(&shader.fingerprint()) {
             return known.clone();
         }
-        let first_slot = if shader.stage() == Stage::Vertex { PIXEL_SAMPLERS } else { 0 };
+        let is_vertex = shader.stage() == Stage::Vertex;
+        let first_slot = if is_vertex { PIXEL_SAMPLERS } else { 0 };
         let slots = shader.samplers().iter().fold(0, |slots, sampler| slots | 1 << sampler.register << first_slot);
         let registered = Arc::new(DeviceShader {
             id: self.gpu.storage().add_shader(shader.clone()),
             shader: shader.clone(),
             slots,
-            sprite_transform: shader.sprite_transform(),
-            only_tints_texture: shader.only_tints_texture(),
+            sprite_transform: if is_vertex { shader.sprite_transform() } else { None },
+            only_tints_texture: !is_vertex && shader.only_tints_texture(),
             always_writes_color: shader.always_writes_color(),
         });
         self.programs.known.insert(shader.fingerprint(), registered.clone());

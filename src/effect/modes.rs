@@ -2,6 +2,8 @@
 //!
 //! Where parameters choose the shaders, as `ShaderIndex` does in the stock effects, each is tried with small whole numbers.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashSet;
 
 use super::{Effect, Instance, Pass, ShaderChoice};
@@ -19,8 +21,8 @@ pub struct Mode {
 }
 
 impl Effect {
-    /// Each once, likeliest first: what the passes set as the effect is loaded, then the others from the shortest, since
-    /// a game leaves most features off.
+    /// Each once, likeliest first: what the passes set as the effect is loaded, then the others from the longest. Lit
+    /// models are the usual case, and a draw waits least for a short shader.
     pub fn modes(&self) -> Vec<Mode> {
         let (mut instance, mut values, mut budget) = (Instance::new(self), self.defaults.clone(), BUDGET);
         let (mut first, mut others) = (Vec::new(), Vec::new());
@@ -52,9 +54,15 @@ impl Effect {
             }
         }
         let length = |shader: usize| self.shaders[shader].length();
-        others.sort_by_key(|mode: &Mode| mode.vertex.map_or(0, length) + length(mode.pixel));
+        others.sort_by_key(|mode: &Mode| Reverse(mode.vertex.map_or(0, length) + length(mode.pixel)));
         let mut seen = FxHashSet::default();
         first.into_iter().chain(others).filter(|&mode| seen.insert(mode)).collect()
+    }
+
+    /// Whether a parameter chooses any of its shaders.
+    pub fn has_selector(&self) -> bool {
+        let passes = self.techniques.iter().flat_map(|technique| &technique.passes);
+        passes.flat_map(|pass| pass.shaders.iter().flatten()).any(|(_, it)| matches!(it, ShaderChoice::Element { .. }))
     }
 
     fn mode(&self, instance: &mut Instance, pass: &Pass, values: &[u32]) -> Option<Mode> {

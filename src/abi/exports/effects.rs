@@ -65,7 +65,7 @@ pub unsafe extern "C-unwind" fn FNA3D_CreateEffect(
             };
             let (loaded, code) = (LoadedEffect::new(parsed.clone()), Arc::from(code));
             with_host(device, |host| {
-                let shaders = host.device.register_shaders(parsed.shaders(), || parsed.modes());
+                let shaders = host.device.register_shaders(&parsed);
                 Ok(add(host, loaded, code, shaders))
             })
         })

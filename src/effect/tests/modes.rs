@@ -13,7 +13,7 @@ fn shaders(version: &str, lengths: &[usize]) -> String {
 }
 
 #[test]
-fn the_loaded_choices_come_first_and_then_the_shortest() {
+fn the_loaded_choices_come_first_and_then_the_longest() {
     let source = format!(
         "int Index = 2; bool Zero = false; vertexshader V[3] = {{ {} }}; pixelshader P[3] = {{ {} }};
         technique {{
@@ -24,7 +24,7 @@ fn the_loaded_choices_come_first_and_then_the_shortest() {
         shaders("vs_2_0", &[4, 1, 7]),
         shaders("ps_2_0", &[5, 2, 8]),
     );
-    assert_eq!(lengths(&source), [(Some(7), 8), (None, 5), (None, 2), (Some(1), 2), (Some(4), 5)]);
+    assert_eq!(lengths(&source), [(Some(7), 8), (None, 5), (Some(4), 5), (Some(1), 2), (None, 2)]);
 }
 
 #[test]
@@ -35,5 +35,5 @@ fn each_stage_may_have_a_parameter_of_its_own() {
         shaders("vs_2_0", &[1, 9]),
         shaders("ps_2_0", &[2, 3]),
     );
-    assert_eq!(lengths(&source), [(Some(1), 2), (Some(1), 3), (Some(9), 2)]);
+    assert_eq!(lengths(&source), [(Some(1), 2), (Some(9), 2), (Some(1), 3)]);
 }

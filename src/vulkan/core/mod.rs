@@ -24,4 +24,4 @@ pub use instance::{API_VERSION, Instance};
 pub use memory::{Memory, MemoryUsage};
 pub use statistics::{Counter, Statistics};
 pub use surface::{Surface, SwapchainInfo};
-pub use thread::JoinOnDrop;
+pub use thread::{JoinOnDrop, spare_cores};

@@ -19,3 +19,9 @@ impl Drop for JoinOnDrop {
         }
     }
 }
+
+/// The cores that our helper threads may take. The other half is left to the game and the worker, since a low priority
+/// does not protect a thread from sharing a core's hardware.
+pub fn spare_cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from) / 2
+}

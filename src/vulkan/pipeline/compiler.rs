@@ -39,7 +39,7 @@ enum Priority {
     Save,
     /// In the order of first use.
     Listed(usize),
-    /// The effect has been drawn with.
+    /// The effect has been drawn with, or is like a stock effect, which a game loads only to draw with it.
     LikelyGuess {
         rank: usize,
     },
@@ -117,15 +117,20 @@ impl Compiler {
         }
     }
 
-    /// Queues guesses for an effect's passes, which come likeliest first.
-    pub fn add_effect<'a>(&self, passes: impl ExactSizeIterator<Item = (Option<&'a Arc<Shader>>, &'a Arc<Shader>)>) {
+    /// Queues guesses for an effect's passes, which come likeliest first. `has_selector` says that a parameter chooses them.
+    pub fn add_effect<'a>(
+        &self,
+        passes: impl ExactSizeIterator<Item = (Option<&'a Arc<Shader>>, &'a Arc<Shader>)>,
+        has_selector: bool,
+    ) {
         let (catalog, is_alone) = (&mut *lock(&self.catalog), passes.len() == 1);
         catalog.effect_count += 1;
         let effect = catalog.effect_count;
         for (rank, (vertex, pixel)) in passes.enumerate() {
             catalog.effects.entry(pixel.fingerprint()).or_insert(effect);
+            let priority = if has_selector { Priority::LikelyGuess { rank } } else { Priority::Guess { rank, effect } };
             for guess in catalog.guesses.for_pass(&self.builder.context, vertex, pixel, is_alone) {
-                self.jobs.add(Priority::Guess { rank, effect }, self.guesses_start, Job::Build(guess));
+                self.jobs.add(priority, self.guesses_start, Job::Build(guess));
             }
         }
     }

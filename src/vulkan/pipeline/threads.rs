@@ -4,6 +4,7 @@ use std::sync::Mutex;
 use std::thread::{self, Builder};
 
 use crate::log::lock;
+use crate::vulkan::core::spare_cores;
 
 /// Each costs the driver's compiler some memory.
 const MAX_THREADS: usize = if cfg!(target_pointer_width = "64") { 16 } else { 4 };
@@ -16,9 +17,8 @@ fn usable_cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS)
 }
 
-/// Half the cores stay free, since a low priority does not protect a game's threads from sharing a core's hardware.
 pub fn background_threads() -> usize {
-    (usable_cores() / 2).clamp(1, 4)
+    spare_cores().clamp(1, MAX_THREADS / 2)
 }
 
 /// Works through `items` in their order, on this thread and others.

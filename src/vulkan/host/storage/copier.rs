@@ -7,7 +7,7 @@ use once_cell::sync::OnceCell;
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use crate::log::lock;
-use crate::vulkan::core::JoinOnDrop;
+use crate::vulkan::core::{JoinOnDrop, spare_cores};
 
 /// A smaller share is copied in less time than a thread takes to wake.
 const MIN_SHARE: usize = 512 << 10;
@@ -41,10 +41,9 @@ impl Copier {
         });
     }
 
-    /// Half of the cores are left to the game and the worker. Gives `None` if that leaves the caller alone.
+    /// Gives `None` if the caller is to copy alone.
     fn start(&self) -> Option<ThreadPool> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let helpers = (cores / 2).min(MAX_THREADS).checked_sub(1).filter(|&helpers| helpers > 0)?;
+        let helpers = spare_cores().min(MAX_THREADS).checked_sub(1).filter(|&helpers| helpers > 0)?;
         self.start_pool(helpers)
     }
 
