@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::{PassWork, Savings};
-use crate::recorder::{Aspects, Command, Node, Pass, Recording};
+use crate::recorder::{Command, Node, Pass, Recording};
 
 pub struct Outline {
     commands: Vec<Command>,
@@ -48,7 +48,7 @@ impl Outline {
         let runs_commands = !pass.only_clears();
         let left = |index: usize| if runs_commands { optimised.commands[index] } else { Command::Nop };
         let mut work = self.compare(pass, left);
-        let attached = if pass.targets.depth.is_some() { Aspects::all() } else { Aspects::COLOR };
+        let attached = pass.targets.aspects();
         work.savings.skips_load = !(pass.load | pass.clear.aspects).contains(attached);
         work.savings.skips_store = !pass.store.contains(attached);
         work
@@ -99,7 +99,7 @@ impl Outline {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::recorder::{Clear, Draw, ImageId, Targets, Transfer};
+    use crate::recorder::{Aspects, Clear, Draw, ImageId, Targets, Transfer};
     use crate::xna::PrimitiveType;
 
     fn draw(count: u32) -> Command {

@@ -1,6 +1,6 @@
 //! Works out what each pass needs and does. It runs on the worker, so that the game's thread tracks none of this.
 
-use super::command::{Aspects, Command};
+use super::command::Command;
 use super::ids::ScratchMap;
 use super::recording::{Node, Recording};
 use super::state::State;
@@ -18,7 +18,7 @@ pub fn analyse(recording: &mut Recording, seen: &mut ScratchMap<()>) {
             if command.is_draw() {
                 pass.has_sprites |= matches!(command, Command::Sprite(_));
                 pass.draws += 1;
-                pass.used |= if state.tests_depth_or_stencil() { Aspects::all() } else { Aspects::COLOR };
+                pass.used |= state.drawn_aspects();
                 if std::mem::take(&mut has_new_textures) {
                     reads.extend(state.sampled_images().filter(|&image| seen.insert(image, ())));
                 }

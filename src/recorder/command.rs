@@ -132,6 +132,16 @@ impl Command {
     pub fn is_draw(&self) -> bool {
         matches!(self, Self::Draw(_) | Self::Sprite(_))
     }
+
+    /// The aspects that the draws after it use, if it decides that.
+    #[inline(always)]
+    pub fn drawn_aspects(&self) -> Option<Aspects> {
+        let Self::DepthStencil(depth, stencil) = self else { return None };
+        let mut aspects = Aspects::COLOR;
+        aspects.set(Aspects::DEPTH, depth.test);
+        aspects.set(Aspects::STENCIL, stencil.test);
+        Some(aspects)
+    }
 }
 
 const _: () = assert!(size_of::<Command>() <= 32, "two commands share a cache line");

@@ -29,6 +29,10 @@ impl Targets {
         self.colors.into_iter().flatten().chain(self.depth.map(|image| Attachment { image, layer: 0 }))
     }
 
+    pub fn aspects(&self) -> Aspects {
+        if self.depth.is_some() { Aspects::all() } else { Aspects::COLOR }
+    }
+
     pub fn include(&self, image: ImageId) -> bool {
         self.attachments().any(|attachment| attachment.image == image)
     }
@@ -79,6 +83,11 @@ impl Pass {
     /// The aspects of which nothing that they held before it, within its area, is left or is seen.
     pub fn overwritten(&self) -> Aspects {
         self.clear.aspects | !self.load
+    }
+
+    /// Whether nothing would show that a pass of the same targets had run just before it.
+    pub fn replaces(&self, other: &Self) -> bool {
+        !other.has_queries && self.overwritten().contains(other.used & other.targets.aspects())
     }
 
     /// Leaves it nothing to do but its opening clear.
@@ -153,8 +162,17 @@ fn reclaim<T>(list: &mut Vec<T>) {
 }
 
 impl Recording {
-    pub fn passes(&self) -> impl Iterator<Item = &Pass> {
+    pub fn passes(&self) -> impl DoubleEndedIterator<Item = &Pass> {
         self.nodes.iter().filter_map(Node::as_pass)
+    }
+
+    /// The first node that reads or writes the image.
+    pub fn first_use(&self, wanted: ImageId) -> Option<&Node> {
+        self.nodes.iter().find(|node| {
+            let mut is_used = false;
+            node.for_each_image(&self.reads, |image| is_used |= image == wanted);
+            is_used
+        })
     }
 
     /// The image that is to go to the window, if the recording ends a frame that is shown.

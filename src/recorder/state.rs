@@ -1,6 +1,6 @@
 //! The state at some point of a recording: the last command that set each part of it.
 
-use super::command::{Command, SAMPLER_SLOTS};
+use super::command::{Aspects, Command, SAMPLER_SLOTS};
 use super::ids::ImageId;
 use crate::xna::MAX_STREAMS;
 
@@ -53,8 +53,8 @@ impl<'a> State<'a> {
     }
 
     #[inline]
-    pub fn tests_depth_or_stencil(&self) -> bool {
-        matches!(self.0[DEPTH_STENCIL], Command::DepthStencil(depth, stencil) if depth.test || stencil.test)
+    pub fn drawn_aspects(&self) -> Aspects {
+        self.0[DEPTH_STENCIL].drawn_aspects().unwrap_or(Aspects::COLOR)
     }
 
     /// The images in the slots that the shaders read. An image that is merely left in a slot is not among them.

@@ -74,6 +74,8 @@ pub struct Batch {
     pub present: Option<PresentRequest>,
     pub disposals: Vec<Disposal>,
     pub garbage: Garbage,
+    /// The worker has kept its last pass, and may draw that again at the start of the next batch.
+    pub is_kept: bool,
     /// The samples that passed in each query segment, on the way back. Empty from a lost device.
     pub query_counts: Vec<u64>,
     pub timer: Option<Box<Timer>>,

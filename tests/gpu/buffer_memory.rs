@@ -112,3 +112,42 @@ fn small_discards_of_a_large_ring_do_not_each_reserve_the_ring() {
         });
     }
 }
+
+#[test]
+fn small_static_buffers_share_pages_and_need_no_copy() {
+    on_layered_gpu(|gpu, layer| {
+        let mut tiles = Tiles::new();
+        gpu.use_shader(Shader::Colored);
+        gpu.finish();
+        layer.reset_calls();
+        let buffers = Vec::from_iter(
+            (0..60).map(|it| gpu.vertices(&gpu.triangles(quad(tiles.expect(numbered(it), it)).color(numbered(it))))),
+        );
+        (0..40).for_each(|_| gpu.swap());
+        buffers.iter().for_each(|&buffer| gpu.draw_stored(buffer, 0, 1));
+        tiles.check(&gpu.backbuffer());
+        assert_eq!(layer.calls("vkCmdCopyBuffer"), 0);
+        assert!(layer.calls("vkCreateBuffer") <= 3);
+    });
+}
+
+#[test]
+fn a_sprite_batch_that_has_not_wrapped_yet_appends_without_copies() {
+    on_layered_gpu(|gpu, layer| {
+        let (buffer, mut tiles) = (gpu.vertex_buffer(true, 192 << 10), Tiles::new());
+        let indices = gpu.indices(&Vec::from_iter(0..6_u16));
+        gpu.use_shader(Shader::Colored);
+        for number in 0..40 {
+            if number == 1 {
+                gpu.finish();
+                layer.reset_calls();
+            }
+            let vertices = gpu.triangles(quad(tiles.expect(numbered(number), number)).color(numbered(number)));
+            gpu.write_buffer(buffer, number * QUAD_BYTES, &vertices, SetDataOptions::NoOverwrite);
+            gpu.bind_vertices(&[buffer.standard_binding()], 6 * number as i32);
+            gpu.draw_indexed(PrimitiveType::TriangleList, indices, 6 * number as i32, 0, 2);
+        }
+        tiles.check(&gpu.backbuffer());
+        assert_eq!(layer.calls("vkCmdCopyBuffer"), 0);
+    });
+}

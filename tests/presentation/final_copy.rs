@@ -26,7 +26,7 @@ fn large_game(desktop: &Desktop) -> (Gpu, Window) {
 
 #[test]
 fn skip_final_copy_saves_a_pass_in_each_frame() {
-    for (disabled, expected) in [("", 0), ("skip-final-copy", 6)] {
+    for (disabled, expected) in [("skip-present-copy", 0), ("skip-present-copy,skip-final-copy", 6)] {
         ANY.run_in(Process::new().disable(disabled), |desktop| {
             let (gpu, window) = large_game(desktop);
             let batch = SpriteBatch::new(&gpu);

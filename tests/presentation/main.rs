@@ -16,4 +16,5 @@ mod keys;
 mod modes;
 mod pacing;
 mod pictures;
+mod present_copy;
 mod windows;

@@ -5,7 +5,8 @@
 //!
 //! 1. `Discard` takes a new slice of the bytes written, with room to append if the buffer was appended to before.
 //! 2. `NoOverwrite`, or any write to a slice that no unfinished draw uses, goes into the slice in place.
-//! 3. A write that replaces all the contents takes a new slice, as does the first write to a dynamic buffer.
+//! 3. A write that replaces all the contents takes a new slice, as does the first write to a dynamic buffer. A small static
+//!    buffer that is filled whole also takes one, in video memory, and keeps it.
 //! 4. A write that leaves little of the contents takes a new slice, and the CPU carries the rest over, if it is cached.
 //! 5. Anything else is staged, and copied by the GPU to the buffer's own video memory. Only this can split a pass.
 
@@ -21,6 +22,8 @@ const MAX_CARRIED: u32 = 64 << 10;
 const MAX_RESERVED: u32 = 8 << 20;
 /// A reserve above this gets an eighth more, from which a run of small discards takes its slices.
 const LARGE_RESERVE: u32 = 256 << 10;
+/// Up to this size, making a Vulkan buffer and a copy on the GPU costs far more than the bytes.
+const MAX_SMALL_STATIC: u32 = 16 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BufferKind {
@@ -33,6 +36,8 @@ pub struct Mapped {
     /// The bytes that have contents. The rest were discarded or never written, and read as zero.
     pub filled: u32,
     is_readable: bool,
+    /// It draws as fast as memory of its own would, among slices that last as long.
+    pub is_static: bool,
     pub taken_in_frame: u64,
 }
 
@@ -113,6 +118,11 @@ impl Allocator<'_> {
             (_, BufferKind::Vertex) => PageKind::Vertices,
             (_, BufferKind::Index) => PageKind::Indices,
         };
+        self.remap_in(buffer, kind, length, kept)
+    }
+
+    #[inline(always)]
+    fn remap_in(&mut self, buffer: &mut Buffer, kind: PageKind, length: u32, kept: u32) -> Result {
         let mut slice = self.storage.take(kind, length.next_multiple_of(4))?;
         if let Some(old) = buffer.mapped.take() {
             if kept > 0 {
@@ -121,7 +131,8 @@ impl Allocator<'_> {
             self.storage.release(old.slice);
         }
         let is_readable = kind == PageKind::Readable && self.storage.is_cached(&slice);
-        buffer.mapped = Some(Mapped { slice, filled: kept, is_readable, taken_in_frame: self.frame });
+        let is_static = kind == PageKind::Static;
+        buffer.mapped = Some(Mapped { slice, filled: kept, is_readable, is_static, taken_in_frame: self.frame });
         buffer.last_use = 0;
         Ok(())
     }
@@ -168,7 +179,11 @@ impl Allocator<'_> {
         let (end, streams) = (range.end(), buffer.dynamic || buffer.last_use == self.storage.stamp());
         let covers = |bytes| range.offset == 0 && range.is_packed() && end >= bytes;
         let carries = |mapped: &Mapped| mapped.filled.max(end) - range.bytes() as u32 <= MAX_CARRIED;
+        let is_small_and_new = buffer.size <= MAX_SMALL_STATIC && buffer.device_local.is_none();
         match &buffer.mapped {
+            None if !streams && is_small_and_new && covers(buffer.size) && self.storage.can_keep_mapped() => {
+                self.remap_in(buffer, PageKind::Static, end, 0)?;
+            }
             None if streams && covers(buffer.size) => self.remap(buffer, options, end, 0)?,
             None if streams && buffer.device_local.is_none() && buffer.size <= MAX_CARRIED => {
                 self.remap(buffer, options, buffer.size, 0)?;
@@ -177,7 +192,7 @@ impl Allocator<'_> {
             None if streams && buffer.device_local.is_none() && end - range.bytes() as u32 <= MAX_CARRIED => {
                 self.remap(buffer, SetDataOptions::None, end, 0)?;
             }
-            Some(mapped) if buffer.last_use <= self.storage.completed() && mapped.has_room_for(range) => {}
+            Some(mapped) if buffer.last_use <= self.storage.released() && mapped.has_room_for(range) => {}
             Some(mapped) if covers(mapped.filled) => self.remap(buffer, options, end, 0)?,
             Some(mapped) if mapped.is_readable && carries(mapped) => {
                 self.remap(buffer, SetDataOptions::None, end.max(mapped.filled), mapped.filled)?;
@@ -204,6 +219,20 @@ impl Allocator<'_> {
         if let Some(mapped) = &mut buffer.mapped {
             range.scatter(bytes, self.storage.bytes(&mapped.slice));
             mapped.filled = mapped.filled.max(range.end());
+        }
+    }
+
+    /// Gives zeros to all that has not been written. A buffer like SpriteBatch's stays mapped, so its appends need no copy.
+    pub fn zero_tail(&mut self, buffer: &mut Buffer) -> Result {
+        match buffer.mapped {
+            Some(Mapped { filled, is_readable: true, .. })
+                if buffer.appended_to > 0 && buffer.size <= LARGE_RESERVE =>
+            {
+                self.remap(buffer, SetDataOptions::NoOverwrite, buffer.size, filled)?;
+                self.fill_to(buffer, buffer.size);
+                Ok(())
+            }
+            _ => self.migrate(buffer, false).map(drop),
         }
     }
 

@@ -213,11 +213,10 @@ impl Device {
         })
     }
 
-    /// Moves a buffer that has an unwritten tail to video memory, where the GPU fills the tail with zeros.
     pub(super) fn zero_unwritten_tail(&mut self, kind: BufferKind, handle: Handle) -> Result {
         let (buffers, mut allocator) = self.buffers_and_allocator();
         if let Some(buffer) = buffers.tables[kind as usize].find_mut(handle).filter(|it| it.has_unwritten_tail()) {
-            allocator.migrate(buffer, false)?;
+            allocator.zero_tail(buffer)?;
             self.geometry.buffer_moved(kind);
         }
         Ok(())
@@ -232,7 +231,7 @@ impl Device {
             let Some(buffer) = tables[kind as usize].find_mut(handle) else { continue };
             let last_write = match &buffer.mapped {
                 Some(mapped) if is_over_budget => Some(mapped.taken_in_frame),
-                Some(_) if !buffer.is_sparse() => Some(buffer.written_in_frame),
+                Some(mapped) if !mapped.is_static && !buffer.is_sparse() => Some(buffer.written_in_frame),
                 Some(_) | None => None,
             };
             if last_write.is_some_and(|frame| allocator.frame - frame >= IDLE_FRAMES) {

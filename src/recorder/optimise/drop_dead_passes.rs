@@ -1,16 +1,12 @@
 //! Drops a pass whose results the next pass of the same targets overwrites before anything has seen them.
 
 use super::next_pass::fold_into_next;
-use crate::recorder::command::Aspects;
 use crate::recorder::ids::ScratchMap;
 use crate::recorder::recording::Recording;
 
 /// `next_uses` is scratch.
 pub fn run(recording: &mut Recording, next_uses: &mut ScratchMap<usize>) {
-    fold_into_next(recording, next_uses, |pass, next| {
-        let attached = if pass.targets.depth.is_some() { Aspects::all() } else { Aspects::COLOR };
-        !pass.has_queries && next.overwritten().contains(pass.used & attached)
-    });
+    fold_into_next(recording, next_uses, |pass, next| next.replaces(pass));
 }
 
 #[cfg(test)]

@@ -7,17 +7,14 @@ use crate::recorder::recording::{Node, Recording};
 
 pub fn run(recording: &mut Recording) {
     let Recording { nodes, commands, opening_states, .. } = recording;
-    let tests_depth = |command: &Command| match command {
-        Command::DepthStencil(depth, stencil) => Some(depth.test || stencil.test),
-        _ => None,
-    };
     for pass in nodes.iter_mut().filter_map(Node::as_pass_mut).filter(|pass| pass.has_clear_commands) {
-        let mut is_testing = opening_states[pass.opening_state.clone()].iter().find_map(tests_depth).unwrap_or(false);
+        let opening_state = &opening_states[pass.opening_state.clone()];
+        let mut drawn = opening_state.iter().find_map(Command::drawn_aspects).unwrap_or(Aspects::COLOR);
         (pass.used, pass.has_clear_commands) = (Aspects::empty(), false);
         for command in &mut commands[pass.commands.clone()] {
-            is_testing = tests_depth(command).unwrap_or(is_testing);
+            drawn = command.drawn_aspects().unwrap_or(drawn);
             if command.is_draw() {
-                pass.used |= if is_testing { Aspects::all() } else { Aspects::COLOR };
+                pass.used |= drawn;
             } else if let Command::Clear(clear) = command {
                 pass.clear = pass.clear.then(clear.take(!pass.used));
                 if clear.aspects.is_empty() {

@@ -15,9 +15,11 @@ mod join_passes;
 mod next_pass;
 mod skip_blending;
 mod skip_final_copy;
+mod skip_present_copy;
 
 use bitflags::bitflags;
 
+pub use self::skip_present_copy::FinalPass;
 use super::analyse::analyse;
 use super::ids::{IdMap, ImageId, ScratchMap};
 use super::recording::{Node, Recording};
@@ -39,6 +41,8 @@ bitflags! {
         const DEFER_DEPTH_CLEARS = 1 << 9;
         /// The recorder does this one as it appends: a draw that it merges costs the game less than one that it stores.
         const MERGE_DRAWS = 1 << 10;
+        /// The worker does this one with a [`FinalPass`], since it depends on the window.
+        const SKIP_PRESENT_COPY = 1 << 11;
     }
 }
 

@@ -19,10 +19,9 @@ pub struct PendingCopy {
 pub fn run(recording: &mut Recording, pending: &mut Option<PendingCopy>, is_disposed: impl Fn(ImageId) -> bool) {
     if let Some(copy) = *pending {
         let is_disposed = is_disposed(copy.from) || is_disposed(copy.backbuffer);
-        let first_use = |image| recording.nodes.iter().find(|node| uses(node, &recording.reads, image));
-        let is_needed = match first_use(copy.backbuffer) {
+        let is_needed = match recording.first_use(copy.backbuffer) {
             Some(node) => Some(!node.as_pass().is_some_and(|pass| pass.overwritten().contains(Aspects::COLOR))),
-            None if is_disposed || first_use(copy.from).is_some() => Some(true),
+            None if is_disposed || recording.first_use(copy.from).is_some() => Some(true),
             None => None,
         };
         if is_needed == Some(true) {
@@ -33,12 +32,6 @@ pub fn run(recording: &mut Recording, pending: &mut Option<PendingCopy>, is_disp
     if pending.is_none() {
         *pending = defer(recording, is_disposed);
     }
-}
-
-fn uses(node: &Node, reads: &[ImageId], wanted: ImageId) -> bool {
-    let mut is_used = false;
-    node.for_each_image(reads, |image| is_used |= image == wanted);
-    is_used
 }
 
 fn defer(recording: &mut Recording, is_disposed: impl Fn(ImageId) -> bool) -> Option<PendingCopy> {

@@ -17,6 +17,7 @@ use crate::window::messages::wait_answering;
 #[derive(Default)]
 pub struct Progress {
     completed: AtomicU64,
+    released: AtomicU64,
     lost: AtomicBool,
     deferred: DeferredError,
     advanced: Condvar,
@@ -33,7 +34,15 @@ impl Progress {
         self.completed.load(Ordering::Acquire)
     }
 
-    pub fn complete(&self, stamp: Stamp) {
+    /// The last recording whose mapped memory the GPU will never read again.
+    #[inline]
+    pub fn released(&self) -> Stamp {
+        self.released.load(Ordering::Acquire)
+    }
+
+    /// `is_kept` says that a part of the recording may run again with the next.
+    pub fn complete(&self, stamp: Stamp, is_kept: bool) {
+        self.released.store(stamp - Stamp::from(is_kept), Ordering::Release);
         self.completed.store(stamp, Ordering::Release);
         // Taking the lock ensures that a waiter is either before its check or asleep, so it cannot miss this.
         drop(lock(&self.deferred));

@@ -52,7 +52,7 @@ pub struct Image {
     pub samples: u32,
     pub can_filter: bool,
     pub hazards: ImageHazards,
-    /// These two are empty for an image that the host owns.
+    /// These two have only what is ours to destroy.
     views: Vec<Owned<vk::ImageView>>,
     _storage: Option<(Owned<vk::Image>, BoundMemory)>,
 }
@@ -166,6 +166,24 @@ impl Image {
         Ok(image)
     }
 
+    /// An image of a swapchain, whose format is that of `surface_format`.
+    pub fn of_swapchain(
+        context: &Arc<Context>,
+        handle: vk::Image,
+        surface_format: SurfaceFormat,
+        [width, height]: [u32; 2],
+    ) -> Result<Self> {
+        let (format, shape) = (context.formats.color(surface_format).format, TextureShape::flat(width, height));
+        let mut image = Self { format, surface_format, shape, ..Self::wrap(handle.as_raw(), 0) };
+        let info = vk::ImageViewCreateInfo::default()
+            .image(handle)
+            .format(format)
+            .view_type(vk::ImageViewType::TYPE_2D)
+            .subresource_range(conv::whole_image(vk::ImageAspectFlags::COLOR));
+        image.target_views = vec![image.add_view(context, &info)?];
+        Ok(image)
+    }
+
     /// A 2D image that the host owns, and keeps ready for sampling.
     pub fn wrap(image: u64, view: u64) -> Self {
         Self {
@@ -181,6 +199,10 @@ impl Image {
             views: Vec::new(),
             _storage: None,
         }
+    }
+
+    pub fn is_wrapped(&self) -> bool {
+        self.format == vk::Format::UNDEFINED
     }
 
     fn add_view(&mut self, context: &Arc<Context>, info: &vk::ImageViewCreateInfo<'_>) -> Result<vk::ImageView> {

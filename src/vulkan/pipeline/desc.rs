@@ -55,6 +55,11 @@ pub struct VertexInput {
     pub divisors: Vec<vk::VertexInputBindingDivisorDescriptionKHR>,
 }
 
+/// Whether it may be compiled without a draw that needs it.
+pub fn is_short(shader: &Shader) -> bool {
+    shader.length() <= MAX_OPTIONAL_INSTRUCTIONS
+}
+
 impl ProgramDesc {
     pub fn new(vertex: Arc<Shader>, pixel: Arc<Shader>, layout: &VertexLayout) -> Self {
         let provider = |semantic: &Semantic| layout.elements.iter().find(|element| element.semantic == *semantic);
@@ -62,9 +67,8 @@ impl ProgramDesc {
         Self { vertex, pixel, layout: VertexLayout { streams: layout.streams.clone(), elements } }
     }
 
-    /// Whether it may be compiled without a draw that needs it.
     pub fn is_short(&self) -> bool {
-        self.vertex.length().max(self.pixel.length()) <= MAX_OPTIONAL_INSTRUCTIONS
+        is_short(&self.vertex) && is_short(&self.pixel)
     }
 
     pub fn vertex_input(&self, context: &Context) -> VertexInput {

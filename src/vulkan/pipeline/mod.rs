@@ -22,7 +22,7 @@ mod threads;
 
 pub use blend::Blending;
 pub use compiler::{Background, Compiler};
-pub use desc::ZEROS_STREAM;
+pub use desc::{ZEROS_STREAM, is_short};
 pub use key::{OutputStates, PassFormats, PipelineKey, TestStates};
 pub use layout::{CONSTANTS_RANGE, CONSTANTS_SET, PipelineLayout, STORAGE_CONSTANTS_SET, textures_set};
 pub use render_pass::RenderPassKey;

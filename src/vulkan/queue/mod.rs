@@ -23,7 +23,7 @@ use super::core::JoinOnDrop;
 use super::pipeline::{Compiler, PipelineLayout, compiling_thread};
 use crate::log::lock;
 use crate::options::Options;
-use crate::recorder::{Optimisations, Optimiser};
+use crate::recorder::{FinalPass, Optimisations, Optimiser};
 
 /// Far more than a device lets pile up, so that sending never waits.
 const QUEUE_LENGTH: usize = 256;
@@ -47,9 +47,11 @@ impl Queue {
                 retire(&context, in_flight_queue, recycled)
             })?
         };
+        let optimisations = Optimisations::without(&options.disabled);
         let worker = Worker {
             encoder: Encoder::new(layout, compiler),
-            optimiser: Optimiser::new(Optimisations::without(&options.disabled)),
+            optimiser: Optimiser::new(optimisations),
+            final_pass: optimisations.contains(Optimisations::SKIP_PRESENT_COPY).then(FinalPass::default),
             presenter: Presenter::new(context, options.clone()),
             in_flight,
             recycled: recycled.clone(),

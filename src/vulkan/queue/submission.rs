@@ -9,7 +9,7 @@ use crate::vulkan::core::{Context, Error, Owned, Result, attempt};
 
 const QUERIES_IN_POOL: u32 = 256;
 
-/// A recording's work never waits for the window: the copy to it has a command buffer of its own.
+/// Only the present part waits for the window. It has the copy to the window, or else all of a recording that draws there.
 #[derive(Clone, Copy)]
 pub enum Part {
     Work,
@@ -75,8 +75,8 @@ impl Submission {
             .map_err(|result| Error { call: "vkEndCommandBuffer", result })
     }
 
-    /// Resets a query for each segment, at the start of the work.
-    pub fn prepare_queries(&mut self, segments: u32) -> Result<QueryPools<'_>> {
+    /// Resets a query for each segment, at the start of the part that has the recording.
+    pub fn prepare_queries(&mut self, part: Part, segments: u32) -> Result<QueryPools<'_>> {
         let context = &self.pool.context;
         let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::OCCLUSION).query_count(QUERIES_IN_POOL);
         while (self.query_pools.len() as u32) < segments.div_ceil(QUERIES_IN_POOL) {
@@ -86,8 +86,8 @@ impl Submission {
         }
         self.segments = segments;
         for (pool, count) in self.used_query_pools() {
-            // SAFETY: the work is being recorded, and has no pass yet.
-            unsafe { context.device.cmd_reset_query_pool(self.buffers[Part::Work as usize], pool, 0, count) };
+            // SAFETY: the part is being recorded, and has no pass yet.
+            unsafe { context.device.cmd_reset_query_pool(self.buffers[part as usize], pool, 0, count) };
         }
         Ok(QueryPools(&self.query_pools))
     }

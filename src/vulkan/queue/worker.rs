@@ -8,13 +8,16 @@ use super::present::{Acquired, Presenter};
 use super::retirer::{InFlight, Recycled};
 use super::submission::{Part, Submission};
 use crate::log::lock;
-use crate::recorder::{Optimiser, Recording};
+use crate::recorder::{FinalPass, Optimiser, Recording};
 use crate::vulkan::batch::{Batch, Disposal, PresentRequest};
 use crate::vulkan::core::Result;
+use crate::vulkan::objects::Image;
 
 pub struct Worker {
     pub encoder: Encoder,
     pub optimiser: Optimiser,
+    /// `None` if every frame is to be copied to the window.
+    pub final_pass: Option<FinalPass>,
     pub presenter: Presenter,
     pub in_flight: SyncSender<InFlight>,
     pub recycled: Arc<Recycled>,
@@ -50,11 +53,38 @@ impl Worker {
         self.encoder.start_timing(&batch.recording);
         let image_of = |disposal: &Disposal| if let Disposal::Image(image) = *disposal { Some(image) } else { None };
         self.optimiser.run(&mut batch.recording, batch.disposals.iter().filter_map(image_of));
-        let submission = self.encode(&batch.recording)?;
-        match request.zip(batch.recording.presented()) {
-            Some((request, image)) => self.present(submission, &PresentRequest { image, ..request }),
+        let request = request.zip(batch.recording.presented());
+        let request = request.map(|(request, image)| PresentRequest { image, ..request });
+        let mut submission = self.fresh_submission()?;
+        let is_owed = self.final_pass.as_mut().is_some_and(|last| last.is_owed_before(&batch.recording));
+        let mut acquired = None;
+        if self.may_draw_to_window(batch, request.as_ref()) {
+            acquired = request.as_ref().map(|request| self.presenter.acquire(request, *submission.acquired, false));
+        }
+        let window = match (&request, &acquired) {
+            (Some(request), &Some(Acquired::Image(image))) => {
+                self.presenter.target(request, image, &self.encoder.resources[request.image])
+            }
+            _ => None,
+        };
+        batch.is_kept = window.is_some();
+        let owed = self.final_pass.as_ref().filter(|_| is_owed).map(FinalPass::kept);
+        encode(&mut self.encoder, &mut submission, owed, &batch.recording, window)?;
+        if let Some(last) = self.final_pass.as_mut().filter(|_| batch.is_kept) {
+            last.keep(&mut batch.recording);
+        }
+        match request {
+            Some(request) => self.present(submission, &request, acquired, batch.is_kept),
             None => self.submit(submission, None),
         }
+    }
+
+    /// What a batch disposes of would be gone before its pass could be drawn again.
+    fn may_draw_to_window(&mut self, batch: &Batch, request: Option<&PresentRequest>) -> bool {
+        let pass = self.final_pass.as_mut().and_then(|last| last.consider(&batch.recording));
+        pass.is_some_and(|pass| self.encoder.can_redirect(&batch.recording, pass))
+            && batch.disposals.is_empty()
+            && request.is_some_and(|request| request.overlay.is_none() && request.present_count() == 1)
     }
 
     fn dispose_resources(&mut self, batch: &mut Batch) {
@@ -80,31 +110,29 @@ impl Worker {
         }
     }
 
-    fn encode(&mut self, recording: &Recording) -> Result<Submission> {
-        let mut submission = self.fresh_submission()?;
-        let commands = submission.begin(Part::Work)?;
-        let segments = submission.prepare_queries(recording.query_segments.len() as u32);
-        let segments = segments.inspect_err(|&error| self.encoder.context.progress.fail(error)).ok();
-        self.encoder.encode(commands, recording, segments);
-        submission.end(Part::Work)?;
-        Ok(submission)
-    }
-
     fn submit(&self, submission: Submission, presentable: Option<ash::vk::Semaphore>) -> Result {
         submission.submit(presentable)?;
         let _ = self.in_flight.send(InFlight::Submission(submission));
         Ok(())
     }
 
-    /// The image is acquired as late as can be. If one is ready, the frame takes one submit; if not, its work goes first.
-    fn present(&mut self, work: Submission, request: &PresentRequest) -> Result {
+    /// Unless it has been `acquired`, the image is acquired as late as can be. If one is ready, the frame takes one submit;
+    /// if not, its work goes first. `is_drawn` says that the work has drawn to that image.
+    fn present(
+        &mut self,
+        work: Submission,
+        request: &PresentRequest,
+        acquired: Option<Acquired>,
+        is_drawn: bool,
+    ) -> Result {
         let (statistics, mut present_count, mut shown) =
             (&self.encoder.context.statistics, request.present_count(), false);
         let passes = statistics.passes.get();
         statistics.passes_in_frame.set(passes - std::mem::replace(&mut self.passes_at_present, passes));
-        match self.presenter.acquire(request, *work.acquired, false) {
+        match acquired.unwrap_or_else(|| self.presenter.acquire(request, *work.acquired, false)) {
             Acquired::Image(image) => {
-                shown = self.show(work, request, image)?;
+                shown =
+                    if is_drawn { self.show(work, request, image)? } else { self.copy_and_show(work, request, image)? };
                 present_count -= 1;
             }
             Acquired::NotYet => self.submit(work, None)?,
@@ -116,18 +144,43 @@ impl Worker {
                 lock(&self.recycled.submissions).push(submission);
                 break;
             };
-            shown |= self.show(submission, request, image)?;
+            shown |= self.copy_and_show(submission, request, image)?;
         }
         self.encoder.context.statistics.presents.add(shown.into());
         Ok(())
     }
 
-    fn show(&mut self, mut submission: Submission, request: &PresentRequest, image: u32) -> Result<bool> {
+    fn copy_and_show(&mut self, mut submission: Submission, request: &PresentRequest, image: u32) -> Result<bool> {
         let commands = submission.begin(Part::Present)?;
-        let presentable =
-            self.encoder.time_present(commands, |encoder| self.presenter.encode(encoder, commands, request, image));
+        self.encoder.time_present(commands, |encoder| self.presenter.encode(encoder, commands, request, image));
         submission.end(Part::Present)?;
-        self.submit(submission, presentable)?;
+        self.show(submission, request, image)
+    }
+
+    fn show(&mut self, submission: Submission, request: &PresentRequest, image: u32) -> Result<bool> {
+        self.submit(submission, self.presenter.presentable(request, image))?;
         Ok(self.presenter.present(request, image))
     }
+}
+
+/// Encodes the pass that is `owed`, and then the recording.
+fn encode(
+    encoder: &mut Encoder,
+    submission: &mut Submission,
+    owed: Option<&Recording>,
+    recording: &Recording,
+    window: Option<&mut Image>,
+) -> Result {
+    let part = if window.is_some() { Part::Present } else { Part::Work };
+    let commands = submission.begin(part)?;
+    let segments = submission.prepare_queries(part, recording.query_segments.len() as u32);
+    let segments = segments.inspect_err(|&error| encoder.context.progress.fail(error)).ok();
+    if let Some(owed) = owed {
+        // The timer describes only the batch's own recording.
+        let timer = encoder.timer.take();
+        encoder.encode(commands, owed, None, None);
+        encoder.timer = timer;
+    }
+    encoder.encode(commands, recording, segments, window);
+    submission.end(part)
 }

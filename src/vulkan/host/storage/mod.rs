@@ -115,6 +115,11 @@ impl Storage {
         self.context.progress.completed()
     }
 
+    /// The last recording whose slices may be written again.
+    pub fn released(&self) -> Stamp {
+        self.context.progress.released()
+    }
+
     #[inline]
     pub fn should_submit(&self) -> bool {
         self.pending_bytes >= SUBMIT_THRESHOLD

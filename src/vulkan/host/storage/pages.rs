@@ -1,6 +1,6 @@
 //! Mapped pages, handed out in counted slices. Data is written once, where the GPU reads it, and bound by offset.
 //!
-//! A page returns to its pool when its last slice is released, and is used again once the recording of that moment has run.
+//! A page returns to its pool when its last slice is released, and is used again once the recording of that moment can no longer run.
 
 use std::collections::VecDeque;
 use std::ptr::NonNull;
@@ -33,6 +33,8 @@ pub enum PageKind {
     Indices,
     /// Vertices or indices that the CPU may read again.
     Readable,
+    /// The contents of small static buffers, which stay for long.
+    Static,
     Constants,
     SmallUploads,
     Staging,
@@ -43,14 +45,14 @@ impl PageKind {
     fn page_size(self) -> u32 {
         match self {
             Self::Vertices | Self::Readable | Self::Staging => 1 << 20,
-            Self::Indices | Self::Constants | Self::SmallUploads => 256 << 10,
+            Self::Indices | Self::Static | Self::Constants | Self::SmallUploads => 256 << 10,
         }
     }
 
     fn usages(self, memory: &Memory) -> (Usage, MemoryUsage) {
         let geometry = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC;
         match self {
-            Self::Vertices | Self::Indices => (geometry, MemoryUsage::Shared),
+            Self::Vertices | Self::Indices | Self::Static => (geometry, MemoryUsage::Shared),
             Self::Readable => (geometry, MemoryUsage::Host),
             Self::Constants => (Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER, MemoryUsage::Shared),
             Self::SmallUploads => (Usage::TRANSFER_SRC, MemoryUsage::Shared),
@@ -173,6 +175,11 @@ impl Storage {
         to[..length as usize].copy_from_slice(&from[..length as usize]);
     }
 
+    /// Whether mapped video memory is plentiful enough to keep things in.
+    pub fn can_keep_mapped(&self) -> bool {
+        self.context.memory.staging_usage() == MemoryUsage::Shared
+    }
+
     /// The size of the pages that slices keep from being used again.
     pub fn held_bytes(&self) -> u64 {
         self.pages.held_bytes
@@ -204,11 +211,11 @@ impl Storage {
 
     /// The most recently used page that fits: it is the warmest, and lets the oldest be freed.
     fn reuse_page(&mut self, kind: PageKind, capacity: u32) -> Option<BufferId> {
-        let completed = self.context.progress.completed();
+        let released = self.released();
         let Pages { pages, pools, .. } = &mut self.pages;
         let fits = |page: &Page| capacity <= page.capacity && page.capacity / 2 < capacity;
         let pools = &mut pools[kind as usize];
-        let usable = |&(stamp, id): &(Stamp, BufferId)| stamp <= completed && pages.get(id).is_some_and(fits);
+        let usable = |&(stamp, id): &(Stamp, BufferId)| stamp <= released && pages.get(id).is_some_and(fits);
         let (_, id) = pools.remove(pools.iter().rposition(usable)?)?;
         self.pages.pooled_bytes -= u64::from(self.pages.page(id).capacity);
         Some(id)

@@ -24,10 +24,10 @@ use self::framebuffers::Framebuffers;
 use self::resources::Resources;
 use self::state::DrawState;
 use super::submission::QueryPools;
-use crate::recorder::{Node, Recording};
+use crate::recorder::{Attachment, Node, Pass, Recording};
 use crate::vulkan::batch::Disposal;
-use crate::vulkan::core::{Context, Garbage};
-use crate::vulkan::objects::{Buffer, Timer};
+use crate::vulkan::core::{Context, Features, Garbage};
+use crate::vulkan::objects::{Buffer, Image, Timer};
 use crate::vulkan::pipeline::{Compiler, PipelineLayout, Pipelines};
 use crate::xna::PIXEL_SAMPLERS;
 
@@ -82,7 +82,14 @@ impl Encoder {
         }
     }
 
-    pub fn encode(&mut self, commands: vk::CommandBuffer, recording: &Recording, queries: Option<QueryPools<'_>>) {
+    /// With an acquired image as the `window`, the last pass draws to that in place of its colour target.
+    pub fn encode(
+        &mut self,
+        commands: vk::CommandBuffer,
+        recording: &Recording,
+        queries: Option<QueryPools<'_>>,
+        mut window: Option<&mut Image>,
+    ) {
         self.time_start(commands, recording);
         let context = self.context.clone();
         let mut list = CommandList {
@@ -98,16 +105,30 @@ impl Encoder {
             draws: 0,
         };
         let is_upload = |node: &Node| matches!(node, Node::Transfer(transfer) if transfer.is_upload());
+        let last_pass = recording.passes().next_back().map_or(std::ptr::null(), std::ptr::from_ref);
         for run in recording.nodes.chunk_by(|first, second| is_upload(first) && is_upload(second)) {
             match &run[0] {
                 Node::Transfer(_) => list.transfers(run),
-                Node::Pass(pass) => list.pass(pass),
+                Node::Pass(pass) => match window.take_if(|_| std::ptr::eq(pass, last_pass)) {
+                    Some(window) => list.pass_to_window(pass, window),
+                    None => list.pass(pass),
+                },
                 Node::Marker(marker) => list.marker(*marker),
             }
             list.encoder.time_step(commands, recording, run);
         }
         list.encoder.time_end(commands, recording);
         context.statistics.draws.add(list.draws);
+    }
+
+    /// Whether the pass fills its target, would need no compile for one of another format, and reads nothing that the host may change.
+    pub fn can_redirect(&self, recording: &Recording, pass: &Pass) -> bool {
+        let [width, height] = pass.targets.size;
+        let is_filled = |color: &Attachment| self.resources[color.image].shape.size == [width, height, 1];
+        self.context.has(Features::PIPELINE_LIBRARIES)
+            && !self.resources.has_had_long_shader
+            && pass.targets.colors.iter().flatten().all(is_filled)
+            && recording.reads[pass.reads.clone()].iter().all(|&image| !self.resources[image].is_wrapped())
     }
 
     /// Takes the resources out of the tables, with all that refers to them, to be dropped once the batch has run.

@@ -9,7 +9,7 @@ use crate::recorder::{BufferId, IdMap, ImageId, Targets};
 use crate::vulkan::batch::{Creation, Disposal};
 use crate::vulkan::core::{Context, Garbage};
 use crate::vulkan::objects::{Buffer, BufferHazards, Image};
-use crate::vulkan::pipeline::{PassFormats, Programs};
+use crate::vulkan::pipeline::{PassFormats, Programs, is_short};
 use crate::xna::TextureKind;
 
 /// Ids and Vulkan handles are used again; a serial never is, so a cache can keep it after its resource has gone.
@@ -40,7 +40,7 @@ impl Sampling {
             kind: image.shape.kind,
             can_filter: image.can_filter,
             // A host's image has no known format.
-            may_hold_floats: image.surface_format.is_float() || image.format == vk::Format::UNDEFINED,
+            may_hold_floats: image.surface_format.is_float() || image.is_wrapped(),
         }
     }
 }
@@ -52,6 +52,8 @@ pub struct Resources {
     pub programs: Programs,
     last_serial: Serial,
     pub image_count: usize,
+    /// Such a shader is compiled for each format of target, and never linked.
+    pub has_had_long_shader: bool,
 }
 
 #[cold]
@@ -73,7 +75,10 @@ impl Resources {
                     BufferEntry { handle: *buffer.handle, serial, hazards: Default::default(), _buffer: buffer };
                 self.buffers.insert(id, entry);
             }
-            Creation::Shader(id, shader) => drop(self.programs.shaders.insert(id, shader)),
+            Creation::Shader(id, shader) => {
+                self.has_had_long_shader |= !is_short(&shader);
+                self.programs.shaders.insert(id, shader);
+            }
             Creation::Layout(id, layout) => drop(self.programs.layouts.insert(id, layout)),
             Creation::ImageName(id, name) => {
                 let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(self[id].handle).object_name(&name);

@@ -59,14 +59,13 @@ impl Encoder {
     }
 
     /// Times the copy to the window, which `encode` adds to `commands`.
-    pub fn time_present<T>(&mut self, commands: vk::CommandBuffer, encode: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn time_present(&mut self, commands: vk::CommandBuffer, encode: impl FnOnce(&mut Self)) {
         if let Some(timer) = &mut self.timer {
             timer.start_span(commands);
         }
-        let outcome = encode(self);
+        encode(self);
         if let Some(timer) = &mut self.timer {
             timer.end_span(commands, Some(Work::Present));
         }
-        outcome
     }
 }

@@ -8,11 +8,12 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::compose::compose;
-use super::swapchain::{Swapchain, waits_for_display};
+use super::swapchain::{DRAWABLE_FORMATS, Swapchain, waits_for_display};
 use crate::log::{self, lock};
 use crate::options::Options;
 use crate::vulkan::batch::PresentRequest;
 use crate::vulkan::core::{Context, Error, Features, Result, attempt};
+use crate::vulkan::objects::Image;
 use crate::vulkan::queue::encoder::Encoder;
 use crate::window::WindowKey;
 
@@ -108,17 +109,23 @@ impl Presenter {
         self.close(request.surface.window);
     }
 
-    /// Returns the semaphore that the commands must signal.
-    pub fn encode(
-        &mut self,
-        encoder: &mut Encoder,
-        commands: vk::CommandBuffer,
-        request: &PresentRequest,
-        image: u32,
-    ) -> Option<vk::Semaphore> {
-        let swapchain = self.swapchains.get_mut(&request.surface.window)?;
-        compose(encoder, commands, request, swapchain, image, self.options.scale_nearest);
-        Some(*swapchain.images[image as usize].1)
+    /// The acquired image, if a pass that fills `replaced` can draw to it instead.
+    pub fn target(&mut self, request: &PresentRequest, image: u32, replaced: &Image) -> Option<&mut Image> {
+        let target = self.swapchains.get_mut(&request.surface.window)?.targets.get_mut(image as usize)?;
+        let is_alike = DRAWABLE_FORMATS.contains(&replaced.surface_format) && target.shape.size == replaced.shape.size;
+        is_alike.then_some(target)
+    }
+
+    /// Copies the frame to the acquired image.
+    pub fn encode(&mut self, encoder: &mut Encoder, commands: vk::CommandBuffer, request: &PresentRequest, image: u32) {
+        if let Some(swapchain) = self.swapchains.get_mut(&request.surface.window) {
+            compose(encoder, commands, request, swapchain, image, self.options.scale_nearest);
+        }
+    }
+
+    /// The semaphore that must be signalled when the acquired image has its picture.
+    pub fn presentable(&self, request: &PresentRequest, image: u32) -> Option<vk::Semaphore> {
+        Some(*self.swapchains.get(&request.surface.window)?.images[image as usize].1)
     }
 
     /// Returns whether the window took the image.

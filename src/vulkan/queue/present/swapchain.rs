@@ -13,6 +13,8 @@ use crate::window::FrameCallbacks;
 use crate::xna::{PresentInterval, SurfaceFormat, TextureShape};
 
 pub struct Swapchain {
+    /// The images as targets, or none if no pass can draw to them. Their views must go before the swapchain.
+    pub targets: Vec<Image>,
     pub handle: Owned<vk::SwapchainKHR>,
     /// Each has the semaphore that its present waits for, which is free again only when the image comes back.
     pub images: Vec<(vk::Image, Owned<vk::Semaphore>)>,
@@ -35,6 +37,9 @@ const BYTE_FORMATS: [[Format; 3]; 2] = [
     [Format::B8G8R8A8_UNORM, Format::R8G8B8A8_UNORM, Format::A8B8G8R8_UNORM_PACK32],
     [Format::B8G8R8A8_SRGB, Format::R8G8B8A8_SRGB, Format::A8B8G8R8_SRGB_PACK32],
 ];
+
+/// A pass gives the same colours in either of these.
+pub const DRAWABLE_FORMATS: [SurfaceFormat; 2] = [SurfaceFormat::Color, SurfaceFormat::ColorBgra];
 
 /// The format, and that of the intermediate image if one is needed.
 fn choose_format(
@@ -184,6 +189,11 @@ impl Swapchain {
         };
         let intermediate = intermediate
             .map(|format| Image::new(context, TextureShape::flat(size[0], size[1]), Role::Intermediate(format)));
+        let drawable = DRAWABLE_FORMATS.into_iter().find(|&it| context.formats.color(it).format == format.format);
+        let targets = match drawable.filter(|_| intermediate.is_none()) {
+            Some(format) => images.iter().map(|it| Image::of_swapchain(context, it.0, format, size)).collect(),
+            None => Ok(Vec::new()),
+        }?;
         let info = SwapchainInfo {
             mode,
             format,
@@ -196,6 +206,7 @@ impl Swapchain {
         let frame_callbacks = surface.wayland.filter(|_| waits_for_display(mode)).and_then(listen);
         let (intermediate, surface) = (intermediate.transpose()?, surface.clone());
         Ok(Some(Self {
+            targets,
             handle,
             images,
             intermediate,

@@ -1,0 +1,156 @@
+//! A frame's last pass draws to the window where that saves the copy. Its own target still has the picture.
+
+use crate::desktop::*;
+
+const MARK: Rect = rect(3, 3, 5, 5);
+const BLOCK: Rect = rect(20, 8, 30, 20);
+
+/// A window whose frames do not wait for the display.
+fn quick_game(desktop: &Desktop, size: [i32; 2]) -> (Gpu, Window) {
+    let window = desktop.sdl.window(size);
+    let presentation_interval = PresentInterval::Immediate as i32;
+    let gpu = Gpu::with(FNA3D_PresentationParameters { presentation_interval, ..window_parameters(window, size) });
+    desktop.assert_presents(&gpu, window);
+    (gpu, window)
+}
+
+/// Repeats a frame until one is not copied to the window. Without pipeline libraries every one must be.
+fn settle(desktop: &Desktop, gpu: &Gpu, window: Window, frame: impl Fn()) {
+    let is_copied = || {
+        desktop.layer.reset_calls();
+        frame();
+        gpu.swap();
+        gpu.present_info(window);
+        desktop.layer.calls("vkCmdBlitImage") > 0
+    };
+    assert_eq!((0..100).all(|_| is_copied()), !gpu.has("pipeline-libraries"));
+}
+
+#[test]
+fn skip_present_copy_saves_the_copy_in_each_frame_and_adds_no_draw() {
+    for disabled in ["", "skip-present-copy"] {
+        ANY.run_in(Process::new().disable(disabled), |desktop| {
+            let (gpu, window) = quick_game(desktop, SIZE);
+            for number in 0..12 {
+                if number == 2 {
+                    desktop.layer.reset_calls();
+                }
+                gpu.clear(numbered(number));
+                gpu.fill(BLOCK, RED);
+                gpu.swap();
+                gpu.present_info(window);
+            }
+            desktop.assert_shows(&Picture::filled(SIZE[0], SIZE[1], numbered(11)).with(BLOCK, RED));
+            let is_saved = gpu.has("pipeline-libraries")
+                && std::env::var("FNAVK_DISABLE").is_ok_and(|it| !it.contains("skip-present-copy"));
+            let [draws, copies, acquires] =
+                ["vkCmdDraw*", "vkCmdBlitImage", "vkAcquireNextImageKHR"].map(|calls| desktop.layer.calls(calls));
+            // A frame that finds no image ready is copied, and acquires twice. A busy X server can cause a few.
+            assert_eq!([draws, copies], [10, if is_saved { acquires - 10 } else { 10 }]);
+            assert!(!is_saved || copies < 10);
+        });
+    }
+}
+
+#[test]
+fn the_backbuffer_keeps_what_was_drawn_to_the_window_whatever_happens_to_its_sources() {
+    ANY.run(|desktop| {
+        let (gpu, window) = quick_game(desktop, SIZE);
+        let elsewhere = gpu.triangles(quad(rect(0, 0, SIZE[0], SIZE[1])).color(WHITE));
+        let sequels: [&dyn Fn(Texture, Buffer); 6] = [
+            &|_, _| {},
+            &|_, _| gpu.swap(),
+            &|texture, _| gpu.write_color(texture, RED),
+            &|_, buffer| gpu.write_buffer(buffer, 0, &elsewhere, SetDataOptions::None),
+            // This takes every page that is free.
+            &|_, buffer| (0..3).for_each(|_| gpu.write_buffer(buffer, 0, &[elsewhere; 3000], SetDataOptions::Discard)),
+            &|texture, buffer| {
+                gpu.dispose_texture(texture);
+                gpu.dispose_buffer(buffer);
+            },
+        ];
+        for sequel in sequels {
+            let picture = Picture::numbered(SIZE[0], SIZE[1], 0);
+            let (texture, buffer) = (gpu.texture_of(&picture), gpu.vertex_buffer(true, 3000 * QUAD_BYTES));
+            let block = gpu.triangles(quad(BLOCK).color(GREEN));
+            settle(desktop, &gpu, window, || {
+                gpu.clear(BLUE);
+                gpu.show(gpu.backbuffer_area(), texture);
+                gpu.write_buffer(buffer, 0, &[block; 3000], SetDataOptions::Discard);
+                gpu.use_shader(Shader::Colored);
+                gpu.draw_stored(buffer, 0, 1);
+                gpu.write_buffer(buffer, 0, &[block; 3000], SetDataOptions::Discard);
+                gpu.draw_stored(buffer, 0, 1);
+            });
+            let picture = picture.with(BLOCK, GREEN);
+            desktop.assert_shows(&picture);
+            sequel(texture, buffer);
+            gpu.fill(MARK, YELLOW);
+            gpu.swap();
+            let expected = picture.with(MARK, YELLOW);
+            gpu.backbuffer().assert_is(&expected);
+            desktop.assert_shows(&expected);
+        }
+    });
+}
+
+/// Frames that invite the optimisation or just miss a condition. Gives the pictures that were read and the counts.
+fn play(gpu: &Gpu, seed: u64) -> (Vec<Vec<u8>>, Vec<i32>) {
+    let (mut random, area, batch) = (fastrand::Rng::with_seed(seed), gpu.backbuffer_area(), SpriteBatch::new(gpu));
+    let (target, mut texture) = (gpu.target(area.w, area.h), gpu.solid_texture(RED));
+    let (mut reads, mut queries) = (Vec::new(), Vec::new());
+    for _ in 0..16 {
+        let [is_composed, keeps_color, keeps_depth, is_counted, disposes, is_read] =
+            [4, 8, 3, 12, 12, 5].map(|odds| random.u8(..odds) == 0);
+        let color = numbered(random.usize(..200));
+        gpu.write_color(texture, color);
+        if is_composed {
+            gpu.set_targets(&[target], None);
+        }
+        gpu.clear_some(
+            if keeps_color { 0 } else { CLEAR_COLOR } | if keeps_depth { 0 } else { CLEAR_DEPTH },
+            BLUE,
+            1.0,
+            0,
+        );
+        gpu.set_blend(ADDITIVE);
+        gpu.set_depth_stencil(FNA3D_DepthStencilState { depth_buffer_function: CompareFunction::Less as i32, ..DEPTH });
+        let place = rect(random.i32(0..200), random.i32(0..100), 40, 40);
+        let draw = || gpu.fill_at(place, color, 0.5);
+        if is_counted {
+            queries.push(gpu.measure(gpu.query(), draw))
+        } else {
+            draw()
+        }
+        gpu.set_depth_stencil(NO_DEPTH);
+        gpu.show(rect(random.i32(0..200), random.i32(0..100), 40, 40), texture);
+        gpu.set_blend(OPAQUE);
+        if is_composed {
+            gpu.bind_backbuffer();
+            batch.fill(target.texture);
+        }
+        if disposes {
+            gpu.dispose_texture(std::mem::replace(&mut texture, gpu.solid_texture(RED)));
+        }
+        gpu.swap();
+        if is_read {
+            reads.push(if random.bool() { gpu.read_backbuffer(area) } else { gpu.read(target.texture) });
+        }
+    }
+    reads.push(gpu.read_backbuffer(area));
+    (reads, queries.into_iter().map(|query| gpu.pixel_count(query)).collect())
+}
+
+#[test]
+fn random_frames_in_a_window_are_the_same_without_optimisations() {
+    ANY.run(|desktop| {
+        let (size, presentation_interval) = ([256, 160], PresentInterval::Immediate as i32);
+        let window = desktop.sdl.window(size);
+        let parameters = FNA3D_PresentationParameters { presentation_interval, ..window_parameters(window, size) };
+        for seed in 0..24 {
+            let [found, expected] =
+                ["", "optimisations"].map(|disabled| play(&Gpu::without(disabled, parameters), seed));
+            assert!(found == expected, "seed {seed}");
+        }
+    });
+}
