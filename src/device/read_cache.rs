@@ -30,14 +30,14 @@ impl ReadCache {
 }
 
 /// The texels that were asked for, in a read that may have more and may not have run yet.
-pub struct Texels {
+pub struct TextureRead {
     readback: Readback,
     format: SurfaceFormat,
     fetched: Region,
     wanted: Region,
 }
 
-impl Texels {
+impl TextureRead {
     pub fn length(&self) -> usize {
         self.format.bytes_for(self.wanted.size) as usize
     }
@@ -70,7 +70,7 @@ impl Device {
         kind: TextureKind,
         region: Region,
         data_length: usize,
-    ) -> Result<Option<Texels>> {
+    ) -> Result<Option<TextureRead>> {
         let texture = self.textures.get(handle, "texture")?;
         let (image, format, (wanted, length)) =
             (texture.image, texture.format, texture.checked(kind, region, data_length)?);
@@ -79,12 +79,12 @@ impl Device {
         }
         let whole = texture.shape.whole_level(wanted.layer, wanted.level);
         if let Some((_, readback)) = self.read_cache.levels.get(&handle).filter(|(level, _)| *level == whole) {
-            return Ok(Some(Texels { readback: readback.clone(), format, fetched: whole, wanted }));
+            return Ok(Some(TextureRead { readback: readback.clone(), format, fetched: whole, wanted }));
         }
         let (whole_length, spent) = (format.bytes_for(whole.size), texture.spent_on_reads);
         texture.spent_on_reads += WAIT_COST + length as u64;
         if texture.is_target || spent < whole_length || self.read_cache.bytes as u64 + whole_length > BUDGET as u64 {
-            return Ok(Some(Texels {
+            return Ok(Some(TextureRead {
                 readback: self.read_image(image, wanted, length)?,
                 format,
                 fetched: wanted,
@@ -97,6 +97,6 @@ impl Device {
         let readback = self.read_image(image, whole, whole_length as usize)?;
         self.read_cache.bytes += readback.capacity();
         self.read_cache.levels.insert(handle, (whole, readback.clone()));
-        Ok(Some(Texels { readback, format, fetched: whole, wanted }))
+        Ok(Some(TextureRead { readback, format, fetched: whole, wanted }))
     }
 }

@@ -155,9 +155,9 @@ impl Texels {
                     non_negative(data_length, "dataLength")? as usize,
                 )
             })?;
-            if let Some(texels) = pending {
+            if let Some(read) = pending {
                 // SAFETY: `data` is null or points to `data_length` bytes, and the checked length is no more than that.
-                texels.copy_to(unsafe { bytes_mut(data, texels.length()) }?);
+                read.copy_to(unsafe { bytes_mut(data, read.length()) }?);
             }
             with_device(device, |device| device.check())
         })

@@ -57,10 +57,7 @@ impl Worker {
         let request = request.map(|(request, image)| PresentRequest { image, ..request });
         let mut submission = self.fresh_submission()?;
         let is_owed = self.final_pass.as_mut().is_some_and(|last| last.is_owed_before(&batch.recording));
-        let mut acquired = None;
-        if self.may_draw_to_window(batch, request.as_ref()) {
-            acquired = request.as_ref().map(|request| self.presenter.acquire(request, *submission.acquired, false));
-        }
+        let acquired = request.as_ref().and_then(|request| self.acquire_to_draw(batch, request, &submission));
         let window = match (&request, &acquired) {
             (Some(request), &Some(Acquired::Image(image))) => {
                 self.presenter.target(request, image, &self.encoder.resources[request.image])
@@ -79,12 +76,20 @@ impl Worker {
         }
     }
 
-    /// What a batch disposes of would be gone before its pass could be drawn again.
-    fn may_draw_to_window(&mut self, batch: &Batch, request: Option<&PresentRequest>) -> bool {
-        let pass = self.final_pass.as_mut().and_then(|last| last.consider(&batch.recording));
-        pass.is_some_and(|pass| self.encoder.can_redirect(&batch.recording, pass))
-            && batch.disposals.is_empty()
-            && request.is_some_and(|request| request.overlay.is_none() && request.present_count() == 1)
+    /// Tries for an image at once if the batch's last pass could draw to it.
+    fn acquire_to_draw(
+        &mut self,
+        batch: &Batch,
+        request: &PresentRequest,
+        submission: &Submission,
+    ) -> Option<Acquired> {
+        let pass = self.final_pass.as_mut()?.consider(&batch.recording)?;
+        let is_only_a_copy = request.overlay.is_none() && request.present_count() == 1;
+        // What a batch disposes of would be gone before its pass could be drawn again.
+        if is_only_a_copy && batch.disposals.is_empty() && self.encoder.can_redirect(&batch.recording, pass) {
+            return Some(self.presenter.acquire(request, *submission.acquired, false));
+        }
+        None
     }
 
     fn dispose_resources(&mut self, batch: &mut Batch) {

@@ -121,7 +121,8 @@ impl Encoder {
         context.statistics.draws.add(list.draws);
     }
 
-    /// Whether the pass fills its target, would need no compile for one of another format, and reads nothing that the host may change.
+    /// Whether the pass fills its target, would need no compile for one of another format, and reads nothing that the
+    /// host may change.
     pub fn can_redirect(&self, recording: &Recording, pass: &Pass) -> bool {
         let [width, height] = pass.targets.size;
         let is_filled = |color: &Attachment| self.resources[color.image].shape.size == [width, height, 1];
