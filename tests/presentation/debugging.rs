@@ -6,7 +6,7 @@ use crate::desktop::*;
 
 #[test]
 fn validation_notices_a_present_without_its_barriers() {
-    ANY.run(|desktop| {
+    ANY.run_in(Process::new().disable("skip-present-copy"), |desktop| {
         desktop.layer.set_barriers(Barriers::Weakened);
         let window = desktop.sdl.window(SIZE);
         let gpu = Gpu::with(window_parameters(window, SIZE));

@@ -11,6 +11,7 @@ use crate::recorder::transfer::Transfer;
 /// About five minutes of frames.
 const LONGEST_PROBATION: u32 = 1 << 14;
 
+#[derive(Default)]
 pub struct FinalPass {
     /// The targets of the last recording's final pass, if that could have gone to the window.
     candidate: Option<Targets>,
@@ -21,12 +22,6 @@ pub struct FinalPass {
     /// The candidates in a row whose pictures the next recording did not need, and how many must be.
     hits: u32,
     probation: u32,
-}
-
-impl Default for FinalPass {
-    fn default() -> Self {
-        Self { candidate: None, is_kept: false, kept: Recording::default(), hits: 0, probation: 1 }
-    }
 }
 
 /// The pass that draws all that is presented, if drawing it twice gives what drawing it once does.
@@ -58,7 +53,7 @@ impl FinalPass {
         }
         self.hits = 0;
         if is_kept {
-            self.probation = LONGEST_PROBATION.min(2 * self.probation);
+            self.probation = (2 * self.probation).clamp(1, LONGEST_PROBATION);
         }
         is_kept
     }
@@ -117,8 +112,9 @@ mod tests {
 
     #[test]
     fn each_miss_draws_the_pass_again_and_doubles_the_probation() {
-        let recordings = [&[USUAL; 3][..], &[READ], &[USUAL; 3], &[READ, READ], &[USUAL; 5]].concat();
-        assert_eq!(play(&recordings), "-ww!---w!------w");
+        let recordings =
+            [&[USUAL; 2][..], &[READ], &[USUAL; 2], &[READ, READ], &[USUAL; 3], &[READ], &[USUAL; 5]].concat();
+        assert_eq!(play(&recordings), "ww!--w!----w!-----w");
     }
 
     #[test]
@@ -130,8 +126,8 @@ mod tests {
             |frames| USUAL(frames.bind(OTHER).sample(TARGET)),
             |frames| frames.bind_with_depth(2).clear(Aspects::all(), 1),
         ];
-        assert_eq!(owed.map(|next| play(&[USUAL, USUAL, next])), ["-w!-"; 5]);
-        assert_eq!(play(&[USUAL, USUAL, |it| USUAL(it.upload(TEXTURE, 0, true).bind(OTHER).draw())]), "-ww");
+        assert_eq!(owed.map(|next| play(&[USUAL, next])), ["w!-"; 5]);
+        assert_eq!(play(&[USUAL, |it| USUAL(it.upload(TEXTURE, 0, true).bind(OTHER).draw())]), "ww");
     }
 
     #[test]
@@ -141,8 +137,8 @@ mod tests {
             frames.recorder.begin_query(QueryRun { query: 1, run: 1 });
             USUAL(frames)
         };
-        assert_eq!(play(&[USUAL, counted]), "--");
-        assert_eq!(play(&[USUAL, |it| it.clear(Aspects::COLOR, 1).draw().present(false)]), "--");
+        assert_eq!(play(&[counted]), "-");
+        assert_eq!(play(&[|it| it.clear(Aspects::COLOR, 1).draw().present(false)]), "-");
         let mut frames = Frames::new(Optimisations::all());
         assert!(super::repeatable_pass(&tests_old_depth(&mut frames).present(true).optimised()).is_none());
         tests_old_depth(frames.clear(Aspects::DEPTH, 1)).present(true);
