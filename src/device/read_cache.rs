@@ -1,31 +1,77 @@
-//! Keeps on the CPU the levels of textures that a game reads again and again, as it does for collisions between sprites.
+//! Keeps on the CPU what a game reads again and again, as it does with sprites for collisions and meshes for picking.
 //!
-//! A read from the GPU waits for all the drawing before it. A level is fetched whole once the reads since its texture's
-//! last write have cost as much as that will. So a game that reads a texture once, or writes between reads, loses nothing.
+//! A read from the GPU waits for all the drawing before it. A level or a buffer is fetched whole once the reads since its
+//! last write have cost as much as that will. So a game that reads only once, or writes between reads, loses nothing.
 
 use rustc_hash::FxHashMap;
 
-use super::{Device, Handle};
+use super::{BufferKind, Device, Handle};
 use crate::fault::Result;
+use crate::recorder::StridedRange;
 use crate::vulkan::Readback;
 use crate::xna::{Region, SurfaceFormat, TextureKind};
 
-const BUDGET: usize = 32 << 20;
+const BUDGET: u64 = 32 << 20;
 /// The bytes that could be fetched in the time that an idle GPU takes to answer.
 const WAIT_COST: u64 = 256 << 10;
 
+/// A layer and a level. A buffer has just one.
+type Subresource = (u32, u32);
+
+#[derive(Default)]
+struct Entry {
+    /// What the reads have cost, in bytes, since the last write or the last whole fetch.
+    spent: u64,
+    kept: Option<(Subresource, Readback)>,
+}
+
+/// Has an entry for each resource that has been read since its last write.
 #[derive(Default)]
 pub struct ReadCache {
-    levels: FxHashMap<Handle, (Region, Readback)>,
-    bytes: usize,
+    entries: FxHashMap<Handle, Entry>,
+    bytes: u64,
+}
+
+enum Source {
+    Kept(Readback),
+    /// The GPU, for all of the subresource, which is then to be kept.
+    Whole,
+    /// The GPU, for just what was asked for.
+    Part,
 }
 
 impl ReadCache {
-    /// The texture has been written or disposed.
-    pub fn forget(&mut self, texture: Handle) {
-        if let Some((_, readback)) = self.levels.remove(&texture) {
+    /// The resource has been written or disposed.
+    #[inline]
+    pub fn forget(&mut self, resource: Handle) {
+        if !self.entries.is_empty() {
+            self.remove(resource);
+        }
+    }
+
+    #[inline(never)]
+    fn remove(&mut self, resource: Handle) {
+        if let Some(Entry { kept: Some((_, readback)), .. }) = self.entries.remove(&resource) {
             self.bytes -= readback.capacity();
         }
+    }
+
+    fn choose(&mut self, resource: Handle, wanted: Subresource, length: u64, whole_length: u64) -> Source {
+        let entry = self.entries.entry(resource).or_default();
+        match &entry.kept {
+            Some((kept, readback)) if *kept == wanted => Source::Kept(readback.clone()),
+            _ if entry.spent >= whole_length && self.bytes + whole_length <= BUDGET => Source::Whole,
+            _ => {
+                entry.spent += WAIT_COST + length;
+                Source::Part
+            }
+        }
+    }
+
+    fn keep(&mut self, resource: Handle, subresource: Subresource, readback: &Readback) {
+        self.remove(resource);
+        self.bytes += readback.capacity();
+        self.entries.insert(resource, Entry { spent: 0, kept: Some((subresource, readback.clone())) });
     }
 }
 
@@ -77,26 +123,42 @@ impl Device {
         if length == 0 {
             return Ok(None);
         }
-        let whole = texture.shape.whole_level(wanted.layer, wanted.level);
-        if let Some((_, readback)) = self.read_cache.levels.get(&handle).filter(|(level, _)| *level == whole) {
-            return Ok(Some(TextureRead { readback: readback.clone(), format, fetched: whole, wanted }));
-        }
-        let (whole_length, spent) = (format.bytes_for(whole.size), texture.spent_on_reads);
-        texture.spent_on_reads += WAIT_COST + length as u64;
-        if texture.is_target || spent < whole_length || self.read_cache.bytes as u64 + whole_length > BUDGET as u64 {
-            return Ok(Some(TextureRead {
-                readback: self.read_image(image, wanted, length)?,
-                format,
-                fetched: wanted,
-                wanted,
-            }));
-        }
-        // Another level of the texture must earn its place again.
-        texture.spent_on_reads = 1;
-        self.read_cache.forget(handle);
-        let readback = self.read_image(image, whole, whole_length as usize)?;
-        self.read_cache.bytes += readback.capacity();
-        self.read_cache.levels.insert(handle, (whole, readback.clone()));
-        Ok(Some(TextureRead { readback, format, fetched: whole, wanted }))
+        let (whole, level) = (texture.shape.whole_level(wanted.layer, wanted.level), (wanted.layer, wanted.level));
+        let whole_length = format.bytes_for(whole.size);
+        let source = if texture.is_target {
+            Source::Part
+        } else {
+            self.read_cache.choose(handle, level, length as u64, whole_length)
+        };
+        let (readback, fetched) = match source {
+            Source::Kept(readback) => (readback, whole),
+            Source::Whole => {
+                let readback = self.read_image(image, whole, whole_length as usize)?;
+                self.read_cache.keep(handle, level, &readback);
+                (readback, whole)
+            }
+            Source::Part => (self.read_image(image, wanted, length)?, wanted),
+        };
+        Ok(Some(TextureRead { readback, format, fetched, wanted }))
+    }
+
+    /// Gives a read, and where in it the range starts, which [`Self::read_mirror`] has checked. The read goes only as far
+    /// as the buffer has contents, and is `None` if that is nothing.
+    pub fn read_elements(
+        &mut self,
+        kind: BufferKind,
+        handle: Handle,
+        range: Option<StridedRange>,
+    ) -> Result<Option<(Readback, usize)>> {
+        let size = self.buffer_size(kind, handle)?;
+        let Some(range) = range else { return Ok(None) };
+        Ok(match self.read_cache.choose(handle, (0, 0), range.bytes() as u64, size.into()) {
+            Source::Kept(readback) => Some((readback, range.offset as usize)),
+            Source::Whole => self.read_buffer(kind, handle, Some(StridedRange::packed(0, size)))?.map(|readback| {
+                self.read_cache.keep(handle, (0, 0), &readback);
+                (readback, range.offset as usize)
+            }),
+            Source::Part => self.read_buffer(kind, handle, Some(range))?.map(|readback| (readback, 0)),
+        })
     }
 }

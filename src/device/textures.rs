@@ -21,8 +21,6 @@ pub struct Texture {
     /// Its image has a name in debuggers, which another texture must not inherit.
     is_named: bool,
     is_written: bool,
-    /// What the reads since its last write have cost, in bytes. It is 0 only if none of its levels is cached.
-    pub spent_on_reads: u64,
     /// Known only for a large texture that has been filled once, as a background is.
     pub opacity: Option<Box<Opacity>>,
     /// A bit for each layer that has been drawn to since it was last resolved.
@@ -34,7 +32,8 @@ pub struct Texture {
 /// A new image is all zeros.
 pub fn create_image(gpu: &mut Gpu, recorder: &mut Recorder, shape: TextureShape, role: Role) -> Result<ImageId> {
     let image = gpu.storage().create_image(shape, role)?;
-    recorder.transfer(Transfer::ZeroImage { image, subresources: Subresources::all(&shape) });
+    let [width, height, _] = shape.size;
+    recorder.transfer(Transfer::ZeroImage { image, subresources: Subresources::all(&shape), size: [width, height] });
     Ok(image)
 }
 
@@ -52,19 +51,7 @@ pub fn create_null_images(gpu: &mut Gpu, recorder: &mut Recorder) -> Result {
 impl Texture {
     fn new(image: ImageId, format: SurfaceFormat, shape: TextureShape) -> Self {
         let (is_target, is_wrapped, is_named, is_written, opacity, unresolved, snapshot) = Default::default();
-        Self {
-            image,
-            format,
-            shape,
-            is_target,
-            is_wrapped,
-            is_named,
-            is_written,
-            spent_on_reads: 0,
-            opacity,
-            unresolved,
-            snapshot,
-        }
+        Self { image, format, shape, is_target, is_wrapped, is_named, is_written, opacity, unresolved, snapshot }
     }
 
     /// Checks a box of texels and the room that the host has for it.
@@ -134,9 +121,7 @@ impl Device {
     pub fn dispose_texture(&mut self, handle: Handle) -> Result {
         let texture = self.textures.remove(handle, "texture")?;
         self.state.texture_disposed(handle);
-        if texture.spent_on_reads > 0 {
-            self.read_cache.forget(handle);
-        }
+        self.read_cache.forget(handle);
         if texture.is_target {
             self.targets.texture_disposed(handle);
         }
@@ -189,9 +174,7 @@ impl Device {
         if length > 0 {
             let bytes = bytes(length)?;
             let staged = self.gpu.storage().stage(bytes)?;
-            if std::mem::take(&mut texture.spent_on_reads) > 0 {
-                self.read_cache.forget(handle);
-            }
+            self.read_cache.forget(handle);
             let is_whole_level = region.size == texture.shape.level_size(region.level);
             // A texture that is written again is likely to change in every frame, and is not worth looking at.
             let is_static = !std::mem::replace(&mut texture.is_written, true) && is_whole_level && !texture.is_target;

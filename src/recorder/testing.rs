@@ -74,7 +74,7 @@ impl Frames {
 
     pub fn create(&mut self, image: ImageId, levels: u32) -> &mut Self {
         let subresources = Subresources::all(&TextureShape { levels, ..TextureShape::flat(4, 4) });
-        self.transfer(Transfer::ZeroImage { image, subresources })
+        self.transfer(Transfer::ZeroImage { image, subresources, size: [4; 2] })
     }
 
     pub fn upload(&mut self, to: ImageId, level: u32, is_whole_level: bool) -> &mut Self {
@@ -175,7 +175,7 @@ impl Frames {
         let describe = |node: &Node| match *node {
             Node::Pass(ref pass) => describe_pass(&recording, pass),
             Node::Marker(_) => "marker".into(),
-            Node::Transfer(Transfer::ZeroImage { image, subresources }) => {
+            Node::Transfer(Transfer::ZeroImage { image, subresources, .. }) => {
                 format!("zero {} {:?}", image.0, Vec::from_iter(subresources.iter().map(|(_, level)| level)))
             }
             Node::Transfer(Transfer::WriteImage { to, .. }) => format!("write {}", to.0),

@@ -125,6 +125,8 @@ pub enum Transfer {
     ZeroImage {
         image: ImageId,
         subresources: Subresources,
+        /// That of its first level.
+        size: [u32; 2],
     },
     WriteImage {
         from: Location,

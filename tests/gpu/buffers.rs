@@ -313,3 +313,23 @@ fn a_small_readable_buffer_reads_as_the_gpus_copy_does_without_a_submission() {
         }
     });
 }
+
+#[test]
+fn a_buffer_that_is_read_again_and_again_is_fetched_once_until_it_is_written() {
+    on_gpu(|gpu| {
+        let mut random = fastrand::Rng::with_seed(2);
+        for dynamic in [false, true] {
+            let (buffer, mut expected) = (gpu.vertex_buffer(dynamic, 100_000), vec![0; 100_000]);
+            for written in [0..50_000, 49_000..100_000, 7..9] {
+                random.fill(&mut expected[written.clone()]);
+                gpu.write_buffer(buffer, written.start, &expected[written], SetDataOptions::None);
+                gpu.finish();
+                let submissions = gpu.counters().submissions;
+                for part in [5..40, 49_990..50_010, 0..100_000, 99_000..100_000] {
+                    assert!(gpu.read_buffer(buffer, part.start, part.len()) == expected[part]);
+                }
+                assert_eq!(gpu.counters().submissions - submissions, 2);
+            }
+        }
+    });
+}

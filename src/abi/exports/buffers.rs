@@ -13,7 +13,6 @@ use crate::device::BufferKind;
 use crate::fault::{Result, refuse};
 use crate::ffi::*;
 use crate::recorder::StridedRange;
-use crate::vulkan::Readback;
 
 const MAX_BUFFER_SIZE: u32 = 1 << 30;
 
@@ -77,10 +76,16 @@ unsafe fn get(
             range.gather(span, room(range)?);
             return Ok(None);
         }
-        device.read_buffer(kind, handle(buffer), range).map(Some)
+        device.read_elements(kind, handle(buffer), range).map(Some)
     })?;
-    if let (Some(range), Some(readback)) = (range, fetched) {
-        range.gather(readback.as_ref().map_or(&[], Readback::wait), room(range)?);
+    if let (Some(range), Some(read)) = (range, fetched) {
+        match read {
+            Some((readback, 0)) if range.is_packed() && readback.length() == range.bytes() => {
+                readback.copy_to(room(range)?)
+            }
+            Some((readback, start)) => range.gather(readback.wait().get(start..).unwrap_or_default(), room(range)?),
+            None => room(range)?.fill(0),
+        }
     }
     with_device(device, |device| device.check())
 }

@@ -93,6 +93,7 @@ impl Device {
             self.gpu.storage().free_buffer(device_local, buffer.size.into());
         }
         self.geometry.buffer_moved(kind);
+        self.read_cache.forget(handle);
         self.submit_if_full();
         Ok(())
     }
@@ -108,6 +109,7 @@ impl Device {
         bytes: impl FnOnce(usize) -> Result<&'a [u8]>,
     ) -> Result {
         self.geometry.buffer_moved(kind);
+        self.read_cache.forget(handle);
         let (buffers, mut allocator) = self.buffers_and_allocator();
         let buffer = buffers.tables[kind as usize].get(handle, "buffer")?;
         let Some(range) = range else { return Ok(()) };
@@ -150,8 +152,12 @@ impl Device {
         Ok(buffer.mirror.as_ref().map(|mirror| mirror.span(range)))
     }
 
-    /// Returns the span from the first element on, as far as it has contents; `None` if that is nothing.
-    pub fn read_buffer(
+    pub(super) fn buffer_size(&mut self, kind: BufferKind, handle: Handle) -> Result<u32> {
+        Ok(self.buffers.tables[kind as usize].get(handle, "buffer")?.size)
+    }
+
+    /// Reads past the cache: the span from the first element on, as far as it has contents; `None` if that is nothing.
+    pub(super) fn read_buffer(
         &mut self,
         kind: BufferKind,
         handle: Handle,

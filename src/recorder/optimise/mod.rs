@@ -23,7 +23,6 @@ pub use self::skip_present_copy::FinalPass;
 use super::analyse::analyse;
 use super::ids::{IdMap, ImageId, ScratchMap};
 use super::recording::{Node, Recording};
-use super::transfer::Subresources;
 
 bitflags! {
     /// In the order in which they run. In lower case and with hyphens, these are their names for `FNAVK_DISABLE`.
@@ -61,7 +60,7 @@ impl Optimisations {
 /// Holds what the optimisations carry from one recording to the next, and their scratch memory.
 pub struct Optimiser {
     enabled: Optimisations,
-    unzeroed: IdMap<Subresources>,
+    unzeroed: IdMap<defer_zeroing::Unzeroed>,
     depth_clears: IdMap<defer_depth_clears::PendingClear>,
     final_copy: Option<skip_final_copy::PendingCopy>,
     nodes: Vec<Node>,

@@ -41,8 +41,8 @@ impl Readback {
     }
 
     /// The memory that it keeps alive.
-    pub fn capacity(&self) -> usize {
-        self.buffer.size
+    pub fn capacity(&self) -> u64 {
+        self.buffer.size as u64
     }
 
     /// Waits for the bytes, and copies them to a slice of their length. A lost device gives zeros.

@@ -33,7 +33,7 @@ impl CommandList<'_> {
                 Transfer::ZeroBuffer(buffer) => self.zero_buffer(buffer),
                 Transfer::WriteBuffer { from, to, range, .. } => self.write_buffer(from, to, range),
                 Transfer::ReadBuffer { from, to, bytes } => self.read_buffer(from, to, bytes),
-                Transfer::ZeroImage { image, subresources } => {
+                Transfer::ZeroImage { image, subresources, .. } => {
                     let zero = |(layer, level)| self.zero_image(image, layer, level);
                     if let Err(error) = subresources.iter().try_for_each(zero) {
                         self.context.progress.fail(error);
