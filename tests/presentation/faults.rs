@@ -170,7 +170,8 @@ fn memory_can_run_out_at_each_creation_that_a_present_needs() {
             gpu.finish();
             desktop.sdl.hide(window);
             desktop.sdl.show(window);
-            let creations = "vkCreateXlib*|vkCreateXcb*|vkCreateSwapchainKHR|vkCreateSemaphore|vkCreateImage";
+            let creations =
+                "vkCreateXlib*|vkCreateXcb*|vkCreateWin32*|vkCreateSwapchainKHR|vkCreateSemaphore|vkCreateImage";
             desktop.layer.inject(Fault::new(creations, Answer::ERROR_OUT_OF_HOST_MEMORY).after(spared).forever());
             let presents = gpu.counters().presents;
             gpu.swap();

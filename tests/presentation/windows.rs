@@ -2,7 +2,7 @@
 
 use std::ptr::null_mut;
 
-use crate::desktop::sdl::{HIDDEN, MINIMIZED, Sdl};
+use crate::desktop::sdl::{HIDDEN, MINIMIZED};
 use crate::desktop::*;
 
 on_every_platform!(
@@ -27,7 +27,7 @@ fn two_windows_take_frames_in_turn(desktop: &Desktop) {
             gpu.present_to(window);
         }
     };
-    if desktop.system == System::X11 {
+    if !desktop.system.is_wayland() {
         eventually("the windows lie side by side", || {
             desktop.sdl.pump();
             frame();
@@ -39,7 +39,7 @@ fn two_windows_take_frames_in_turn(desktop: &Desktop) {
     desktop.assert_shows(&pictures[1]);
     assert_eq!((gpu.counters().swapchains_created, desktop.layer.swapchains().len()), (made, 2));
     desktop.sdl.destroy(second);
-    if desktop.system == System::Wayland {
+    if desktop.system.is_wayland() {
         // Weston may have put the second over the first, but it keeps what is covered.
         desktop.assert_shows(&pictures[0]);
     }
@@ -121,7 +121,7 @@ fn a_hidden_or_minimised_window_costs_only_its_presents(desktop: &Desktop) {
     desktop.assert_presents(&gpu, window);
 
     sdl.minimize(window);
-    if desktop.system == System::X11 {
+    if !desktop.system.is_wayland() {
         eventually("the window is minimised", || {
             sdl.pump();
             gpu.swap();
@@ -132,12 +132,14 @@ fn a_hidden_or_minimised_window_costs_only_its_presents(desktop: &Desktop) {
     } else {
         // Wayland tells a program nothing, just stops asking for frames, and only the user can restore its window.
         eventually("the compositor stops taking frames", || run_unseen(desktop, &gpu, window) == 0);
+        #[cfg(unix)]
         weston::switch_windows();
     }
     desktop.assert_presents(&gpu, window);
 }
 
 #[test]
+#[cfg(unix)]
 fn a_frozen_compositor_that_keeps_every_image_does_not_stop_the_game() {
     Platform { system: System::Wayland, sdl: 2 }.run(|desktop| {
         let window = desktop.sdl.window(SIZE);
@@ -165,6 +167,7 @@ fn a_window_that_was_never_shown_leaves_no_surface_behind() {
 }
 
 #[test]
+#[cfg(unix)]
 fn no_window_goes_unwatched_when_sdl_runs_out_of_memory() {
     Platform { system: System::X11, sdl: 3 }.run(|desktop| {
         let ((gpu, first), sdl) = (desktop.game(), &desktop.sdl);

@@ -1,4 +1,4 @@
-//! The share of the GPU tests that CI runs on both Windows builds, under Wine.
+//! The share of the GPU and presentation tests that CI runs on both Windows builds, under Wine.
 
 #![cfg(windows)]
 
@@ -20,3 +20,16 @@ mod lifetimes;
 mod queries;
 #[path = "../gpu/textures.rs"]
 mod textures;
+
+#[path = "../presentation/desktop/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "each suite uses a part of the desktop")]
+mod desktop;
+
+#[path = "../presentation/faults.rs"]
+mod faults;
+#[path = "../presentation/modes.rs"]
+mod modes;
+#[path = "../presentation/pictures.rs"]
+mod pictures;
+#[path = "../presentation/windows.rs"]
+mod windows;

@@ -1,7 +1,10 @@
 //! A desktop of its own for each test, and a small game on it.
 
+mod screenshot;
 pub mod sdl;
+#[cfg_attr(windows, path = "win32.rs")]
 mod server;
+#[cfg(unix)]
 pub mod weston;
 
 use std::cell::Cell;
@@ -12,8 +15,10 @@ use std::{env, thread};
 
 pub use FNA3D::xna::PresentInterval;
 pub use fnavk_test_layer::Surface;
+pub use screenshot::Screenshot;
 pub use sdl::{Sdl, Window};
-pub use server::{Screenshot, System};
+pub(crate) use server::on_every_platform;
+pub use server::{ANY, System};
 
 pub use crate::harness::*;
 
@@ -28,25 +33,6 @@ pub struct Platform {
     pub sdl: u8,
 }
 
-/// For tests of what does not depend on the window system or on SDL.
-pub const ANY: Platform = Platform { system: System::X11, sdl: 2 };
-
-/// Makes four tests of each function that takes a [`Desktop`].
-macro_rules! on_every_platform {
-    ($($test:ident),* $(,)?) => {$(
-        mod $test {
-            $crate::desktop::on_every_platform!(@ $test x11_sdl2 X11 2, x11_sdl3 X11 3, wayland_sdl2 Wayland 2, wayland_sdl3 Wayland 3);
-        }
-    )*};
-    (@ $test:ident $($name:ident $system:ident $sdl:literal),*) => {$(
-        #[test]
-        fn $name() {
-            $crate::desktop::Platform { system: $crate::desktop::System::$system, sdl: $sdl }.run(super::$test);
-        }
-    )*};
-}
-pub(crate) use on_every_platform;
-
 #[track_caller]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
@@ -56,20 +42,10 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
-fn driver_has_wayland() -> bool {
-    // SAFETY: a plain query of the Vulkan loader.
-    let extensions = unsafe { ash::Entry::load().expect("Vulkan").enumerate_instance_extension_properties(None) };
-    extensions.unwrap().iter().any(|it| it.extension_name_as_c_str() == Ok(ash::khr::wayland_surface::NAME))
-}
-
 impl Platform {
     fn missing(self) -> Option<&'static str> {
-        let is_installed = |name| env::split_paths(&env::var_os("PATH").unwrap()).any(|path| path.join(name).exists());
-        let (sdl, is_wayland) = (sdl::file_name(self.sdl), self.system == System::Wayland);
-        (self.system.programs().iter().copied().find(|&program| !is_installed(program)))
-            .or_else(|| sdl::load(sdl).is_err().then_some(sdl))
-            .or_else(|| (is_wayland && weston::COMPILER_FLAGS.is_none()).then_some("pkg-config and Weston's headers"))
-            .or_else(|| (is_wayland && !driver_has_wayland()).then_some("a driver for Wayland"))
+        let sdl = sdl::file_name(self.sdl);
+        self.system.missing().or_else(|| sdl::load(sdl).is_err().then_some(sdl))
     }
 
     /// Runs `test` in its own process, which has a display server but has not loaded SDL.
@@ -160,7 +136,10 @@ impl Desktop {
     /// Waits for a frame that has been swapped.
     #[track_caller]
     pub fn assert_shows(&self, picture: &Picture) {
-        self.repeat_until(picture, 0, || {});
+        eventually("the screen shows the picture", || {
+            self.system.keep_up(&self.sdl);
+            Screenshot::take().shows(picture, 0)
+        });
     }
 
     /// A new picture of the backbuffer's size reaches the screen byte for byte.

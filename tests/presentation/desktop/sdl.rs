@@ -31,7 +31,8 @@ pub fn load(name: &str) -> Result<&'static Library, libloading::Error> {
 }
 
 pub fn file_name(version: u8) -> &'static str {
-    if version == 2 { "libSDL2-2.0.so.0" } else { "libSDL3.so.0" }
+    let [sdl2, sdl3] = if cfg!(windows) { ["SDL2.dll", "SDL3.dll"] } else { ["libSDL2-2.0.so.0", "libSDL3.so.0"] };
+    if version == 2 { sdl2 } else { sdl3 }
 }
 
 pub struct Sdl {

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::{env, fs};
 
-use super::weston;
-use crate::harness::{Picture, Process, bytes_of, pixels_of};
+use super::{Platform, Screenshot, Sdl, weston};
+use crate::harness::Process;
 
 const SCREEN: [usize; 2] = [400, 240];
 
@@ -17,6 +17,31 @@ pub enum System {
     X11,
     /// Headless Weston.
     Wayland,
+}
+
+/// For tests of what does not depend on the window system or on SDL.
+pub const ANY: Platform = Platform { system: System::X11, sdl: 2 };
+
+/// Makes four tests of each function that takes a `Desktop`.
+macro_rules! on_every_platform {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            $crate::desktop::on_every_platform!(@ $test x11_sdl2 X11 2, x11_sdl3 X11 3, wayland_sdl2 Wayland 2, wayland_sdl3 Wayland 3);
+        }
+    )*};
+    (@ $test:ident $($name:ident $system:ident $sdl:literal),*) => {$(
+        #[test]
+        fn $name() {
+            $crate::desktop::Platform { system: $crate::desktop::System::$system, sdl: $sdl }.run(super::$test);
+        }
+    )*};
+}
+pub(crate) use on_every_platform;
+
+fn driver_has_wayland() -> bool {
+    // SAFETY: a plain query of the Vulkan loader.
+    let extensions = unsafe { ash::Entry::load().expect("Vulkan").enumerate_instance_extension_properties(None) };
+    extensions.unwrap().iter().any(|it| it.extension_name_as_c_str() == Ok(ash::khr::wayland_surface::NAME))
 }
 
 struct Program(Child);
@@ -60,11 +85,26 @@ pub struct Server {
 }
 
 impl System {
-    pub fn programs(self) -> &'static [&'static str] {
-        match self {
-            Self::X11 => &["Xvfb", "openbox", "xdotool"],
+    pub fn is_wayland(self) -> bool {
+        self == Self::Wayland
+    }
+
+    /// Does what a frame that has been swapped needs of the window's thread.
+    pub fn keep_up(self, sdl: &Sdl) {
+        sdl.pump();
+    }
+
+    /// What this machine lacks for it.
+    pub fn missing(self) -> Option<&'static str> {
+        let programs = match self {
+            Self::X11 => &["Xvfb", "openbox", "xdotool"][..],
             Self::Wayland => &["weston", "weston-screenshooter"],
-        }
+        };
+        let is_installed = |name| env::split_paths(&env::var_os("PATH").unwrap()).any(|path| path.join(name).exists());
+        let is_wayland = self.is_wayland();
+        (programs.iter().copied().find(|&program| !is_installed(program)))
+            .or_else(|| (is_wayland && weston::COMPILER_FLAGS.is_none()).then_some("pkg-config and Weston's headers"))
+            .or_else(|| (is_wayland && !driver_has_wayland()).then_some("a driver for Wayland"))
     }
 
     pub fn start(self) -> Server {
@@ -107,12 +147,6 @@ impl Server {
     }
 }
 
-pub struct Screenshot {
-    pixels: Vec<[u8; 4]>,
-    /// Where red, green and blue lie in a pixel.
-    channels: [usize; 3],
-}
-
 impl Screenshot {
     /// In a process that [`Server::admit`] has set up.
     pub fn take() -> Self {
@@ -124,21 +158,7 @@ impl Screenshot {
             }
         };
         // Xvfb's file starts with a header.
-        Self { pixels: bytes[bytes.len() - 4 * SCREEN[0] * SCREEN[1]..].as_chunks().0.to_vec(), channels }
-    }
-
-    /// Whether the picture is somewhere on the screen, with no byte off by more than `tolerance`. Alpha is not shown.
-    pub fn shows(&self, picture: &Picture, tolerance: u8) -> bool {
-        let offset = |(x, y): (i32, i32)| y as usize * SCREEN[0] + x as usize;
-        let mut wanted =
-            Vec::from_iter(pixels_of(picture.area()).map(|at| (offset(at), bytes_of(picture.at(at.0, at.1)))));
-        // Black and white are all over the screen, so they are compared last.
-        wanted.sort_by_key(|(_, [r, g, b, _])| r == g && g == b);
-        let matches = |start: usize, &(offset, bytes): &(usize, [u8; 4])| {
-            let found = self.pixels[start + offset];
-            (0..3).all(|channel| found[self.channels[channel]].abs_diff(bytes[channel]) <= tolerance)
-        };
-        let last = self.pixels.len() - offset((picture.width - 1, picture.height - 1));
-        (0..last).any(|start| matches(start, &wanted[0]) && wanted.iter().all(|pixel| matches(start, pixel)))
+        let pixels = bytes[bytes.len() - 4 * SCREEN[0] * SCREEN[1]..].as_chunks().0.to_vec();
+        Self { pixels, width: SCREEN[0], channels }
     }
 }
