@@ -5,8 +5,11 @@ source scripts/targets.sh
 cross=$conda/cross
 
 # Conda has no standard library for MinGW, so this builds one into the toolchain, where rustup would put it.
-build_std() {
-    local rustlib=$cross/lib/rustlib crate=$scratch/std object
+# Steps that run together take turns.
+build_std() (
+    local rustlib=$cross/lib/rustlib crate=$scratch/std-$1 object lock
+    exec {lock}> "$cross/$1.lock"
+    flock "$lock"
     [[ -d $rustlib/$1 ]] && return
     mkdir -p "$crate/src" "$crate/$1/lib"
     echo 'package = { name = "empty", edition = "2024" }' > "$crate/Cargo.toml"
@@ -22,7 +25,7 @@ build_std() {
             "$rustlib/src/rust/library/rtstartup/$object.rs"
     done
     mv "$crate/$1" "$rustlib"
-}
+)
 
 # Debian's compilers, on glibc 2.17. Their own start files and libraries would otherwise come before the sysroot's.
 install_old_glibc() {
@@ -56,13 +59,13 @@ step_install_cross() {
     install_old_glibc x86_64
     install_old_glibc aarch64
     install_macos_sdk
+    mkdir -p "$cross/path"
+    ln -sf "$cross"/bin/{cargo,cargo-clippy,clippy-driver,rustc} "$cross/path"
+    ln -sf "$(llvm-config --bindir)/llvm-lipo" "$cross/path/lipo"
 }
 
 # Runs a command with those toolchains, in a target folder of their own.
 with_cross_tools() {
-    mkdir -p "$cross/path"
-    ln -sf "$cross"/bin/{cargo,cargo-clippy,clippy-driver,rustc} "$cross/path"
-    ln -sf "$(llvm-config --bindir)/llvm-lipo" "$cross/path/lipo"
     PATH=$cross/path:$PATH CARGO_TARGET_DIR=$target/cross SDKROOT=$cross/MacOSX.sdk \
         CC_x86_64_unknown_linux_gnu=$cross/bin/x86_64-glibc2.17-cc \
         CC_aarch64_unknown_linux_gnu=$cross/bin/aarch64-glibc2.17-cc \
@@ -72,7 +75,7 @@ with_cross_tools() {
 # package TARGET [OPTION...] leaves the target's archive in dist/, and unpacks it into $unpacked.
 package() {
     [[ $1 != *-windows-gnu ]] || build_std "$1"
-    with_cross_tools scripts/package --target "$@"
+    with_cross_tools flock "$scratch/package.lock" scripts/package --target "$@"
     with_cross_tools describe_target "$1"
     local name archive
     name=fnavk-$(package_version)-$platform

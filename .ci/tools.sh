@@ -21,15 +21,19 @@ on_recent_vulkan() {
 
 # debian_tree NAME ARCHITECTURE PACKAGE... unpacks packages with all that they need into $conda/NAME. Installing them
 # would replace the system's own Mesa, or upgrade every library that two architectures share.
-# A package may be PACKAGE/CODENAME-backports.
+# A package may be PACKAGE/bookworm-backports.
 debian_tree() {
-    local tree=$conda/$1 apt=$scratch/apt-$1 package
+    local tree=$conda/$1 apt=$scratch/apt-$1 package mirror suite
     [[ -f $tree/packages && $(< "$tree/packages") == "$*" ]] && return
     rm -rf "$tree"
     mkdir -p "$tree" "$apt"/{lists,archives}/partial
     touch "$apt/status"
-    printf 'deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian %s main\n' \
-        bookworm bookworm-backports > "$apt/sources.list"
+    # shellcheck disable=SC2016 # This is apt's own variable.
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p)
+    [[ $mirror ]] || die "$1 comes from Debian 12, which is not among apt's sources"
+    for suite in bookworm bookworm-backports; do
+        echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
+    done > "$apt/sources.list"
     local get=(apt-get -qq -o "APT::Architecture=$2" -o "APT::Architectures=$2" -o APT::Sandbox::User=root
         -o "Dir::Etc::SourceList=$apt/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::Cache=$apt"
         -o "Dir::State::Lists=$apt/lists" -o "Dir::State::Status=$apt/status" -o Acquire::Retries=3)

@@ -1,9 +1,10 @@
 # shellcheck shell=bash disable=SC2154
 # Installing, linting and the test suites.
 
+# Steps that run together find their Debian packages here, since only one at a time can install any.
 step_install() {
     install_packages "${build_packages[@]}" "${vulkan_packages[@]}" cmake git libglfw3-dev pkg-config shellcheck \
-        xauth xvfb
+        xauth xvfb libvulkan-dev vulkan-validationlayers patchelf qemu-user wine wine64
     conda_environment graphics sdl3 mesa-lavapipe=26.2 vulkan-validation-layers
     conda_environment sdl2-compat sdl2
     conda_environment dotnet dotnet-sdk=8

@@ -33,23 +33,6 @@ step_hosts() {
     LD_LIBRARY_PATH=$prefix/lib ctest --test-dir "$target/c_tests" --output-on-failure --tests-regex hooks
 }
 
-# The archives are all built by now, so this only packs.
-step_nuget() {
-    build_std x86_64-pc-windows-gnu
-    build_std i686-pc-windows-gnu
-    local triple options=() file
-    for triple in "${release_targets[@]}"; do
-        options+=(--target "$triple")
-    done
-    with_cross_tools scripts/package "${options[@]}" --nuget
-    unzip -Z1 "dist/Fnavk.$(package_version).nupkg" > "$scratch/nuget-files"
-    for file in linux-{x64,arm64}/native/libFNA3D.so win-{x64,x86}/native/FNA3D.dll osx/native/libFNA3D.dylib; do
-        grep -x "runtimes/$file" "$scratch/nuget-files"
-    done
-
-    play_csharp_sample
-}
-
 step_fna() {
     local runtime dll backend bench
     for runtime in mono dotnet; do
@@ -86,6 +69,8 @@ step_from_git() {
 
 # Builds the sample against the NuGet package in dist/, which also compiles the sample's effect.
 play_csharp_sample() {
+    # NuGet would keep an earlier package of the same version.
+    rm -rf "$NUGET_PACKAGES" "$scratch/sample"
     dotnet build bindings/csharp/Sample --disable-build-servers --source "$PWD/dist" --output "$scratch/sample"
     dotnet "$scratch/sample/Sample.dll" "$scratch/sample/sprite.fxb" "$scratch/sample.png"
 }

@@ -1,5 +1,33 @@
 # shellcheck shell=bash disable=SC2154
-# The archives for Arm Linux and for macOS.
+# The release archives, and the checks of those for Arm Linux and for macOS.
+
+# package_all [OPTION...]
+package_all() {
+    build_std x86_64-pc-windows-gnu
+    build_std i686-pc-windows-gnu
+    local triple options=()
+    for triple in "${release_targets[@]}"; do
+        options+=(--target "$triple")
+    done
+    with_cross_tools scripts/package "${options[@]}" "$@"
+}
+
+# A later step that asks for one of these finds it compiled.
+step_archives() {
+    package_all
+}
+
+step_nuget() {
+    step_install
+    package_all --nuget
+    local file
+    unzip -Z1 "dist/Fnavk.$(package_version).nupkg" > "$scratch/nuget-files"
+    for file in linux-{x64,arm64}/native/libFNA3D.so win-{x64,x86}/native/FNA3D.dll osx/native/libFNA3D.dylib; do
+        grep -x "runtimes/$file" "$scratch/nuget-files"
+    done
+
+    play_csharp_sample
+}
 
 # Steam's runtime has glibc 2.31. Rust's standard library asks for 2.17.
 check_glibc() {
@@ -11,8 +39,9 @@ check_glibc() {
 
 step_aarch64() {
     local tree=$conda/arm64
-    install_packages qemu-user
-    debian_tree arm64 arm64 mesa-vulkan-drivers
+    step_install
+    # On Arm, Debian 12's own lavapipe crashes in any multisampled draw, as its JIT misplaces the sample positions.
+    debian_tree arm64 arm64 {mesa-vulkan-drivers,libdrm2,libdrm-amdgpu1}/bookworm-backports
     package aarch64-unknown-linux-gnu
     check_glibc
 
@@ -21,13 +50,13 @@ step_aarch64() {
         qemu-aarch64 -L "$tree"
     build_c_tests -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc \
         -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_CROSSCOMPILING_EMULATOR="$scratch/qemu" -DFNAVK_TEST_SDL=
-    # That one test crashes here, in code that lavapipe has generated.
-    ctest --test-dir "$c_tests" --output-on-failure --parallel "$(nproc)" --exclude-regex bad_calls
+    ctest --test-dir "$c_tests" --output-on-failure --parallel "$(nproc)"
     "$scratch/qemu" "$unpacked/bin/fnavk" info
 }
 
 # Nothing here can run it. Both halves export what the headers declare and no more, and need only the system's library.
 step_macos() {
+    step_install
     package universal-apple-darwin
     local dylib=$unpacked/lib/libFNA3D.0.dylib tools processor
     tools=$(llvm-config --bindir)

@@ -72,7 +72,6 @@ step_real_games() {
 
 # Not in the default run, whose steps make the same archives one by one. The release workflow runs this.
 step_release() {
-    step_install
     rm -rf dist
     step_nuget
     scripts/player-downloads
