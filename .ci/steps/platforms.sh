@@ -40,7 +40,7 @@ check_glibc() {
 step_aarch64() {
     local tree=$conda/arm64
     step_install
-    # On Arm, Debian 12's own lavapipe crashes in any multisampled draw, as its JIT misplaces the sample positions.
+    # On Arm, Debian 12's own lavapipe crashes in a multisampled draw.
     debian_tree arm64 arm64 {mesa-vulkan-drivers,libdrm2,libdrm-amdgpu1}/bookworm-backports
     package aarch64-unknown-linux-gnu
     check_glibc

@@ -113,18 +113,14 @@ two_games_under_wine() {
 
 # There is no 32-bit .NET to be had from conda.
 fna_under_wine() {
-    if [[ -z ${FNA_MONO_DLL:-} ]]; then
-        echo "Skipped FNA under Wine: FNA_MONO_DLL is not set."
+    local fna=${FNA_DOTNET_DLL:-${FNA_MONO_DLL:-}} game=$scratch/fna-windows
+    if [[ -z $fna ]]; then
+        echo "Skipped FNA under Wine: neither FNA_DOTNET_DLL nor FNA_MONO_DLL is set."
         return
     fi
-    install_packages mono-mcs libmono-system-xml4.0-cil
     conda_environment dotnet-windows --platform win-64 dotnet-runtime=8
-    local game=$scratch/fna-windows
-    mkdir "$game"
-    cp "$FNA_MONO_DLL" "$unpacked/bin/FNA3D.dll" "$game"
-    mcs -warnaserror -reference:"$FNA_MONO_DLL" -out:"$game/Example.dll" examples/fna/*.cs
-    echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}}}' \
-        > "$game/Example.runtimeconfig.json"
+    examples/fna/build dotnet "$fna" "$unpacked/bin/FNA3D.dll" "$game"
+    mv "$game"/{libFNA3D.so.0,FNA3D.dll}
     under_wine env -u DOTNET_ROOT WINEDLLOVERRIDES='winedbg.exe=;vulkan-1=n' DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 \
         timeout 120 "$conda/$platform/wine" "$conda/dotnet-windows/dotnet/dotnet.exe" "$game/Example.dll" --check
 }
