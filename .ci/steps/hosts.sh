@@ -8,7 +8,8 @@ step_demo() {
 }
 
 step_gpu_time() {
-    on_display scripts/gpu-time "$target/release/fnavk" demo --frames 12 2>&1 | tee "$scratch/gpu-time"
+    # The copy to the window gives a frame the second command buffer that the check looks for.
+    FNAVK_DISABLE=skip-present-copy on_display scripts/gpu-time "$target/release/fnavk" demo --frames 12 2>&1 | tee "$scratch/gpu-time"
     awk '/^gpu-time: busy/ { found = $3 > $11 + 0 && $11 + 0 > 0 } END { exit !found }' "$scratch/gpu-time"
 }
 
