@@ -41,7 +41,15 @@ fn survive(desktop: &Desktop, gpu: &Gpu, faults: &[Fault]) -> u64 {
     let picture = fresh_picture([8, 8]);
     gpu.show(picture.area(), gpu.texture_of(&picture));
     gpu.swap();
-    desktop.assert_shows(&picture);
+    if cfg!(windows) {
+        // Wine repaints a window that has a new surface, at times over its first frame. So that frame is only counted.
+        gpu.finish();
+        assert_eq!(gpu.counters().presents - before, presented + 1, "{faults:?}");
+        desktop.repeat_until(&picture, 0, || gpu.swap());
+        gpu.finish();
+    } else {
+        desktop.assert_shows(&picture);
+    }
     presented
 }
 
