@@ -17,18 +17,11 @@ fn present_copy(gpu: &Gpu, batch: SpriteBatch, scale: i32) -> (Target, Picture) 
     (target, Picture::from_fn(LARGE[0], LARGE[1], |x, y| picture.at(x / scale, y / scale)))
 }
 
-fn large_game(desktop: &Desktop) -> (Gpu, Window) {
-    let window = desktop.sdl.window(LARGE);
-    let gpu = Gpu::with(window_parameters(window, LARGE));
-    desktop.assert_presents(&gpu, window);
-    (gpu, window)
-}
-
 #[test]
 fn skip_final_copy_saves_a_pass_in_each_frame() {
     for (disabled, expected) in [("skip-present-copy", 0), ("skip-present-copy,skip-final-copy", 6)] {
         ANY.run_in(Process::new().disable(disabled), |desktop| {
-            let (gpu, window) = large_game(desktop);
+            let (gpu, window) = desktop.game_with(LARGE, PresentInterval::Default);
             let batch = SpriteBatch::new(&gpu);
             gpu.present_info(window);
             desktop.layer.reset_calls();
@@ -43,7 +36,7 @@ fn skip_final_copy_saves_a_pass_in_each_frame() {
 #[test]
 fn the_backbuffer_keeps_a_copy_that_was_skipped() {
     ANY.run(|desktop| {
-        let (gpu, _) = large_game(desktop);
+        let (gpu, _) = desktop.game_with(LARGE, PresentInterval::Default);
         let batch = SpriteBatch::new(&gpu);
         let sequels: [&dyn Fn(Target); 5] = [
             &|_| {},
@@ -76,7 +69,7 @@ fn the_backbuffer_keeps_a_copy_that_was_skipped() {
 #[test]
 fn a_skipped_copy_does_not_reach_a_backbuffer_that_was_made_again() {
     ANY.run(|desktop| {
-        let (gpu, window) = large_game(desktop);
+        let (gpu, window) = desktop.game_with(LARGE, PresentInterval::Default);
         present_copy(&gpu, SpriteBatch::new(&gpu), 1);
         gpu.reset(window_parameters(window, [64, 32]));
         gpu.swap();

@@ -5,15 +5,6 @@ use crate::desktop::*;
 const MARK: Rect = rect(3, 3, 5, 5);
 const BLOCK: Rect = rect(20, 8, 30, 20);
 
-/// A window whose frames do not wait for the display.
-fn quick_game(desktop: &Desktop, size: [i32; 2]) -> (Gpu, Window) {
-    let window = desktop.sdl.window(size);
-    let presentation_interval = PresentInterval::Immediate as i32;
-    let gpu = Gpu::with(FNA3D_PresentationParameters { presentation_interval, ..window_parameters(window, size) });
-    desktop.assert_presents(&gpu, window);
-    (gpu, window)
-}
-
 /// Repeats a frame until one is not copied to the window. Without pipeline libraries every one must be.
 fn settle(desktop: &Desktop, gpu: &Gpu, window: Window, frame: impl Fn()) {
     let is_copied = || {
@@ -30,7 +21,7 @@ fn settle(desktop: &Desktop, gpu: &Gpu, window: Window, frame: impl Fn()) {
 fn skip_present_copy_saves_the_copy_in_each_frame_and_adds_no_draw() {
     for disabled in ["", "skip-present-copy"] {
         ANY.run_in(Process::new().disable(disabled), |desktop| {
-            let (gpu, window) = quick_game(desktop, SIZE);
+            let (gpu, window) = desktop.game_with(SIZE, PresentInterval::Immediate);
             for number in 0..12 {
                 if number == 2 {
                     desktop.layer.reset_calls();
@@ -55,7 +46,7 @@ fn skip_present_copy_saves_the_copy_in_each_frame_and_adds_no_draw() {
 #[test]
 fn the_backbuffer_keeps_what_was_drawn_to_the_window_whatever_happens_to_its_sources() {
     ANY.run(|desktop| {
-        let (gpu, window) = quick_game(desktop, SIZE);
+        let (gpu, window) = desktop.game_with(SIZE, PresentInterval::Immediate);
         let elsewhere = gpu.triangles(quad(rect(0, 0, SIZE[0], SIZE[1])).color(WHITE));
         let sequels: [&dyn Fn(Texture, Buffer); 6] = [
             &|_, _| {},

@@ -117,8 +117,12 @@ pub fn fresh_picture([width, height]: [i32; 2]) -> Picture {
 impl Desktop {
     /// A window and a device for it, with a first frame on the screen.
     pub fn game(&self) -> (Gpu, Window) {
-        let window = self.sdl.window(SIZE);
-        let gpu = Gpu::with(window_parameters(window, SIZE));
+        self.game_with(SIZE, PresentInterval::Default)
+    }
+
+    pub fn game_with(&self, size: [i32; 2], interval: PresentInterval) -> (Gpu, Window) {
+        let (window, presentation_interval) = (self.sdl.window(size), interval as i32);
+        let gpu = Gpu::with(FNA3D_PresentationParameters { presentation_interval, ..window_parameters(window, size) });
         self.assert_presents(&gpu, window);
         (gpu, window)
     }
