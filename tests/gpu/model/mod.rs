@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
+use strum::IntoEnumIterator;
 
 use crate::harness::*;
 use player::{Player, Step};
@@ -17,7 +18,7 @@ use player::{Player, Step};
 /// Plays seeded sequences, whose steps are chosen with the weights that `weigh` gives. Each step has a seed of its own, so
 /// a failing sequence shrinks by losing steps.
 fn play(gpu: &Gpu, [cases, length]: [usize; 2], weigh: impl Fn(Step) -> usize) {
-    let choices = Vec::from_iter(Step::ALL.into_iter().flat_map(|step| std::iter::repeat_n(step, weigh(step))));
+    let choices = Vec::from_iter(Step::iter().flat_map(|step| std::iter::repeat_n(step, weigh(step))));
     let step = (prop::sample::select(choices), any::<u32>()).no_shrink();
     // The steps come in runs, so that shrinking can drop many at once. There are `length` of them on average.
     let runs = prop::collection::vec(prop::collection::vec(step, 0..=40), 0..=length / 10);

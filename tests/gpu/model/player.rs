@@ -4,7 +4,7 @@ use super::surface::*;
 use crate::harness::*;
 use crate::queries::assert_count;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumIter)]
 pub enum Step {
     Bind,
     RefuseTargets,
@@ -21,27 +21,6 @@ pub enum Step {
     Snapshot,
     Swap,
     Read,
-}
-
-impl Step {
-    pub const ALL: [Self; 13] = {
-        use Step::*;
-        [
-            Bind,
-            RefuseTargets,
-            Clear,
-            SetStates,
-            Draw,
-            DrawStored,
-            Upload,
-            WriteBuffer,
-            Query,
-            Replace,
-            Snapshot,
-            Swap,
-            Read,
-        ]
-    };
 }
 
 /// The textures: two plain, three targets, and a multisampled target.
