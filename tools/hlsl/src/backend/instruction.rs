@@ -26,6 +26,15 @@ impl Opcode {
         matches!(self, Self::Dp3 | Self::Dp4 | Self::SinCos | Self::Sample(_))
     }
 
+    /// How many of its `operands` make each source, if it reads whole vectors.
+    pub fn source_width(self, operands: usize) -> usize {
+        match self {
+            Self::Dp3 | Self::Dp4 => operands / 2,
+            Self::Sample(Lookup { mode: Mode::Gradients, .. }) => operands / 3,
+            _ => operands,
+        }
+    }
+
     /// Each of its results has a lane of its own.
     pub fn has_channels(self) -> bool {
         matches!(self, Self::SinCos | Self::Sample(_))

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::instruction::{Opcode, Register};
+use super::instruction::Register;
 use super::interface::is_scalar_output;
 use super::schedule::Step;
 use super::select::Selection;
@@ -156,12 +156,8 @@ impl Packer<'_> {
             self.settle(value, guide.and_then(|position| fixed_lane(position, lane)));
         }
         if opcode.reads_whole_vectors() {
-            let parts = match opcode {
-                Opcode::Dp3 | Opcode::Dp4 => 2,
-                Opcode::Sample(lookup) if lookup.mode == crate::intrinsic::Mode::Gradients => 3,
-                _ => 1,
-            };
-            for vector in operations.iter().flat_map(|operation| operation.operands.chunks(count / parts)) {
+            let width = opcode.source_width(count);
+            for vector in operations.iter().flat_map(|operation| operation.operands.chunks(width)) {
                 self.want((0..).zip(vector.iter().map(|operand| operand.value)));
             }
         } else if !opcode.is_scalar() {

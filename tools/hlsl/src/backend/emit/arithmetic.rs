@@ -15,7 +15,7 @@ impl Emitter<'_> {
         match opcode {
             Opcode::Dp3 | Opcode::Dp4 => self.dots(values, &operations),
             Opcode::SinCos => self.sincos(values[0], operands[0]),
-            Opcode::Sample(lookup) => self.sample(values[0], opcode, operands, lookup.mode == Mode::Gradients),
+            Opcode::Sample(_) => self.sample(values[0], opcode, operands),
             _ => {
                 let by_position =
                     (0..operands.len()).flat_map(|position| operations.iter().map(move |it| it.operands[position]));
@@ -42,7 +42,7 @@ impl Emitter<'_> {
     fn dots(&mut self, values: &[Value], operations: &[&Operation]) {
         let mut gathered: FxHashMap<&[Operand], Lanes<Read>> = FxHashMap::default();
         for (value, Operation { opcode, operands, saturate }) in values.iter().zip(operations.iter().copied()) {
-            let width = operands.len() / 2;
+            let width = opcode.source_width(operands.len());
             let reads = self.reads(operands, width);
             let source = |(vector, reads)| match in_order(reads) {
                 lanes if self.code.is_one_source(&lanes) => lanes,
@@ -68,9 +68,9 @@ impl Emitter<'_> {
         self.code.append(Opcode::SinCos, Some(Destination { register, mask: 3, saturate: false }), &sources);
     }
 
-    fn sample(&mut self, value: Value, opcode: Opcode, operands: &[Operand], has_gradients: bool) {
+    fn sample(&mut self, value: Value, opcode: Opcode, operands: &[Operand]) {
         let Selection { graph, shader, profile, .. } = self.selection;
-        let width = operands.len() / if has_gradients { 3 } else { 1 };
+        let width = opcode.source_width(operands.len());
         let mut vectors = Vec::new();
         for reads in self.reads(operands, width).chunks(width) {
             let is_allowed = |(lane, read): (u8, &Read)| match read.place {

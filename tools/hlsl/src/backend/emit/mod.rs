@@ -12,7 +12,6 @@ use super::pack::{self, Homes};
 use super::pool::Pool;
 use super::schedule::Step;
 use super::select::{Operand, Operation, Selection};
-use crate::intrinsic::Mode;
 use crate::ir::{Op, Value};
 
 struct Emitter<'a> {
