@@ -39,19 +39,28 @@ impl Presentation {
 
 pub struct Backbuffer {
     pub applied: Presentation,
-    /// The image with one sample, which is what is read and presented.
+    /// The format that is drawn to. Samples are kept in the order of a window's channels, which a resolve cannot change.
+    drawn: SurfaceFormat,
+    /// The image with one sample, which is what is presented.
     pub resolved: ImageId,
     samples: Option<ImageId>,
+    /// What is read, where the format that is drawn to is not the game's.
+    converted: Option<ImageId>,
     depth: Option<ImageId>,
 }
 
 impl Backbuffer {
     pub fn new(gpu: &mut Gpu, recorder: &mut Recorder, asked: Presentation) -> Result<Self> {
         let applied @ Presentation { size, format, depth, samples, .. } = asked.nearest(gpu);
+        let has_bgra = gpu.capabilities().color(SurfaceFormat::ColorBgra).sample_counts.nearest(samples) == samples;
+        let is_swapped = format == SurfaceFormat::Color && samples > 1 && has_bgra;
+        let drawn = if is_swapped { SurfaceFormat::ColorBgra } else { format };
         let mut create = |role| create_image(gpu, recorder, TextureShape::flat(size[0], size[1]), role);
-        let mut backbuffer = Self { applied, resolved: create(Role::Color(format, 1))?, samples: None, depth: None };
+        let resolved = create(Role::Color(drawn, 1))?;
+        let mut backbuffer = Self { applied, drawn, resolved, samples: None, converted: None, depth: None };
         let mut complete = || -> Result {
-            backbuffer.samples = (samples > 1).then(|| create(Role::Color(format, samples))).transpose()?;
+            backbuffer.samples = (samples > 1).then(|| create(Role::Color(drawn, samples))).transpose()?;
+            backbuffer.converted = is_swapped.then(|| create(Role::Color(format, 1))).transpose()?;
             backbuffer.depth = (depth != DepthFormat::None).then(|| create(Role::Depth(depth, samples))).transpose()?;
             Ok(())
         };
@@ -60,7 +69,7 @@ impl Backbuffer {
     }
 
     fn images(&self) -> impl Iterator<Item = ImageId> + use<> {
-        [Some(self.resolved), self.samples, self.depth].into_iter().flatten()
+        [Some(self.resolved), self.samples, self.converted, self.depth].into_iter().flatten()
     }
 
     pub fn targets(&self) -> Targets {
@@ -70,12 +79,12 @@ impl Backbuffer {
 
     /// Its colour, then its depth.
     pub fn as_renderbuffers(&self) -> [Renderbuffer; 2] {
-        let Presentation { size: [width, height], format, depth, samples, .. } = self.applied;
+        let Presentation { size: [width, height], depth, samples, .. } = self.applied;
         let (shape, texture) = (TextureShape::flat(width, height), Handle::NULL);
         [
             Renderbuffer {
                 image: self.samples,
-                format: Some(format),
+                format: Some(self.drawn),
                 depth: DepthFormat::None,
                 shape,
                 samples,
@@ -90,6 +99,16 @@ impl Backbuffer {
         if let Some(samples) = self.samples {
             recorder.transfer(Transfer::Resolve { from: samples, to: self.resolved, layer: 0 });
         }
+    }
+
+    /// Gives an image with the pixels as they are now, in the game's format, and the texels of a rectangle that lies on it.
+    pub fn prepare_to_read(&self, recorder: &mut Recorder, Rect { x, y, w, h }: Rect) -> (ImageId, Region) {
+        self.resolve(recorder);
+        if let Some(converted) = self.converted {
+            recorder.transfer(Transfer::Blit { from: self.resolved, to: converted });
+        }
+        let region = Region { origin: [x as u32, y as u32, 0], size: [w as u32, h as u32, 1], layer: 0, level: 0 };
+        (self.converted.unwrap_or(self.resolved), region)
     }
 }
 
@@ -117,13 +136,8 @@ impl Device {
     }
 
     /// Reads a rectangle that is not empty, and lies on the backbuffer.
-    pub fn read_backbuffer(&mut self, Rect { x, y, w, h }: Rect) -> Result<Readback> {
-        let region = Region { origin: [x as u32, y as u32, 0], size: [w as u32, h as u32, 1], layer: 0, level: 0 };
-        self.backbuffer.resolve(&mut self.recorder);
-        self.read_image(
-            self.backbuffer.resolved,
-            region,
-            self.backbuffer.applied.format.bytes_for(region.size) as usize,
-        )
+    pub fn read_backbuffer(&mut self, area: Rect) -> Result<Readback> {
+        let (image, region) = self.backbuffer.prepare_to_read(&mut self.recorder, area);
+        self.read_image(image, region, self.backbuffer.applied.format.bytes_for(region.size) as usize)
     }
 }

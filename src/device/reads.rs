@@ -34,9 +34,8 @@ impl Device {
             let [width, height] = applied.size;
             refuse!("{w} by {h} pixels from {x}, {y} reach past the backbuffer's {width} by {height}");
         }
-        let region = Region { origin: [x as u32, y as u32, 0], size: [w as u32, h as u32, 1], layer: 0, level: 0 };
-        self.backbuffer.resolve(&mut self.recorder);
-        self.start_read(self.backbuffer.resolved, region, applied.format.bytes_for(region.size) as usize)
+        let (image, region) = self.backbuffer.prepare_to_read(&mut self.recorder, area);
+        self.start_read(image, region, applied.format.bytes_for(region.size) as usize)
     }
 
     fn start_read(&mut self, image: ImageId, region: Region, length: usize) -> Result<Handle> {

@@ -22,7 +22,7 @@ use std::ffi::CString;
 
 pub use command::*;
 pub use ids::*;
-pub use optimise::{FinalPass, Optimisations, Optimiser};
+pub use optimise::{FinalPasses, Optimisations, Optimiser, final_resolve};
 pub use recording::*;
 pub use sprite::{ImageCopy, Sprite};
 pub use transfer::*;

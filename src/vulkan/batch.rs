@@ -7,9 +7,11 @@ use std::ffi::CString;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
+use rustc_hash::FxHashSet;
+
 use super::core::{Garbage, Surface};
 use super::objects::{Buffer, Image, Timer};
-use crate::recorder::{BufferId, ImageId, LayoutId, Recording, ShaderId, Stamp};
+use crate::recorder::{BufferId, Command, ImageId, LayoutId, Location, Pass, Program, Recording, ShaderId, Stamp};
 use crate::shader::Shader;
 use crate::window::WindowKey;
 use crate::xna::{PresentInterval, Rect, SurfaceFormat, VertexLayout};
@@ -24,7 +26,7 @@ pub enum Creation {
 }
 
 /// What is destroyed once the recording has run.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Disposal {
     Image(ImageId),
     Buffer(BufferId),
@@ -74,9 +76,49 @@ pub struct Batch {
     pub present: Option<PresentRequest>,
     pub disposals: Vec<Disposal>,
     pub garbage: Garbage,
-    /// The worker has kept its last pass, and may draw that again at the start of the next batch.
+    /// The worker has kept its last passes, and may draw them again at the start of the next batch.
     pub is_kept: bool,
     /// The samples that passed in each query segment, on the way back. Empty from a lost device.
     pub query_counts: Vec<u64>,
     pub timer: Option<Box<Timer>>,
+}
+
+impl Batch {
+    /// Whether one of the passes of its recording could not be encoded once its disposals have been made.
+    pub fn disposes_of_any_used_by<'a>(&self, mut passes: impl Iterator<Item = &'a Pass>) -> bool {
+        let (recording, disposals) = (&self.recording, FxHashSet::from_iter(self.disposals.iter().copied()));
+        let is_disposed = |resource| disposals.contains(&resource);
+        let names_disposed = |command: &Command| match *command {
+            Command::Program { program: Program { vertex, pixel, layout }, .. } => {
+                [Disposal::Shader(vertex), Disposal::Shader(pixel), Disposal::Layout(layout)]
+                    .into_iter()
+                    .any(is_disposed)
+            }
+            Command::Constants { page: buffer, .. }
+            | Command::Indices { buffer, .. }
+            | Command::Vertices { location: Location { buffer, .. }, .. } => is_disposed(Disposal::Buffer(buffer)),
+            Command::Texture { image, .. } => image.map(Disposal::Image).is_some_and(is_disposed),
+            Command::Nop
+            | Command::Draw(_)
+            | Command::Sprite(_)
+            | Command::Clear(_)
+            | Command::Marker(_)
+            | Command::BeginQuery(_)
+            | Command::EndQuery(_)
+            | Command::Blend(_)
+            | Command::BlendFactor(_)
+            | Command::SampleMask(_)
+            | Command::DepthStencil(..)
+            | Command::StencilReference(_)
+            | Command::Rasterizer(_)
+            | Command::Viewport(_)
+            | Command::Scissor(_) => false,
+        };
+        let uses_disposed = |pass: &Pass| {
+            pass.targets.attachments().any(|target| is_disposed(Disposal::Image(target.image)))
+                || recording.opening_states[pass.opening_state.clone()].iter().any(names_disposed)
+                || recording.commands[pass.commands.clone()].iter().any(names_disposed)
+        };
+        !disposals.is_empty() && passes.any(uses_disposed)
+    }
 }

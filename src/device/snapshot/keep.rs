@@ -152,7 +152,12 @@ impl Device {
                 None => return Ok(()),
             };
             if aspects.contains(Aspects::COLOR) && surface.color.is_unread() {
-                surface.color = Contents::Read(device.read_color(color)?);
+                let mut planes = device.read_color(color)?;
+                // The backbuffer's samples may have red and blue the other way round.
+                if handle == Handle::NULL && color.format != Some(device.presentation().format) {
+                    planes.iter_mut().flat_map(|plane| plane.texels.chunks_mut(4)).for_each(|texel| texel.swap(0, 2));
+                }
+                surface.color = Contents::Read(planes);
             }
             if aspects.contains(Aspects::DEPTH) && surface.depth.is_unread() && depth.image.is_some() {
                 surface.depth = Contents::Read(device.read_depth(depth)?);

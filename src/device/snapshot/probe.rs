@@ -153,8 +153,7 @@ impl Device {
         let (Some(image), Some(format), samples) = (buffer.image, buffer.format, buffer.samples) else {
             return Ok(Vec::new());
         };
-        let is_exact =
-            matches!(format, SurfaceFormat::Color | SurfaceFormat::ColorBgra) && samples <= MOST_EXACT_SAMPLES;
+        let is_exact = format.is_unorm8_with_alpha() && samples <= MOST_EXACT_SAMPLES;
         self.probe(buffer.shape, |session| {
             let (scratch, mut planes) = (session.target(format, samples)?, Vec::new());
             let floors = session.texture(format, TextureShape { kind: TextureKind::Flat, ..buffer.shape }, false)?;

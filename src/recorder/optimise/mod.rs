@@ -19,7 +19,7 @@ mod skip_present_copy;
 
 use bitflags::bitflags;
 
-pub use self::skip_present_copy::FinalPass;
+pub use self::skip_present_copy::{FinalPasses, final_resolve};
 use super::analyse::analyse;
 use super::ids::{IdMap, ImageId, ScratchMap};
 use super::recording::{Node, Recording};
@@ -40,7 +40,7 @@ bitflags! {
         const DEFER_DEPTH_CLEARS = 1 << 9;
         /// The recorder does this one as it appends: a draw that it merges costs the game less than one that it stores.
         const MERGE_DRAWS = 1 << 10;
-        /// The worker does this one with a [`FinalPass`], since it depends on the window.
+        /// The worker does this one with [`FinalPasses`], since it depends on the window.
         const SKIP_PRESENT_COPY = 1 << 11;
     }
 }

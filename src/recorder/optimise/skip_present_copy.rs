@@ -1,37 +1,31 @@
-//! Lets a frame's last pass draw to the window's image, which saves the copy to the window.
+//! Lets the passes that draw a frame go to the window's image, which saves the copy to the window.
 //!
-//! The pass's own target must keep its contents, so the pass is kept until the next recording. That nearly always starts by
-//! clearing the target. If it does not, the pass is first drawn again, to the target. A whole pass costs far more than a
-//! copy, so each such miss doubles the frames for which the game must then behave.
+//! Their own target must keep its contents, so they are kept until the next recording. That nearly always starts by clearing
+//! the target. If it does not, they are first drawn again, to the target. That costs far more than a copy, so each miss after
+//! the first, which may be a screenshot, doubles the frames for which the game must then behave.
 
 use crate::recorder::command::Aspects;
+use crate::recorder::ids::{ImageId, ScratchMap};
 use crate::recorder::recording::{Attachment, Node, Pass, Recording, Targets};
 use crate::recorder::transfer::Transfer;
 
-/// About five minutes of frames.
-const LONGEST_PROBATION: u32 = 1 << 14;
+/// The longest probation is about five minutes of frames.
+const MAX_MISSES: u32 = 15;
 
 #[derive(Default)]
-pub struct FinalPass {
-    /// The targets of the last recording's final pass, if that could have gone to the window.
+pub struct FinalPasses {
+    /// The targets of the last recording's final passes, if those could have gone to the window.
     candidate: Option<Targets>,
-    /// Whether it did go there.
+    /// Whether they did go there.
     is_kept: bool,
-    /// Has the last pass that did as its only node.
+    /// Has the last passes that did as its only nodes.
     kept: Recording,
-    /// The candidates in a row whose pictures the next recording did not need, and how many must be.
+    /// The candidates in a row whose pictures the next recording did not need.
     hits: u32,
-    probation: u32,
-}
-
-/// The pass that draws all that is presented, if drawing it twice gives what drawing it once does.
-fn repeatable_pass(recording: &Recording) -> Option<&Pass> {
-    let [.., Node::Pass(pass), Node::Transfer(Transfer::Present { image, is_unscaled: true })] = &recording.nodes[..]
-    else {
-        return None;
-    };
-    let is_presented = pass.targets.colors == [Some(Attachment { image: *image, layer: 0 }), None, None, None];
-    (is_presented && pass.overwritten().contains(Aspects::COLOR) && pass.replaces(pass)).then_some(pass)
+    /// How often passes have been drawn again.
+    misses: u32,
+    /// Scratch: the images of the nodes that the passes are moved past, and whether those may write them.
+    is_written: ScratchMap<bool>,
 }
 
 /// Whether the first thing that the recording does to the colour target is to overwrite it.
@@ -43,18 +37,16 @@ fn overwrites(recording: &Recording, targets: &Targets) -> bool {
     })
 }
 
-impl FinalPass {
+impl FinalPasses {
     /// Every optimised recording comes here first. Returns whether [`Self::kept`] must be encoded before it.
-    pub fn is_owed_before(&mut self, next: &Recording) -> bool {
+    pub fn are_owed_before(&mut self, next: &Recording) -> bool {
         let (Some(targets), is_kept) = (self.candidate.take(), std::mem::take(&mut self.is_kept)) else { return false };
         if overwrites(next, &targets) {
             self.hits = self.hits.saturating_add(1);
             return false;
         }
         self.hits = 0;
-        if is_kept {
-            self.probation = (2 * self.probation).clamp(1, LONGEST_PROBATION);
-        }
+        self.misses = MAX_MISSES.min(self.misses + u32::from(is_kept));
         is_kept
     }
 
@@ -62,24 +54,81 @@ impl FinalPass {
         &self.kept
     }
 
-    /// Gives the recording's last pass, if it is worth drawing to the window.
-    pub fn consider<'a>(&mut self, recording: &'a Recording) -> Option<&'a Pass> {
-        let pass = repeatable_pass(recording)?;
-        self.candidate = Some(pass.targets);
-        (self.hits >= self.probation).then_some(pass)
+    /// If the passes that draw the frame are worth drawing to the window, moves them to the end and gives the first's index.
+    pub fn consider(&mut self, recording: &mut Recording) -> Option<usize> {
+        let (first, targets) = self.find_repeatable(recording)?;
+        self.candidate = Some(targets);
+        if self.hits < (1 << self.misses) / 4 {
+            return None;
+        }
+        let is_final = |node: &Node| node.as_pass().is_some_and(|pass| pass.targets == targets);
+        let present = recording.nodes.len() - 1;
+        let nodes = &mut recording.nodes[first..present];
+        nodes.sort_by_key(is_final);
+        Some(first + nodes.partition_point(|node| !is_final(node)))
     }
 
-    /// Takes the recording whose last pass has gone to the window, and leaves an old one with its query segments. All that
-    /// the pass reads must stay as it is until the next recording has started.
-    pub fn keep(&mut self, recording: &mut Recording) {
+    /// Gives the first of the passes that draw all that is presented, if they can come last, and drawing them twice gives
+    /// what drawing them once does.
+    fn find_repeatable(&mut self, recording: &Recording) -> Option<(usize, Targets)> {
+        let [nodes @ .., Node::Transfer(Transfer::Present { image, is_unscaled: true })] = &recording.nodes[..] else {
+            return None;
+        };
+        let colors = [Some(Attachment { image: *image, layer: 0 }), None, None, None];
+        let targets = recording.passes().rfind(|pass| pass.targets.colors == colors)?.targets;
+        let mut used = Aspects::empty();
+        self.is_written.clear();
+        for (index, node) in nodes.iter().enumerate().rev() {
+            match node {
+                Node::Pass(pass) if pass.targets == targets => {
+                    if pass.has_queries || self.depends_on_later(recording, pass) {
+                        return None;
+                    }
+                    used |= pass.used & targets.aspects();
+                    if pass.overwritten().contains(Aspects::COLOR) {
+                        return pass.overwritten().contains(used).then_some((index, targets));
+                    }
+                }
+                Node::Pass(pass) => {
+                    for &image in &recording.reads[pass.reads.clone()] {
+                        self.is_written.insert(image, self.is_written.get(image) == Some(true));
+                    }
+                    pass.targets.attachments().for_each(|it| _ = self.is_written.insert(it.image, true));
+                }
+                // The buffers that a pass reads are not listed.
+                Node::Transfer(Transfer::ZeroBuffer(_) | Transfer::WriteBuffer { .. }) => return None,
+                Node::Transfer(transfer) => transfer.images().for_each(|it| _ = self.is_written.insert(it, true)),
+                Node::Marker(_) => {}
+            }
+        }
+        None
+    }
+
+    fn depends_on_later(&self, recording: &Recording, pass: &Pass) -> bool {
+        pass.targets.attachments().any(|target| self.is_written.get(target.image).is_some())
+            || recording.reads[pass.reads.clone()].iter().any(|&image| self.is_written.get(image) == Some(true))
+    }
+
+    /// Takes the recording whose passes from `first` on have gone to the window, and leaves an old one with its query
+    /// segments. All that those passes read must stay as it is until the next recording has started.
+    pub fn keep(&mut self, recording: &mut Recording, first: usize) {
         std::mem::swap(&mut self.kept, recording);
         std::mem::swap(&mut self.kept.query_segments, &mut recording.query_segments);
         self.kept.nodes.pop();
-        let pass = self.kept.nodes.pop();
-        self.kept.nodes.clear();
-        self.kept.nodes.extend(pass);
+        self.kept.nodes.drain(..first);
         self.is_kept = true;
     }
+}
+
+/// Gives the index of a resolve that only the present needs. Nothing need be kept if that goes to the window: a
+/// multisampled backbuffer is resolved anew for each use.
+pub fn final_resolve(recording: &Recording, backbuffer: ImageId) -> Option<usize> {
+    let [.., Node::Transfer(Transfer::Resolve { to, .. }), Node::Transfer(Transfer::Present { image, is_unscaled })] =
+        recording.nodes[..]
+    else {
+        return None;
+    };
+    (is_unscaled && [to, image] == [backbuffer; 2]).then(|| recording.nodes.len() - 2)
 }
 
 #[cfg(test)]
@@ -93,15 +142,16 @@ mod tests {
 
     /// Has `w` for each recording that draws to the window and `-` for the others, after `!` if a pass is drawn again.
     fn play(recordings: &[Frame]) -> String {
-        let (mut frames, mut last, mut text) = (Frames::new(Optimisations::all()), FinalPass::default(), String::new());
+        let (mut frames, mut last, mut text) =
+            (Frames::new(Optimisations::all()), FinalPasses::default(), String::new());
         for record in recordings {
             let mut recording = record(&mut frames).optimised();
-            if last.is_owed_before(&recording) {
+            if last.are_owed_before(&recording) {
                 assert!(matches!(&last.kept().nodes[..], [Node::Pass(pass)] if pass.draws == 1));
                 text.push('!');
             }
-            if last.consider(&recording).is_some() {
-                last.keep(&mut recording);
+            if let Some(first) = last.consider(&mut recording) {
+                last.keep(&mut recording, first);
                 text.push('w');
             } else {
                 text.push('-');
@@ -111,10 +161,9 @@ mod tests {
     }
 
     #[test]
-    fn each_miss_draws_the_pass_again_and_doubles_the_probation() {
-        let recordings =
-            [&[USUAL; 2][..], &[READ], &[USUAL; 2], &[READ, READ], &[USUAL; 3], &[READ], &[USUAL; 5]].concat();
-        assert_eq!(play(&recordings), "ww!--w!----w!-----w");
+    fn each_miss_draws_the_pass_again_and_after_the_first_doubles_the_probation() {
+        let recordings = [1, 1, 2, 3, 5].map(|frames| [&vec![USUAL; frames][..], &[READ]].concat()).concat();
+        assert_eq!(play(&recordings), "w!-w!--w!---w!-----w!-");
     }
 
     #[test]
@@ -126,7 +175,7 @@ mod tests {
             |frames| USUAL(frames.bind(OTHER).sample(TARGET)),
             |frames| frames.bind_with_depth(2).clear(Aspects::all(), 1),
         ];
-        assert_eq!(owed.map(|next| play(&[USUAL, next])), ["w!-"; 5]);
+        assert_eq!(owed.map(|next| play(&[USUAL, next])), ["w!-", "w!-", "w!-", "w!w", "w!-"]);
         assert_eq!(play(&[USUAL, |it| USUAL(it.upload(TEXTURE, 0, true).bind(OTHER).draw())]), "ww");
     }
 
@@ -140,8 +189,30 @@ mod tests {
         assert_eq!(play(&[counted]), "-");
         assert_eq!(play(&[|it| it.clear(Aspects::COLOR, 1).draw().present(false)]), "-");
         let mut frames = Frames::new(Optimisations::all());
-        assert!(super::repeatable_pass(&tests_old_depth(&mut frames).present(true).optimised()).is_none());
-        tests_old_depth(frames.clear(Aspects::DEPTH, 1)).present(true);
-        assert!(super::repeatable_pass(&frames.optimised()).is_some());
+        let is_drawn = |frames: &mut Frames| FinalPasses::default().consider(&mut frames.optimised()).is_some();
+        assert!(!is_drawn(tests_old_depth(&mut frames).present(true)));
+        assert!(is_drawn(tests_old_depth(frames.clear(Aspects::DEPTH, 1)).present(true)));
+    }
+
+    /// The colour target of each pass, and the number of passes that go to the window, in a frame that leaves its target.
+    fn interrupted(between: Frame) -> (Vec<u32>, usize) {
+        let mut frames = Frames::new(Optimisations::all());
+        between(frames.clear(Aspects::COLOR, 1).sample(TEXTURE).bind(OTHER)).bind(TARGET).sample(OTHER).present(true);
+        let mut recording = frames.optimised();
+        let passes = FinalPasses::default().consider(&mut recording).map_or(0, |at| recording.nodes.len() - 1 - at);
+        (recording.passes().map(|pass| pass.targets.colors[0].unwrap().image.0).collect(), passes)
+    }
+
+    #[test]
+    fn the_frames_passes_move_past_others_unless_one_depends_on_the_other() {
+        assert_eq!(interrupted(|it| it.sample(TEXTURE)), (vec![2, 0, 0], 2));
+        let dependent: [Frame; 4] = [
+            |it| it.sample(TARGET),
+            |it| it.draw().upload(TEXTURE, 0, true),
+            |it| it.draw().read(TARGET),
+            |it| it.draw_from_buffer().write_buffer(false),
+        ];
+        assert_eq!(dependent.map(interrupted), [(); 4].map(|()| (vec![0, 2, 0], 0)));
+        assert_eq!(interrupted(|it| it.sample(TEXTURE).bind(TEXTURE).draw()), (vec![0, 2, 1, 0], 0));
     }
 }

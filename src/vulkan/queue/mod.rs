@@ -23,7 +23,7 @@ use super::core::JoinOnDrop;
 use super::pipeline::{Compiler, PipelineLayout, compiling_thread};
 use crate::log::lock;
 use crate::options::Options;
-use crate::recorder::{FinalPass, Optimisations, Optimiser};
+use crate::recorder::{FinalPasses, Optimisations, Optimiser};
 
 /// Far more than a device lets pile up, so that sending never waits.
 const QUEUE_LENGTH: usize = 256;
@@ -51,7 +51,7 @@ impl Queue {
         let worker = Worker {
             encoder: Encoder::new(layout, compiler),
             optimiser: Optimiser::new(optimisations),
-            final_pass: optimisations.contains(Optimisations::SKIP_PRESENT_COPY).then(FinalPass::default),
+            final_passes: optimisations.contains(Optimisations::SKIP_PRESENT_COPY).then(FinalPasses::default),
             presenter: Presenter::new(context, options.clone()),
             in_flight,
             recycled: recycled.clone(),

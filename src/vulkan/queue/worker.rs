@@ -3,21 +3,20 @@
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender};
 
-use super::encoder::Encoder;
+use super::encoder::{Encoder, Redirection};
 use super::present::{Acquired, Presenter};
 use super::retirer::{InFlight, Recycled};
 use super::submission::{Part, Submission};
 use crate::log::lock;
-use crate::recorder::{FinalPass, Optimiser, Recording};
+use crate::recorder::{FinalPasses, Node, Optimiser, Recording, final_resolve};
 use crate::vulkan::batch::{Batch, Disposal, PresentRequest};
 use crate::vulkan::core::Result;
-use crate::vulkan::objects::Image;
 
 pub struct Worker {
     pub encoder: Encoder,
     pub optimiser: Optimiser,
     /// `None` if every frame is to be copied to the window.
-    pub final_pass: Option<FinalPass>,
+    pub final_passes: Option<FinalPasses>,
     pub presenter: Presenter,
     pub in_flight: SyncSender<InFlight>,
     pub recycled: Arc<Recycled>,
@@ -53,43 +52,48 @@ impl Worker {
         self.encoder.start_timing(&batch.recording);
         let image_of = |disposal: &Disposal| if let Disposal::Image(image) = *disposal { Some(image) } else { None };
         self.optimiser.run(&mut batch.recording, batch.disposals.iter().filter_map(image_of));
+        let mut submission = self.fresh_submission()?;
+        let is_owed = self.final_passes.as_mut().is_some_and(|last| last.are_owed_before(&batch.recording));
+        let first = request.as_ref().and_then(|request| self.first_node_for_window(batch, request));
         let request = request.zip(batch.recording.presented());
         let request = request.map(|(request, image)| PresentRequest { image, ..request });
-        let mut submission = self.fresh_submission()?;
-        let is_owed = self.final_pass.as_mut().is_some_and(|last| last.is_owed_before(&batch.recording));
-        let acquired = request.as_ref().and_then(|request| self.acquire_to_draw(batch, request, &submission));
-        let window = match (&request, &acquired) {
-            (Some(request), &Some(Acquired::Image(image))) => {
-                self.presenter.target(request, image, &self.encoder.resources[request.image])
-            }
-            _ => None,
-        };
-        batch.is_kept = window.is_some();
-        let owed = self.final_pass.as_ref().filter(|_| is_owed).map(FinalPass::kept);
-        encode(&mut self.encoder, &mut submission, owed, &batch.recording, window)?;
-        if let Some(last) = self.final_pass.as_mut().filter(|_| batch.is_kept) {
-            last.keep(&mut batch.recording);
+        let (mut acquired, mut redirection, mut is_kept) = (None, None, false);
+        if let Some((request, first)) = request.as_ref().zip(first)
+            && let &mut Acquired::Image(image) =
+                acquired.insert(self.presenter.acquire(request, *submission.acquired, false))
+        {
+            let (replaced, is_pass) =
+                (&self.encoder.resources[request.image], batch.recording.nodes[first].as_pass().is_some());
+            // A pass gives the same colours in either order of channels, but a resolve cannot change the order.
+            let window =
+                self.presenter.target(request, image, replaced).filter(|it| is_pass || it.format == replaced.format);
+            redirection = window.map(|window| Redirection { first, replaced: request.image, window });
+            is_kept = is_pass && redirection.is_some();
+        }
+        let is_drawn = redirection.is_some();
+        let owed = self.final_passes.as_ref().filter(|_| is_owed).map(FinalPasses::kept);
+        encode(&mut self.encoder, &mut submission, owed, &batch.recording, redirection)?;
+        if let Some((last, first)) = self.final_passes.as_mut().zip(first).filter(|_| is_kept) {
+            last.keep(&mut batch.recording, first);
+            batch.is_kept = true;
         }
         match request {
-            Some(request) => self.present(submission, &request, acquired, batch.is_kept),
+            Some(request) => self.present(submission, &request, acquired, is_drawn),
             None => self.submit(submission, None),
         }
     }
 
-    /// Tries for an image at once if the batch's last pass could draw to it.
-    fn acquire_to_draw(
-        &mut self,
-        batch: &Batch,
-        request: &PresentRequest,
-        submission: &Submission,
-    ) -> Option<Acquired> {
-        let pass = self.final_pass.as_mut()?.consider(&batch.recording)?;
+    /// The node from which on the batch could draw to the window's image. The request still names the backbuffer.
+    fn first_node_for_window(&mut self, batch: &mut Batch, request: &PresentRequest) -> Option<usize> {
         let is_only_a_copy = request.overlay.is_none() && request.present_count() == 1;
-        // What a batch disposes of would be gone before its pass could be drawn again.
-        if is_only_a_copy && batch.disposals.is_empty() && self.encoder.can_redirect(&batch.recording, pass) {
-            return Some(self.presenter.acquire(request, *submission.acquired, false));
-        }
-        None
+        let final_passes = self.final_passes.as_mut().filter(|_| is_only_a_copy)?;
+        final_resolve(&batch.recording, request.image).or_else(|| {
+            let first = final_passes.consider(&mut batch.recording)?;
+            let passes = batch.recording.nodes[first..].iter().filter_map(Node::as_pass);
+            // What a batch disposes of would be gone before its passes could be drawn again.
+            let can_redirect = passes.clone().all(|pass| self.encoder.can_redirect(&batch.recording, pass));
+            (can_redirect && !batch.disposes_of_any_used_by(passes)).then_some(first)
+        })
     }
 
     fn dispose_resources(&mut self, batch: &mut Batch) {
@@ -168,15 +172,15 @@ impl Worker {
     }
 }
 
-/// Encodes the pass that is `owed`, and then the recording.
+/// Encodes the passes that are `owed`, and then the recording.
 fn encode(
     encoder: &mut Encoder,
     submission: &mut Submission,
     owed: Option<&Recording>,
     recording: &Recording,
-    window: Option<&mut Image>,
+    redirection: Option<Redirection<'_>>,
 ) -> Result {
-    let part = if window.is_some() { Part::Present } else { Part::Work };
+    let part = if redirection.is_some() { Part::Present } else { Part::Work };
     let commands = submission.begin(part)?;
     let segments = submission.prepare_queries(part, recording.query_segments.len() as u32);
     let segments = segments.inspect_err(|&error| encoder.context.progress.fail(error)).ok();
@@ -186,6 +190,6 @@ fn encode(
         encoder.encode(commands, owed, None, None);
         encoder.timer = timer;
     }
-    encoder.encode(commands, recording, segments, window);
+    encoder.encode(commands, recording, segments, redirection);
     submission.end(part)
 }

@@ -24,10 +24,10 @@ use self::framebuffers::Framebuffers;
 use self::resources::Resources;
 use self::state::DrawState;
 use super::submission::QueryPools;
-use crate::recorder::{Attachment, Node, Pass, Recording};
+use crate::recorder::{Attachment, ImageId, Node, Pass, Recording};
 use crate::vulkan::batch::Disposal;
 use crate::vulkan::core::{Context, Features, Garbage};
-use crate::vulkan::objects::{Buffer, Image, Timer};
+use crate::vulkan::objects::{Access, Buffer, Image, Timer};
 use crate::vulkan::pipeline::{Compiler, PipelineLayout, Pipelines};
 use crate::xna::PIXEL_SAMPLERS;
 
@@ -66,6 +66,14 @@ struct CommandList<'a> {
     draws: u64,
 }
 
+/// An acquired image of the window, which takes the place of the presented image in a recording's last nodes.
+pub struct Redirection<'a> {
+    /// The index of the first of those nodes.
+    pub first: usize,
+    pub replaced: ImageId,
+    pub window: &'a mut Image,
+}
+
 impl Encoder {
     pub fn new(layout: Arc<PipelineLayout>, compiler: Arc<Compiler>) -> Self {
         Self {
@@ -82,13 +90,12 @@ impl Encoder {
         }
     }
 
-    /// With an acquired image as the `window`, the last pass draws to that in place of its colour target.
     pub fn encode(
         &mut self,
         commands: vk::CommandBuffer,
         recording: &Recording,
         queries: Option<QueryPools<'_>>,
-        mut window: Option<&mut Image>,
+        redirection: Option<Redirection<'_>>,
     ) {
         self.time_start(commands, recording);
         let context = self.context.clone();
@@ -104,18 +111,23 @@ impl Encoder {
             is_out_of_memory: false,
             draws: 0,
         };
+        let (plain, redirected) =
+            recording.nodes.split_at(redirection.as_ref().map_or(recording.nodes.len(), |it| it.first));
         let is_upload = |node: &Node| matches!(node, Node::Transfer(transfer) if transfer.is_upload());
-        let last_pass = recording.passes().next_back().map_or(std::ptr::null(), std::ptr::from_ref);
-        for run in recording.nodes.chunk_by(|first, second| is_upload(first) && is_upload(second)) {
-            match &run[0] {
-                Node::Transfer(_) => list.transfers(run),
-                Node::Pass(pass) => match window.take_if(|_| std::ptr::eq(pass, last_pass)) {
-                    Some(window) => list.pass_to_window(pass, window),
-                    None => list.pass(pass),
-                },
-                Node::Marker(marker) => list.marker(*marker),
-            }
+        for run in plain.chunk_by(|first, second| is_upload(first) && is_upload(second)) {
+            list.run(run);
             list.encoder.time_step(commands, recording, run);
+        }
+        if let Some(Redirection { replaced, window, .. }) = redirection {
+            window.hazards.access = Access::Acquired;
+            for run in redirected.chunks(1) {
+                std::mem::swap(&mut list.encoder.resources[replaced], window);
+                list.run(run);
+                std::mem::swap(&mut list.encoder.resources[replaced], window);
+                list.encoder.time_step(commands, recording, run);
+            }
+            list.encoder.barriers.access(window, Access::Presented);
+            list.flush_barriers();
         }
         list.encoder.time_end(commands, recording);
         context.statistics.draws.add(list.draws);
@@ -149,6 +161,15 @@ impl Encoder {
 }
 
 impl CommandList<'_> {
+    /// Encodes one node, or a run of uploads.
+    fn run(&mut self, run: &[Node]) {
+        match &run[0] {
+            Node::Transfer(_) => self.transfers(run),
+            Node::Pass(pass) => self.pass(pass),
+            Node::Marker(marker) => self.marker(*marker),
+        }
+    }
+
     fn flush_barriers(&mut self) {
         self.encoder.barriers.flush(self.context, self.commands);
     }

@@ -5,7 +5,6 @@ use ash::vk::{self, ImageAspectFlags};
 use super::{CommandList, Encoder};
 use crate::recorder::{Aspects, Clear, Command, ImageId, Pass};
 use crate::vulkan::core::{Features, Result, conv};
-use crate::vulkan::objects::{Access, Image};
 use crate::vulkan::pipeline::RenderPassKey;
 use crate::xna::{Enumerated, MAX_TARGETS, Rect, SurfaceFormat, TextureKind};
 
@@ -43,17 +42,6 @@ impl CommandList<'_> {
                 self.context.device.cmd_end_render_pass(self.commands);
             }
         }
-    }
-
-    /// The window's image stands in the table for the length of the pass, and is then ready to be presented.
-    pub(super) fn pass_to_window(&mut self, pass: &Pass, window: &mut Image) {
-        let Some(replaced) = pass.targets.colors[0] else { return };
-        window.hazards.access = Access::Acquired;
-        std::mem::swap(&mut self.encoder.resources[replaced.image], window);
-        self.pass(pass);
-        std::mem::swap(&mut self.encoder.resources[replaced.image], window);
-        self.encoder.barriers.access(window, Access::Presented);
-        self.flush_barriers();
     }
 
     fn begin_pass(&mut self, pass: &Pass) -> Result {

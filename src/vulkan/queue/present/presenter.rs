@@ -8,7 +8,7 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::compose::compose;
-use super::swapchain::{DRAWABLE_FORMATS, Swapchain, waits_for_display};
+use super::swapchain::{Swapchain, waits_for_display};
 use crate::log::{self, lock};
 use crate::options::Options;
 use crate::vulkan::batch::PresentRequest;
@@ -109,10 +109,10 @@ impl Presenter {
         self.close(request.surface.window);
     }
 
-    /// The acquired image, if a pass that fills `replaced` can draw to it instead.
+    /// The acquired image, if it has the size of `replaced`, and the same channels in any order.
     pub fn target(&mut self, request: &PresentRequest, image: u32, replaced: &Image) -> Option<&mut Image> {
         let target = self.swapchains.get_mut(&request.surface.window)?.targets.get_mut(image as usize)?;
-        let is_alike = DRAWABLE_FORMATS.contains(&replaced.surface_format) && target.shape.size == replaced.shape.size;
+        let is_alike = replaced.surface_format.is_unorm8_with_alpha() && target.shape.size == replaced.shape.size;
         is_alike.then_some(target)
     }
 

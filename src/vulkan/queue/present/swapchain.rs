@@ -10,7 +10,7 @@ use crate::vulkan::batch::SwapchainDesc;
 use crate::vulkan::core::{Context, Error, Owned, Result, Surface, SwapchainInfo, attempt};
 use crate::vulkan::objects::{Image, Role};
 use crate::window::FrameCallbacks;
-use crate::xna::{PresentInterval, SurfaceFormat, TextureShape};
+use crate::xna::{Enumerated, PresentInterval, SurfaceFormat, TextureShape};
 
 pub struct Swapchain {
     /// The images as targets, or none if no pass can draw to them. Their views must go before the swapchain.
@@ -37,9 +37,6 @@ const BYTE_FORMATS: [[Format; 3]; 2] = [
     [Format::B8G8R8A8_UNORM, Format::R8G8B8A8_UNORM, Format::A8B8G8R8_UNORM_PACK32],
     [Format::B8G8R8A8_SRGB, Format::R8G8B8A8_SRGB, Format::A8B8G8R8_SRGB_PACK32],
 ];
-
-/// A pass gives the same colours in either of these.
-pub const DRAWABLE_FORMATS: [SurfaceFormat; 2] = [SurfaceFormat::Color, SurfaceFormat::ColorBgra];
 
 /// The format, and that of the intermediate image if one is needed.
 fn choose_format(
@@ -189,7 +186,8 @@ impl Swapchain {
         };
         let intermediate = intermediate
             .map(|format| Image::new(context, TextureShape::flat(size[0], size[1]), Role::Intermediate(format)));
-        let drawable = DRAWABLE_FORMATS.into_iter().find(|&it| context.formats.color(it).format == format.format);
+        let mut drawable = SurfaceFormat::ALL.iter().copied().filter(|it| it.is_unorm8_with_alpha());
+        let drawable = drawable.find(|&it| context.formats.color(it).format == format.format);
         let targets = match drawable.filter(|_| intermediate.is_none()) {
             Some(format) => images.iter().map(|it| Image::of_swapchain(context, it.0, format, size)).collect(),
             None => Ok(Vec::new()),
