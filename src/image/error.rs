@@ -23,7 +23,11 @@ pub enum Error {
     #[error("the PNG cannot be read: {0}")]
     Png(#[from] png::DecodingError),
     #[error("the PNG cannot be written: {0}")]
-    PngEncoding(#[from] lodepng::Error),
+    PngEncoding(#[from] png::EncodingError),
+    #[error("the PNG's rows cannot be filtered: {0}")]
+    Filtering(#[from] lodepng::Error),
+    #[error("the PNG's rows cannot be compressed: {0:?}")]
+    Compression(yazi::Error),
     #[error("the JPEG cannot be read: {0}")]
     Jpeg(#[from] zune_jpeg::errors::DecodeErrors),
     #[error("a size of {0}x{1} is over a JPEG's limit of 65535 on a side")]

@@ -1,5 +1,6 @@
 //! Running out of memory must cost a game one image, not its process. Rust aborts when an ordinary allocation fails, and
-//! the libraries make such allocations, so each call into one is preceded by a trial allocation of what it can need.
+//! the libraries make such allocations, so a call into one is preceded by a trial allocation of what it can need,
+//! unless that is only a few pages.
 
 use std::hint::black_box;
 

@@ -1,67 +1,93 @@
 //! Writes a PNG that is never larger than FNA3D's, by making the same choices: each row's filter by the heuristic that the
-//! PNG specification suggests, and then miniz at level 8. Every other setting that was tried loses on some ordinary picture.
+//! PNG specification suggests, and then miniz's search at level 8, of which yazi is a port. Every other setting that was
+//! tried loses on some ordinary picture.
 
-use std::io::Write;
 use std::ptr;
+use std::sync::Mutex;
 
-use lodepng::{ChunksIter, CompressSettings, Encoder};
-use miniz_oxide::deflate::core::{self as miniz, CompressorOxide, TDEFLFlush, TDEFLStatus};
+use lodepng::ChunksIter;
 
 use super::error::Error;
 use super::memory::check_available;
+use crate::log::lock;
 
-const FILTERS: u8 = 5;
-const LEVEL: i32 = 8;
-const WINDOW_BITS: i32 = 15;
+const FILTERS: usize = 5;
+const LEVEL: u8 = 8;
 const SIGNATURE_BYTES: usize = 8;
-/// lodepng's code for a failed allocation.
-const NO_MEMORY: u32 = 83;
+/// Filters are tried on this much of the picture at a time, so that the trials stay in the cache.
+const BAND_BYTES: usize = 32 << 10;
+/// A picture up to this size reuses a compressor, as clearing its tables would take longer than all the rest. A larger one
+/// would lose more by stepping over what earlier pictures left in them.
+const SMALL_BYTES: usize = 1 << 10;
 
-type Compress = fn(&[u8], &mut dyn Write, &CompressSettings) -> Result<(), lodepng::Error>;
+/// The compressor of the last small picture.
+static SPARE: Mutex<Option<Box<yazi::Encoder>>> = Mutex::new(None);
 
 /// The file is always RGBA8, as XNA's are.
-pub fn png_file(rgba: &[u8], size @ [width, height]: [u32; 2]) -> Result<Vec<u8>, Error> {
-    // The filtered rows and the file are each collected in a vector that doubles.
-    check_available((rgba.len() as u64 + u64::from(height) * 8) * 4 + u64::from(width) * 8)?;
-    Ok(encode(rgba, size, best_filters(rgba, size)?, deflate)?)
+pub fn png_file(rgba: &[u8], size @ [width, _]: [u32; 2]) -> Result<Vec<u8>, Error> {
+    let is_small = rgba.len() <= SMALL_BYTES;
+    let spare = if is_small { lock(&SPARE).take() } else { None };
+    let mut compressor = spare.map_or_else(|| compressor(size), Ok)?;
+    let rows = filter(rgba, width as usize)?;
+    let mut compressed = Vec::with_capacity(rows.len() + 64);
+    let mut stream = compressor.stream_into_vec(&mut compressed);
+    stream.write(&rows).and(stream.finish()).map_err(Error::Compression)?;
+    if is_small {
+        *lock(&SPARE) = Some(compressor);
+    }
+    Ok(wrap(&compressed, size)?)
 }
 
-/// For each row, the first filter with the least sum of absolute values. The libraries' own heuristics treat ties and
+/// Also checks for the memory that the whole job needs. A small picture with a spare compressor needs a few pages.
+fn compressor(size: [u32; 2]) -> Result<Box<yazi::Encoder>, Error> {
+    let [width, height] = size.map(u64::from);
+    // Vectors that double hold the rows up to four times, and each trial of a band up to five times.
+    let (rows, trials) = ((width * 4 + 1) * height, (width * 8 + 2 * BAND_BYTES as u64) * FILTERS as u64);
+    check_available(rows * 4 + trials * 5)?;
+    let mut compressor = yazi::Encoder::boxed();
+    compressor.set_format(yazi::Format::Zlib);
+    compressor.set_level(yazi::CompressionLevel::Specific(LEVEL));
+    Ok(compressor)
+}
+
+fn wrap(compressed: &[u8], [width, height]: [u32; 2]) -> Result<Vec<u8>, png::EncodingError> {
+    let mut file = Vec::with_capacity(compressed.len() + 64);
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    let mut writer = encoder.write_header()?;
+    writer.write_chunk(png::chunk::IDAT, compressed)?;
+    writer.finish()?;
+    Ok(file)
+}
+
+/// Gives each row the first filter with the least sum of absolute values. The libraries' own heuristics treat ties and
 /// unfiltered rows otherwise, and give larger files for about half of games' pictures.
-fn best_filters(rgba: &[u8], size: [u32; 2]) -> Result<Vec<u8>, lodepng::Error> {
-    let [width, height] = size.map(|side| side as usize);
-    let mut best = vec![(u64::MAX, 0); height];
-    for filter in 0..FILTERS {
+fn filter(rgba: &[u8], width: usize) -> Result<Vec<u8>, lodepng::Error> {
+    let pitch = width * 4;
+    let mut filtered = Vec::with_capacity(rgba.len() + rgba.len() / pitch);
+    let mut above = &vec![0; pitch][..];
+    for band in rgba.chunks(BAND_BYTES.next_multiple_of(pitch)) {
+        // One picture has a copy of the band, under the row above it, for each filter.
+        let height = 1 + band.len() / pitch;
+        let mut encoder = lodepng::Encoder::new();
+        encoder.set_auto_convert(false);
+        encoder.set_predefined_filters(Vec::from_iter((0..FILTERS * height).map(|y| (y / height) as u8)));
         // With a compressor that only copies, the file has the filtered rows, each after its filter's number.
-        let trial = encode(rgba, size, vec![filter; height], |rows, file, _| Ok(file.write_all(rows)?))?;
-        let mut chunks = ChunksIter::new(&trial[SIGNATURE_BYTES..]).flatten();
+        encoder.set_custom_zlib(Some(|rows, file, _| Ok(file.write_all(rows)?)), ptr::null());
+        let file = encoder.encode(&[[above, band]; FILTERS].as_flattened().concat(), width, FILTERS * height)?;
+        let mut chunks = ChunksIter::new(&file[SIGNATURE_BYTES..]).flatten();
         let rows = chunks.find(|chunk| chunk.is_type(b"IDAT")).map_or(&[][..], |chunk| chunk.data());
-        for (best, row) in best.iter_mut().zip(rows.chunks_exact(1 + width * 4)) {
-            *best = (sum_of_magnitudes(&row[1..]), filter).min(*best);
+        for y in 1..height {
+            let trials = rows.chunks_exact(1 + pitch).skip(y).step_by(height);
+            filtered.extend(trials.min_by_key(|row| sum_of_magnitudes(&row[1..])).unwrap_or_default());
         }
+        above = &band[band.len() - pitch..];
     }
-    Ok(best.into_iter().map(|(_, filter)| filter).collect())
+    Ok(filtered)
 }
 
 fn sum_of_magnitudes(bytes: &[u8]) -> u64 {
     // Narrow sums take fewer vector instructions.
     let sum = |part: &[u8]| part.iter().map(|byte| u16::from(byte.cast_signed().unsigned_abs())).sum::<u16>();
     bytes.chunks(256).map(|part| u64::from(sum(part))).sum()
-}
-
-fn encode(rgba: &[u8], size: [u32; 2], filters: Vec<u8>, compress: Compress) -> Result<Vec<u8>, lodepng::Error> {
-    let mut encoder = Encoder::new();
-    encoder.set_auto_convert(false);
-    encoder.set_predefined_filters(filters);
-    encoder.set_custom_zlib(Some(compress), ptr::null());
-    encoder.encode(rgba, size[0] as usize, size[1] as usize)
-}
-
-fn deflate(rows: &[u8], file: &mut dyn Write, _: &CompressSettings) -> Result<(), lodepng::Error> {
-    let mut compressor = CompressorOxide::new(miniz::create_comp_flags_from_zip_params(LEVEL, WINDOW_BITS, 0));
-    let write = |bytes: &[u8]| file.write_all(bytes).is_ok();
-    match miniz::compress_to_output(&mut compressor, rows, TDEFLFlush::Finish, write) {
-        (TDEFLStatus::Done, _) => Ok(()),
-        _ => Err(lodepng::Error::new(NO_MEMORY)),
-    }
 }

@@ -52,9 +52,24 @@ fn a_sprites_png_is_no_larger_than_fna3ds_at_any_size() {
 }
 
 #[test]
-fn a_tiny_png_is_exact() {
-    for side in [1, 32, 33] {
-        let image = Image::from_fn(side, side, |x, y| [x as u8, y as u8, 7, 200]);
+fn a_small_png_is_exact_and_the_same_whatever_was_saved_before() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut images = Vec::from_iter((0..500).map(|_| {
+        let (width, height, levels) = (random.i32(1..=18), random.i32(1..=18), random.u8(1..5));
+        let image = Image::from_fn(width, height, |_, _| [random.u8(..levels), random.u8(..levels), 7, 200]);
+        (save_png(&image), image)
+    }));
+    random.shuffle(&mut images);
+    for (file, image) in images {
+        assert_eq!(save_png(&image), file);
+        assert!(load(&file) == Some(image));
+    }
+}
+
+#[test]
+fn a_very_wide_or_tall_png_is_exact() {
+    for (width, height) in [(9000, 3), (1, 9000)] {
+        let image = Image::noise(width, height);
         assert!(load(&save_png(&image)) == Some(image));
     }
 }
