@@ -14,6 +14,8 @@ use super::memory::check_available;
 use super::picture::Picture;
 use super::stream::Stream;
 
+/// The trial allocation before the header also covers a picture, with its working memory, of up to this size.
+const SMALL_BYTES: u64 = 64 << 10;
 const QOI_HEADER_BYTES: usize = 14;
 const QOI_MAX_PIXEL_BYTES: usize = 5;
 const QOI_SLOT_OF_BLACK: usize = 53;
@@ -29,11 +31,18 @@ pub fn decode(source: &mut dyn FnMut(&mut [u8]) -> usize) -> Result<Picture, Err
     let stream = &mut Stream::new(source, &is_in_header);
     let allocate = |width, height, working_bytes| {
         is_in_header.set(false);
-        let picture = Picture::new(width, height)?;
-        check_available(working_bytes)?;
-        Ok(picture)
+        // Trying the sum first also stops glibc from returning the picture's pages to the system after every load.
+        let bytes = super::size(width, height).map(|_| u64::from(width * height) * 4 + working_bytes)?;
+        if bytes > SMALL_BYTES {
+            check_available(bytes)?;
+        }
+        Picture::new(width, height)
     };
     let start = stream.peek(TGA_HEADER_BYTES)?;
+    // The decoders of QOI, and of TGA without a colour map, have no tables to allocate.
+    if !matches!(start, [b'q', b'o', b'i', b'f', ..] | [_, 0, ..]) {
+        check_available(SMALL_BYTES)?;
+    }
     match start {
         [] => Err(Error::Empty),
         // TGA has no signature. These are the colour map flags, image types and pixel depths that exist.
@@ -72,6 +81,7 @@ fn png(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
     // The decoder keeps a few rows, of up to 8 bytes a pixel, in a vector that doubles.
     let mut picture = allocate(width, height, u64::from(width) * 8 * 16)?;
     let channels = reader.output_color_type().0.samples();
+    picture.is_opaque = matches!(channels, 1 | 3);
     if reader.info().interlaced {
         reader.next_frame(&mut picture)?;
         widen(&mut picture, channels);
@@ -94,6 +104,7 @@ fn jpeg(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let mut picture = allocate(width as u32, height as u32, 0)?;
     decoder.decode_into(&mut picture)?;
+    picture.is_opaque = true;
     widen(&mut picture, output.num_components());
     Ok(picture)
 }
@@ -164,6 +175,7 @@ fn tga(stream: &mut Stream, allocate: Allocate) -> Result<Picture, Error> {
     let (width, height) = decoder.dimensions();
     let mut picture = allocate(width, height, 0)?;
     let (length, channels) = (decoder.total_bytes() as usize, decoder.color_type().channel_count());
+    picture.is_opaque = matches!(channels, 1 | 3);
     if let Some(descriptor) = plain_descriptor {
         read_bgr_rows(stream, &mut picture, channels.into(), descriptor & TGA_FROM_TOP != 0)?;
     } else {

@@ -9,6 +9,9 @@ use super::memory::check_available;
 use super::png_file::png_file;
 use super::scale::stretch;
 
+/// Room for the tables that start every JPEG.
+const JPEG_HEADER_BYTES: usize = 1000;
+
 #[derive(Clone, Copy, Debug)]
 pub enum Encoding {
     Png,
@@ -33,7 +36,7 @@ fn jpeg(rgba: &[u8], [width, height]: [u32; 2], quality: i32) -> Result<Vec<u8>,
     check_available(u64::from(width) * 16 * 3 * 2)?;
     // FNA3D takes 0 to mean its default, and halves the resolution of colour at qualities up to that.
     let quality = if quality == 0 { 90 } else { quality.clamp(1, 100) as u8 };
-    let mut file = File(Vec::new());
+    let mut file = File(Vec::with_capacity(JPEG_HEADER_BYTES));
     let mut encoder = jpeg_encoder::Encoder::new(&mut file, quality);
     encoder.set_sampling_factor(if quality <= 90 { SamplingFactor::R_4_2_0 } else { SamplingFactor::R_4_4_4 });
     encoder.set_chroma_subsampling_method(ChromaSubsamplingMethod::Average);
@@ -45,10 +48,15 @@ fn jpeg(rgba: &[u8], [width, height]: [u32; 2], quality: i32) -> Result<Vec<u8>,
 struct File(Vec<u8>);
 
 impl io::Write for File {
-    #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    /// The encoder writes a few bytes at a time.
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.0.try_reserve(bytes.len())?;
-        self.0.write(bytes)
+        self.0.write_all(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -14,6 +14,8 @@ use super::size;
 pub struct Picture {
     size: [u32; 2],
     bytes: NonNull<u8>,
+    /// Set by a decoder whose format has no alpha.
+    pub(super) is_opaque: bool,
 }
 
 impl Picture {
@@ -22,7 +24,7 @@ impl Picture {
         let size = size(width, height)?;
         // SAFETY: `calloc` has no requirements.
         let bytes = NonNull::new(unsafe { libc::calloc(length(size), 1) }.cast());
-        Ok(Self { size, bytes: bytes.ok_or(Error::Memory(length(size) as u64))? })
+        Ok(Self { size, bytes: bytes.ok_or(Error::Memory(length(size) as u64))?, is_opaque: false })
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -47,6 +49,9 @@ impl Picture {
 
     /// Zeroes the colour wherever alpha is 0. Games draw with premultiplied blending, under which that colour would glow.
     pub fn clear_invisible_colour(&mut self) {
+        if self.is_opaque {
+            return;
+        }
         for pixel in self.as_chunks_mut::<4>().0 {
             let value = u32::from_le_bytes(*pixel);
             *pixel = u32::to_le_bytes(if value >> 24 == 0 { 0 } else { value });

@@ -47,13 +47,18 @@ impl<'a> Stream<'a> {
     }
 
     #[cold]
+    fn skip(&mut self, length: u64) -> io::Result<u64> {
+        io::copy(&mut self.take(length), &mut io::sink())
+    }
+
+    #[cold]
     fn refill(&mut self) -> io::Result<()> {
         let dropped = self.filled.saturating_sub(KEPT);
         self.buffer.copy_within(dropped..self.filled, 0);
         self.origin += dropped as u64;
         self.cursor -= dropped;
         self.filled -= dropped;
-        if self.is_in_header.get() {
+        if self.is_in_header.get() && self.origin > 0 {
             if self.origin > MAX_HEADER_BYTES {
                 return Err(io::Error::other(format!(
                     "the header is longer than the limit of {MAX_HEADER_BYTES} bytes"
@@ -111,6 +116,7 @@ impl Read for Stream<'_> {
 
 impl Seek for Stream<'_> {
     /// Moves forward by reading, and back only over what the buffer still holds.
+    #[inline]
     fn seek(&mut self, from: SeekFrom) -> io::Result<u64> {
         let position = self.origin + self.cursor as u64;
         let target = match from {
@@ -122,7 +128,7 @@ impl Seek for Stream<'_> {
         if target <= position {
             self.cursor = (target - self.origin) as usize;
         } else {
-            io::copy(&mut self.take(target - position), &mut io::sink())?;
+            self.skip(target - position)?;
         }
         Ok(self.origin + self.cursor as u64)
     }

@@ -4,6 +4,7 @@
 #[allow(unused_imports, reason = "each suite uses a part of the harness")]
 mod harness;
 
+mod costs;
 mod files;
 mod formats;
 mod host;

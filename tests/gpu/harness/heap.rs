@@ -4,11 +4,17 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+static ALLOCATED_BYTES: AtomicUsize = AtomicUsize::new(0);
 static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 /// Allocations and reallocations so far.
 pub fn allocations() -> usize {
     ALLOCATIONS.load(Relaxed)
+}
+
+/// The sum of their sizes.
+pub fn allocated_bytes() -> usize {
+    ALLOCATED_BYTES.load(Relaxed)
 }
 
 pub fn live_bytes() -> usize {
@@ -24,6 +30,7 @@ static HEAP: Counting = Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.fetch_add(1, Relaxed);
+        ALLOCATED_BYTES.fetch_add(layout.size(), Relaxed);
         LIVE_BYTES.fetch_add(layout.size(), Relaxed);
         // SAFETY: the caller's promise.
         unsafe { System.alloc(layout) }
