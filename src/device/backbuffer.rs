@@ -138,6 +138,6 @@ impl Device {
     /// Reads a rectangle that is not empty, and lies on the backbuffer.
     pub fn read_backbuffer(&mut self, area: Rect) -> Result<Readback> {
         let (image, region) = self.backbuffer.prepare_to_read(&mut self.recorder, area);
-        self.read_image(image, region, self.backbuffer.applied.format.bytes_for(region.size) as usize)
+        self.read_image(image, self.backbuffer.applied.format, region)
     }
 }

@@ -20,6 +20,7 @@ mod snapshot;
 mod sprite_layout;
 mod sprites;
 mod state;
+mod submitting;
 mod targets;
 mod textures;
 
@@ -40,11 +41,8 @@ use crate::fault::{Fault, Result};
 use crate::log;
 use crate::options::Options;
 use crate::recorder::{Optimisations, Recorder, Stamp};
-use crate::vulkan::{Capabilities, Fence, Gpu, PresentRequest, RawHandles, Statistics, Surfaces};
+use crate::vulkan::{Capabilities, Fence, Gpu, RawHandles, Statistics, Surfaces};
 use crate::window::{Window, WindowKey};
-
-/// A recording is submitted at this length, so that the worker and the GPU start on a long frame early.
-const RECORDING_LENGTH: usize = 4096;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Totals {
@@ -71,6 +69,7 @@ pub struct Device {
     backbuffer: backbuffer::Backbuffer,
     targets: targets::BoundTargets,
     frames: frame::Frames,
+    submitting: submitting::Submitting,
     overlay: Option<Box<overlay::Overlay>>,
     totals: Totals,
     /// The stamp that the caller must wait for, or 0.
@@ -86,7 +85,8 @@ impl Device {
         closing: fn(WindowKey),
     ) -> Result<Self> {
         let mut gpu = Gpu::new(&options, debug, window, closing).map_err(Fault::fatal)?;
-        let mut recorder = Recorder::new(Optimisations::without(&options.disabled));
+        let optimisations = Optimisations::without(&options.disabled);
+        let mut recorder = Recorder::new(optimisations);
         textures::create_null_images(&mut gpu, &mut recorder)?;
         let backbuffer = backbuffer::Backbuffer::new(&mut gpu, &mut recorder, presentation)?;
         log::info!("fnavk {}", env!("CARGO_PKG_VERSION"));
@@ -110,6 +110,7 @@ impl Device {
             snapshots: Default::default(),
             targets: Default::default(),
             frames: Default::default(),
+            submitting: submitting::Submitting::new(optimisations),
             overlay: None,
             totals: Totals::default(),
             deferred_wait: 0,
@@ -175,29 +176,5 @@ impl Device {
     /// Defers a wait for all that has been submitted.
     pub fn defer_wait_for_submitted(&mut self) {
         self.defer_wait(self.gpu.stamp() - 1);
-    }
-
-    fn submit_without_waiting(&mut self, present: Option<PresentRequest>) -> Stamp {
-        self.collect();
-        self.note_counted_draws();
-        self.state.forget_recorded();
-        self.programs.forget_recorded();
-        self.geometry.forget_recorded();
-        self.gpu.submit(&mut self.recorder, present)
-    }
-
-    #[inline(never)]
-    fn submit(&mut self, present: Option<PresentRequest>) -> Stamp {
-        let stamp = self.submit_without_waiting(present);
-        self.defer_wait(self.gpu.backlog_limit());
-        stamp
-    }
-
-    /// Ends every call that records, so that memory stays bounded whatever the host does between presents.
-    #[inline]
-    fn submit_if_full(&mut self) {
-        if self.recorder.length() >= RECORDING_LENGTH || self.gpu.storage().should_submit() {
-            self.submit(None);
-        }
     }
 }

@@ -133,11 +133,11 @@ impl Device {
         let (readback, fetched) = match source {
             Source::Kept(readback) => (readback, whole),
             Source::Whole => {
-                let readback = self.read_image(image, whole, whole_length as usize)?;
+                let readback = self.read_image(image, format, whole)?;
                 self.read_cache.keep(handle, level, &readback);
                 (readback, whole)
             }
-            Source::Part => (self.read_image(image, wanted, length)?, wanted),
+            Source::Part => (self.read_image(image, format, wanted)?, wanted),
         };
         Ok(Some(TextureRead { readback, format, fetched, wanted }))
     }

@@ -39,8 +39,8 @@ impl Device {
     }
 
     fn start_read(&mut self, image: ImageId, region: Region, length: usize) -> Result<Handle> {
-        let readback = self.gpu.storage().lend_readback(length)?;
-        self.recorder.transfer(Transfer::ReadImage { from: image, to: readback.id(), region });
+        let readback = self.gpu.storage().lend_readback(length, length.max(1))?;
+        self.recorder.transfer(Transfer::ReadImage { from: image, to: readback.start(), region });
         let read = self.reads.insert(Read { readback, stamp: self.gpu.stamp() });
         self.submit_if_full();
         Ok(read)

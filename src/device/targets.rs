@@ -97,7 +97,7 @@ impl Device {
         for (image, bytes) in self.targets.disposed_while_bound.drain(..) {
             self.gpu.storage().free_image(image, bytes);
         }
-        self.submit_if_full();
+        self.submit_between_passes();
     }
 
     pub(super) fn bind_backbuffer(&mut self) {

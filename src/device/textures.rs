@@ -195,14 +195,8 @@ impl Device {
         data_length: usize,
     ) -> Result<Option<Readback>> {
         let texture = self.textures.get(handle, "texture")?;
-        let (image, (region, length)) = (texture.image, texture.checked(kind, region, data_length)?);
-        (length > 0).then(|| self.read_image(image, region, length)).transpose()
-    }
-
-    pub(super) fn read_image(&mut self, image: ImageId, region: Region, length: usize) -> Result<Readback> {
-        let readback = self.gpu.storage().lend_readback(length)?;
-        self.recorder.transfer(Transfer::ReadImage { from: image, to: readback.id(), region });
-        self.submit(None);
-        Ok(readback)
+        let (image, format, (region, length)) =
+            (texture.image, texture.format, texture.checked(kind, region, data_length)?);
+        (length > 0).then(|| self.read_image(image, format, region)).transpose()
     }
 }

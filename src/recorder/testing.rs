@@ -83,7 +83,7 @@ impl Frames {
     }
 
     pub fn read(&mut self, from: ImageId) -> &mut Self {
-        self.transfer(Transfer::ReadImage { from, to: BUFFER, region: Default::default() })
+        self.transfer(Transfer::ReadImage { from, to: STAGED, region: Default::default() })
     }
 
     pub fn write_buffer(&mut self, no_overwrite: bool) -> &mut Self {

@@ -136,7 +136,7 @@ pub enum Transfer {
     },
     ReadImage {
         from: ImageId,
-        to: BufferId,
+        to: Location,
         region: Region,
     },
     CopyImage {

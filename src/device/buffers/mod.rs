@@ -176,9 +176,13 @@ impl Device {
             return Ok(None);
         }
         buffer.last_use = self.gpu.stamp();
-        let readback = self.gpu.storage().lend_readback(bytes as usize)?;
-        self.recorder.transfer(Transfer::ReadBuffer { from: start.plus(range.offset), to: readback.id(), bytes });
-        self.submit(None);
+        let readback = self.gpu.storage().lend_readback(bytes as usize, bytes as usize)?;
+        self.recorder.transfer(Transfer::ReadBuffer {
+            from: start.plus(range.offset),
+            to: readback.start().buffer,
+            bytes,
+        });
+        self.submit_read();
         Ok(Some(readback))
     }
 

@@ -42,6 +42,9 @@ bitflags! {
         const MERGE_DRAWS = 1 << 10;
         /// The worker does this one with [`FinalPasses`], since it depends on the window.
         const SKIP_PRESENT_COPY = 1 << 11;
+        /// The device does the last two, for reads that the game waits for.
+        const SUBMIT_EARLY = 1 << 12;
+        const SPLIT_READS = 1 << 13;
     }
 }
 

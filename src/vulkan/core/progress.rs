@@ -5,7 +5,7 @@
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Condvar;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use std::time::Duration;
 
 use super::error::Error;
@@ -18,6 +18,8 @@ use crate::window::messages::wait_answering;
 pub struct Progress {
     completed: AtomicU64,
     released: AtomicU64,
+    /// The threads that are waiting for a read.
+    readers: AtomicU32,
     lost: AtomicBool,
     deferred: DeferredError,
     advanced: Condvar,
@@ -52,6 +54,19 @@ impl Progress {
     /// The host's window procedure may run meanwhile, so the caller must hold no lock.
     pub fn wait(&self, stamp: Stamp) {
         wait_answering(|limit| self.wait_at_most(stamp, limit));
+    }
+
+    /// As [`Self::wait`], for a caller that leaves the GPU idle for as long as it takes to wake.
+    pub fn wait_for_read(&self, stamp: Stamp) {
+        if self.completed() < stamp {
+            self.readers.fetch_add(1, Ordering::Relaxed);
+            self.wait(stamp);
+            self.readers.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
+
+    pub fn has_readers(&self) -> bool {
+        self.readers.load(Ordering::Relaxed) > 0
     }
 
     /// Returns whether the recording has run.

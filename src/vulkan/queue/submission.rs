@@ -1,6 +1,7 @@
 //! What one submit needs. It is used again only after its fence.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 
@@ -8,6 +9,7 @@ use crate::log::lock;
 use crate::vulkan::core::{Context, Error, Owned, Result, attempt};
 
 const QUERIES_IN_POOL: u32 = 256;
+const LONGEST_POLL: Duration = Duration::from_millis(1);
 
 /// Only the present part waits for the window. It has the copy to the window, or else all of a recording that draws there.
 #[derive(Clone, Copy)]
@@ -126,6 +128,14 @@ impl Submission {
         let device = &self.pool.context.device;
         // SAFETY: it has been submitted; everything else happens after the fence.
         unsafe {
+            // A driver that sleeps on a fence can wake half a millisecond late, which a reader would feel in full.
+            let (start, progress) = (Instant::now(), &self.pool.context.progress);
+            while progress.has_readers()
+                && start.elapsed() < LONGEST_POLL
+                && device.get_fence_status(*self.fence) == Ok(false)
+            {
+                std::thread::yield_now();
+            }
             // Vulkan promises that this ends, at worst with a lost device.
             loop {
                 match attempt("vkWaitForFences", || device.wait_for_fences(&[*self.fence], true, u64::MAX)) {

@@ -26,12 +26,18 @@ impl Copier {
     /// The slices have the same length.
     #[inline]
     pub fn copy(&self, from: &[u8], to: &mut [u8]) {
-        if from.len() < 2 * MIN_SHARE { to.copy_from_slice(from) } else { self.copy_in_parallel(from, to) }
+        self.copy_part(from, to, from.len());
     }
 
-    fn copy_in_parallel(&self, from: &[u8], to: &mut [u8]) {
+    /// Copies one of the parts of `total` bytes. The threads that the first part wakes are still awake for the next.
+    #[inline]
+    pub fn copy_part(&self, from: &[u8], to: &mut [u8], total: usize) {
+        if total < 2 * MIN_SHARE { to.copy_from_slice(from) } else { self.copy_in_parallel(from, to, total) }
+    }
+
+    fn copy_in_parallel(&self, from: &[u8], to: &mut [u8], total: usize) {
         let Some(pool) = self.pool.get_or_init(|| self.start()) else { return to.copy_from_slice(from) };
-        let shares = (pool.current_num_threads() + 1).min(from.len() / MIN_SHARE);
+        let shares = (pool.current_num_threads() + 1).min(total / MIN_SHARE);
         let share = from.len().div_ceil(shares).next_multiple_of(64);
         let mut parts = std::iter::zip(from.chunks(share), to.chunks_mut(share));
         let own = parts.next();

@@ -8,7 +8,7 @@ use ash::vk;
 use super::Storage;
 use super::copier::Copier;
 use crate::fault::Result;
-use crate::recorder::{BufferId, Stamp};
+use crate::recorder::{BufferId, Location, Stamp};
 use crate::vulkan::core::MemoryUsage;
 use crate::vulkan::objects::Buffer;
 use crate::window::messages::LONGEST_UNANSWERED;
@@ -28,12 +28,15 @@ pub struct Readback {
     buffer: Arc<Arc<Buffer>>,
     copier: Arc<Copier>,
     length: usize,
+    /// Consecutive recordings each copy this many of the bytes.
+    band_length: usize,
+    /// The first of those.
     stamp: Stamp,
 }
 
 impl Readback {
-    pub fn id(&self) -> BufferId {
-        self.id
+    pub fn start(&self) -> Location {
+        Location { buffer: self.id, offset: 0 }
     }
 
     pub fn length(&self) -> usize {
@@ -45,11 +48,23 @@ impl Readback {
         self.buffer.size as u64
     }
 
-    /// Waits for the bytes, and copies them to a slice of their length. A lost device gives zeros.
+    /// The recording after which this many of the bytes are there.
+    fn stamp_for(&self, length: usize) -> Stamp {
+        self.stamp + (length.saturating_sub(1) / self.band_length) as Stamp
+    }
+
+    fn last_stamp(&self) -> Stamp {
+        self.stamp_for(self.length)
+    }
+
+    /// Copies the bytes to a slice of their length, each band as it arrives. A lost device gives zeros.
     pub fn copy_to(&self, data: &mut [u8]) {
-        match self.wait() {
-            [] => data.fill(0),
-            bytes => self.copier.copy(bytes, data),
+        for (band, to) in data.chunks_mut(self.band_length).enumerate() {
+            let start = band * self.band_length;
+            match self.wait_for(start + to.len()) {
+                [] => to.fill(0),
+                bytes => self.copier.copy_part(&bytes[start..], to, self.length),
+            }
         }
     }
 
@@ -57,30 +72,35 @@ impl Readback {
     /// gives no bytes if the driver seems to be waiting for that.
     pub fn wait_under_lock(&self) -> &[u8] {
         let limit = LONGEST_UNANSWERED.saturating_mul(40);
-        if self.buffer.handle.context.progress.wait_at_most(self.stamp, limit) { self.wait() } else { &[] }
+        if self.buffer.handle.context.progress.wait_at_most(self.last_stamp(), limit) { self.wait() } else { &[] }
     }
 
-    /// Waits for the bytes, whose recording must have been submitted. A lost device gives none.
+    /// Waits for the bytes, whose recordings must have been submitted. A lost device gives none.
     pub fn wait(&self) -> &[u8] {
+        self.wait_for(self.length)
+    }
+
+    fn wait_for(&self, length: usize) -> &[u8] {
         let progress = &self.buffer.handle.context.progress;
-        progress.wait(self.stamp);
-        if let Err(error) = self.buffer.invalidate(self.length) {
+        progress.wait_for_read(self.stamp_for(length));
+        if let Err(error) = self.buffer.invalidate(length) {
             progress.fail(error);
         }
-        // SAFETY: the mapping lives as long as the buffer, the copy into it has finished, and it is not lent again
-        // while this reader has it.
-        if progress.is_lost() { &[] } else { unsafe { self.buffer.mapped(0, self.length).as_ref() } }
+        // SAFETY: the mapping lives as long as the buffer, the copy into these bytes has finished, and it is not lent
+        // again while this reader has it.
+        if progress.is_lost() { &[] } else { unsafe { self.buffer.mapped(0, length).as_ref() } }
     }
 }
 
 impl Storage {
-    /// Gives a buffer for the recording being made to copy into.
-    pub fn lend_readback(&mut self, length: usize) -> Result<Readback> {
+    /// Gives a buffer for the recording being made to copy into. If `length` is more than one band, which is not empty,
+    /// the next recordings must copy the others.
+    pub fn lend_readback(&mut self, length: usize, band_length: usize) -> Result<Readback> {
         let (stamp, completed) = (self.stamp, self.completed());
-        let is_free = |kept: &mut Readback| kept.stamp <= completed && Arc::get_mut(&mut kept.buffer).is_some();
+        let is_free = |kept: &mut Readback| kept.last_stamp() <= completed && Arc::get_mut(&mut kept.buffer).is_some();
         let free = self.readbacks.iter_mut().filter_map(|kept| is_free(kept).then_some(kept));
         if let Some(kept) = free.filter(|kept| length <= kept.buffer.size).min_by_key(|kept| kept.buffer.size) {
-            (kept.length, kept.stamp) = (length, stamp);
+            (kept.length, kept.band_length, kept.stamp) = (length, band_length, stamp);
             return Ok(kept.clone());
         }
         // The free ones are all too small, and the new one will serve their reads too.
@@ -88,7 +108,8 @@ impl Storage {
         self.free_readbacks(|kept| std::mem::take(&mut excess) || is_free(kept));
         let (id, buffer) =
             self.add_buffer(length.max(SMALLEST), vk::BufferUsageFlags::TRANSFER_DST, MemoryUsage::Readback)?;
-        let readback = Readback { id, buffer: Arc::new(buffer), copier: self.copier.clone(), length, stamp };
+        let readback =
+            Readback { id, buffer: Arc::new(buffer), copier: self.copier.clone(), length, band_length, stamp };
         self.readbacks.push(readback.clone());
         Ok(readback)
     }

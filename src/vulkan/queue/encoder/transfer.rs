@@ -134,11 +134,11 @@ impl CommandList<'_> {
         }
     }
 
-    fn read_image(&mut self, from: ImageId, to: BufferId, region: Region) {
+    fn read_image(&mut self, from: ImageId, to: Location, region: Region) {
         self.declare(from, Access::Source);
         self.flush_barriers();
-        let (image, buffer) = (self.encoder.resources[from].handle, self.encoder.resources[to].handle);
-        let copy = conv::buffer_image_copy(0, region);
+        let (image, buffer) = (self.encoder.resources[from].handle, self.encoder.resources[to.buffer].handle);
+        let copy = conv::buffer_image_copy(to.offset, region);
         // SAFETY: the barrier has put the image in this layout, and the buffer was made to hold the region.
         unsafe {
             self.context.device.cmd_copy_image_to_buffer(
