@@ -11,9 +11,10 @@ use super::error::Error;
 use super::memory::check_available;
 use crate::log::lock;
 
-const FILTERS: usize = 5;
 const LEVEL: u8 = 8;
 const SIGNATURE_BYTES: usize = 8;
+/// The filters find zeros to the left of a row.
+const MARGIN: [u8; 4] = [0; 4];
 /// Filters are tried on this much of the picture at a time, so that the trials stay in the cache.
 const BAND_BYTES: usize = 32 << 10;
 /// A picture up to this size reuses a compressor, as clearing its tables would take longer than all the rest. A larger one
@@ -41,9 +42,9 @@ pub fn png_file(rgba: &[u8], size @ [width, _]: [u32; 2]) -> Result<Vec<u8>, Err
 /// Also checks for the memory that the whole job needs. A small picture with a spare compressor needs a few pages.
 fn compressor(size: [u32; 2]) -> Result<Box<yazi::Encoder>, Error> {
     let [width, height] = size.map(u64::from);
-    // Vectors that double hold the rows up to four times, and each trial of a band up to five times.
-    let (rows, trials) = ((width * 4 + 1) * height, (width * 8 + 2 * BAND_BYTES as u64) * FILTERS as u64);
-    check_available(rows * 4 + trials * 5)?;
+    // Vectors that double hold the rows up to four times, and the eight long rows of a band up to six times.
+    let (rows, long_row) = ((width * 4 + 1) * height, width * 4 + 2 * BAND_BYTES as u64);
+    check_available(rows * 4 + long_row * 8 * 6)?;
     let mut compressor = yazi::Encoder::boxed();
     compressor.set_format(yazi::Format::Zlib);
     compressor.set_level(yazi::CompressionLevel::Specific(LEVEL));
@@ -63,27 +64,41 @@ fn wrap(compressed: &[u8], [width, height]: [u32; 2]) -> Result<Vec<u8>, png::En
 /// Gives each row the first filter with the least sum of absolute values. The libraries' own heuristics treat ties and
 /// unfiltered rows otherwise, and give larger files for about half of games' pictures.
 fn filter(rgba: &[u8], width: usize) -> Result<Vec<u8>, lodepng::Error> {
-    let pitch = width * 4;
+    let (pitch, stride) = (width * 4, MARGIN.len() + width * 4);
     let mut filtered = Vec::with_capacity(rgba.len() + rgba.len() / pitch);
-    let mut above = &vec![0; pitch][..];
+    // The row above a band and then the band's own rows, each after a margin.
+    let mut rows = Vec::with_capacity(2 * (stride + rgba.len().min(BAND_BYTES)));
+    rows.resize(stride, 0);
     for band in rgba.chunks(BAND_BYTES.next_multiple_of(pitch)) {
-        // One picture has a copy of the band, under the row above it, for each filter.
-        let height = 1 + band.len() / pitch;
-        let mut encoder = lodepng::Encoder::new();
-        encoder.set_auto_convert(false);
-        encoder.set_predefined_filters(Vec::from_iter((0..FILTERS * height).map(|y| (y / height) as u8)));
-        // With a compressor that only copies, the file has the filtered rows, each after its filter's number.
-        encoder.set_custom_zlib(Some(|rows, file, _| Ok(file.write_all(rows)?)), ptr::null());
-        let file = encoder.encode(&[[above, band]; FILTERS].as_flattened().concat(), width, FILTERS * height)?;
-        let mut chunks = ChunksIter::new(&file[SIGNATURE_BYTES..]).flatten();
-        let rows = chunks.find(|chunk| chunk.is_type(b"IDAT")).map_or(&[][..], |chunk| chunk.data());
-        for y in 1..height {
-            let trials = rows.chunks_exact(1 + pitch).skip(y).step_by(height);
-            filtered.extend(trials.min_by_key(|row| sum_of_magnitudes(&row[1..])).unwrap_or_default());
+        rows.drain(..rows.len() - stride);
+        for row in band.chunks_exact(pitch) {
+            rows.extend_from_slice(&MARGIN);
+            rows.extend_from_slice(row);
         }
-        above = &band[band.len() - pitch..];
+        // The encoder has a cost for each row, so it gets the band as one long row, once for each filter.
+        let (above, band) = (&rows[..rows.len() - stride], &rows[stride..]);
+        let long_rows = [band, band, above, band, above, band, above, band];
+        let file = filter_only(&long_rows.concat(), band.len() / 4, [0, 1, 0, 2, 0, 3, 0, 4])?;
+        let mut chunks = ChunksIter::new(&file[SIGNATURE_BYTES..]).flatten();
+        let data = chunks.find(|chunk| chunk.is_type(b"IDAT")).map_or(&[][..], |chunk| chunk.data());
+        let trials = [0, 1, 3, 5, 7].map(|y| data[y * (1 + band.len())..].split_at(1));
+        for start in (MARGIN.len()..band.len()).step_by(stride) {
+            let candidates = trials.iter().map(|(number, trial)| (number[0], &trial[start..start + pitch]));
+            let (number, row) = candidates.min_by_key(|(_, row)| sum_of_magnitudes(row)).unwrap_or_default();
+            filtered.push(number);
+            filtered.extend_from_slice(row);
+        }
     }
     Ok(filtered)
+}
+
+/// A file whose compressor only copies, so that it has the filtered rows, each after its filter's number.
+fn filter_only(rgba: &[u8], width: usize, filters: [u8; 8]) -> Result<Vec<u8>, lodepng::Error> {
+    let mut encoder = lodepng::Encoder::new();
+    encoder.set_auto_convert(false);
+    encoder.set_predefined_filters(filters);
+    encoder.set_custom_zlib(Some(|rows, file, _| Ok(file.write_all(rows)?)), ptr::null());
+    encoder.encode(rgba, width, filters.len())
 }
 
 fn sum_of_magnitudes(bytes: &[u8]) -> u64 {
