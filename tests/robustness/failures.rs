@@ -128,6 +128,20 @@ fn a_device_lost_at_any_submit_or_wait_is_reported_once_and_then_is_inert() {
     });
 }
 
+/// The test above shows that a lost device draws nothing more, so the README must promise no more than the report.
+#[test]
+fn the_readme_says_that_a_lost_device_is_reported_and_not_survived() {
+    let readme = Vec::from_iter(include_str!("../../README.md").split_whitespace()).join(" ").to_lowercase();
+    let sentences = Vec::from_iter(readme.split(". ").filter(|sentence| sentence.contains("lost device")));
+    assert!(!sentences.is_empty());
+    for sentence in sentences {
+        assert!(
+            sentence.contains("report") && !sentence.contains("surviv") && !sentence.contains("recover"),
+            "{sentence}"
+        );
+    }
+}
+
 /// An idle buffer moves to video memory at the end of a frame, and stays where it is if there is none.
 #[test]
 fn a_loss_is_still_reported_after_an_allocation_that_may_fail_has_failed() {

@@ -1,6 +1,6 @@
 //! What a game does to its process: forks, threads that end, sandboxes, and devices that are never destroyed.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
@@ -71,14 +71,14 @@ fn a_thread_that_made_a_device_ends_without_waiting_for_any() {
     });
 }
 
-/// Makes `membarrier` fail in this thread and those that it starts.
-fn deny_membarrier() {
+/// Gives `membarrier` a seccomp action in this thread and those that it starts.
+fn intercept_membarrier(action: u32) {
     use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_K, BPF_LD, BPF_RET, BPF_W};
     let step = |code: u32, skip_if_false, k| libc::sock_filter { code: code as u16, jt: 0, jf: skip_if_false, k };
     let mut steps = [
         step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
         step(BPF_JMP | BPF_JEQ | BPF_K, 1, libc::SYS_membarrier as u32),
-        step(BPF_RET | BPF_K, 0, libc::SECCOMP_RET_ERRNO | libc::EPERM as u32),
+        step(BPF_RET | BPF_K, 0, action),
         step(BPF_RET | BPF_K, 0, libc::SECCOMP_RET_ALLOW),
     ];
     let filter = libc::sock_fprog { len: steps.len() as u16, filter: steps.as_mut_ptr() };
@@ -94,13 +94,34 @@ fn loaders_go_on_when_a_sandbox_takes_the_barrier_away() {
     Process::new().time_limit(60).run(|| {
         let (gpu, mut tiles) = (&Gpu::new(), Tiles::new());
         gpu.swap();
-        deny_membarrier();
+        intercept_membarrier(libc::SECCOMP_RET_ERRNO | libc::EPERM as u32);
         for color in [RED, GREEN, BLUE] {
             let texture = thread::scope(|scope| scope.spawn(|| gpu.solid_texture(color)).join().unwrap());
             gpu.show(tiles.expect(color, "a loader's texture"), texture);
             gpu.swap();
         }
         tiles.check(&gpu.backbuffer());
+    });
+}
+
+/// A thread runs a barrier when it finds the device's lock biased to another, so the barriers show who has the cheap lock.
+#[test]
+fn the_game_gets_the_cheap_lock_back_after_a_splash_thread_has_presented() {
+    static BARRIERS: AtomicUsize = AtomicUsize::new(0);
+    extern "C" fn count(_: libc::c_int) {
+        BARRIERS.fetch_add(1, Relaxed);
+    }
+    isolated(|| {
+        let gpu = &Gpu::new();
+        thread::scope(|scope| scope.spawn(|| gpu.swap()).join().unwrap());
+        gpu.swap();
+        // SAFETY: the handler only adds to an atomic.
+        unsafe { libc::signal(libc::SIGSYS, count as *const () as libc::sighandler_t) };
+        intercept_membarrier(libc::SECCOMP_RET_TRAP);
+        gpu.fill(WHOLE, GREEN);
+        assert_eq!(BARRIERS.load(Relaxed), 0, "another thread has the bias");
+        thread::scope(|scope| scope.spawn(|| gpu.solid_texture(RED)).join().unwrap());
+        assert_eq!(BARRIERS.load(Relaxed), 1, "no thread has the bias");
     });
 }
 
