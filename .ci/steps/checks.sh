@@ -29,6 +29,15 @@ step_lint() {
     done
 }
 
+# Only Miri sees a reference that covers too much of a mapped page. Neither Debian 12 nor conda-forge has it.
+step_miri() {
+    if RUSTUP_AUTO_INSTALL=0 cargo +nightly miri setup < /dev/null; then
+        cargo +nightly miri test --locked -p fnavk --lib objects::buffer
+    else
+        echo "Skipped: rustup has no nightly toolchain with Miri and rust-src."
+    fi
+}
+
 step_build_tests() {
     cargo test --locked --no-run
 }
