@@ -63,6 +63,7 @@ impl Device {
             return Err(Fault::ignored());
         }
         if !clear.aspects.is_empty() {
+            self.margins.note_clear(&clear);
             self.recorder.clear(clear);
             self.submit_if_full();
         }
@@ -157,13 +158,14 @@ impl Device {
             };
             // Made in each branch, so that the usual one can stay in registers.
             let draw = || Draw { primitive, indexed: indices.is_some(), first, count, base_vertex, instances };
-            if geometry.emulates_divisor {
+            let call = || DrawCall { primitive, primitives, first: call.first, instances, indices };
+            if self.margins.is_measuring() {
+                self.measure_draw(&call());
+            }
+            if self.geometry.emulates_divisor {
                 self.draw_each_instance(draw());
-            } else if geometry.has_sprites {
-                self.draw_with_sprites(
-                    &DrawCall { primitive, primitives, first: call.first, instances, indices },
-                    draw(),
-                );
+            } else if self.geometry.has_sprites {
+                self.draw_with_sprites(&call(), draw());
             } else {
                 self.recorder.draw(draw());
             }

@@ -93,6 +93,7 @@ impl Device {
         self.recorder.set_targets(targets);
         self.targets.colors.clear();
         self.targets.colors.extend_from_slice(colors);
+        self.measure_new_target();
         // Nothing disposed can be bound again, so these are all unbound now.
         for (image, bytes) in self.targets.disposed_while_bound.drain(..) {
             self.gpu.storage().free_image(image, bytes);
@@ -257,6 +258,8 @@ impl Device {
         texture.unresolved = still_bound.fold(0, |layers, bound| layers | 1 << bound.layer);
         for layer in (0..shape.kind.layers()).filter(|layer| layers >> layer & 1 != 0) {
             if samples != texture.image {
+                texture.drawn = None;
+                self.margins.forget(binding.texture);
                 self.recorder.transfer(Transfer::Resolve { from: samples, to: texture.image, layer });
             }
             if shape.levels > 1 {

@@ -5,6 +5,7 @@
 use std::ffi::CString;
 
 use super::opacity::Opacity;
+use super::sprites::Bounds;
 use super::{Device, Handle};
 use crate::fault::{Result, refuse};
 use crate::recorder::{ImageId, Recorder, Subresources, Transfer};
@@ -23,6 +24,8 @@ pub struct Texture {
     is_written: bool,
     /// Known only for a large texture that has been filled once, as a background is.
     pub opacity: Option<Box<Opacity>>,
+    /// For a target that is not bound, the bounds outside which it is known to be zero.
+    pub drawn: Option<Bounds>,
     /// A bit for each layer that has been drawn to since it was last resolved.
     pub unresolved: u8,
     /// What a draw samples while this is its target. It is made when the first such draw needs it.
@@ -50,8 +53,8 @@ pub fn create_null_images(gpu: &mut Gpu, recorder: &mut Recorder) -> Result {
 
 impl Texture {
     fn new(image: ImageId, format: SurfaceFormat, shape: TextureShape) -> Self {
-        let (is_target, is_wrapped, is_named, is_written, opacity, unresolved, snapshot) = Default::default();
-        Self { image, format, shape, is_target, is_wrapped, is_named, is_written, opacity, unresolved, snapshot }
+        let (is_target, is_wrapped, is_named, is_written, opacity, drawn, unresolved, snapshot) = Default::default();
+        Self { image, format, shape, is_target, is_wrapped, is_named, is_written, opacity, drawn, unresolved, snapshot }
     }
 
     /// Checks a box of texels and the room that the host has for it.
@@ -175,6 +178,8 @@ impl Device {
             let bytes = bytes(length)?;
             let staged = self.gpu.storage().stage(bytes)?;
             self.read_cache.forget(handle);
+            self.margins.forget(handle);
+            texture.drawn = None;
             let is_whole_level = region.size == texture.shape.level_size(region.level);
             // A texture that is written again is likely to change in every frame, and is not worth looking at.
             let is_static = !std::mem::replace(&mut texture.is_written, true) && is_whole_level && !texture.is_target;

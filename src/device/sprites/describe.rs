@@ -67,15 +67,23 @@ impl Device {
             && pixel_shader.only_tints_texture
         {
             let size = [texture.shape.size[0], texture.shape.size[1]];
-            if let Some(opacity) = &texture.opacity {
+            if texture.opacity.is_some() || texture.drawn.is_some() {
                 let [across, down] = [0, 1].map(|at| axes[at].sampling(size[at], sampler.address[at]));
                 let sampled = [across.texels(), down.texels()];
                 if blend.ignores_zero() {
+                    let texels = match &texture.opacity {
+                        Some(opacity) => opacity.visible_within(&sampled),
+                        None => texture.drawn.and_then(|drawn| drawn.within(&sampled)),
+                    };
                     let pixels =
                         |[xs, ys]: [_; 2]| Rect::from_spans([across.pixels_touching(&xs), down.pixels_touching(&ys)]);
-                    visible = visible.intersection(&opacity.visible_within(&sampled).map_or(Rect::default(), pixels));
+                    visible = visible.intersection(&texels.map_or(Rect::default(), pixels));
                 }
-                if blend.is_enabled() && blend.opaque_source_replaces() && quad.iter().all(|it| it.color[3] == 255) {
+                if let Some(opacity) = &texture.opacity
+                    && blend.is_enabled()
+                    && blend.opaque_source_replaces()
+                    && quad.iter().all(|it| it.color[3] == 255)
+                {
                     let lines = down.pixels_within(&opacity.opaque_within(&sampled));
                     opaque = covered.intersection(&Rect::from_spans([axes[0].covered(), lines]));
                 }

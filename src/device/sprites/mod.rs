@@ -6,7 +6,9 @@
 
 mod axis;
 mod describe;
+mod margins;
 
+pub use self::margins::{Bounds, Margins};
 use super::sprite_layout::{Quad, Vertex};
 use super::{Device, DrawCall, Handle};
 use crate::recorder::{Draw, StridedRange};
@@ -37,9 +39,11 @@ impl Device {
     pub(super) fn look_for_sprites(&mut self, buffer: Handle, range: StridedRange, bytes: &[u8]) {
         self.sprites.quads.clear();
         let (quads, rest) = bytes.as_chunks::<{ size_of::<Quad>() }>();
-        if !rest.is_empty() || !range.is_packed() || !range.offset.is_multiple_of(size_of::<Vertex>() as u32) {
-            return;
-        }
+        let is_of_quads =
+            rest.is_empty() && range.is_packed() && range.offset.is_multiple_of(size_of::<Vertex>() as u32);
+        let first = is_of_quads.then_some(range.offset / size_of::<Vertex>() as u32);
+        self.margins.note_write(buffer, first, bytes);
+        let Some(first) = first else { return };
         let Some([x, y, ..]) = self.programs.sprite_transform() else { return };
         let pixels_per_unit = (x[0] * y[1]).abs() * self.state.viewport().area.area() as f32 / 4.0;
         for (index, quad) in (0..).zip(quads.iter().take(MAX_QUADS_LOOKED_AT)) {
@@ -47,9 +51,8 @@ impl Device {
                 |vertex: usize| bytemuck::pod_read_unaligned::<[f32; 2]>(&quad[vertex * size_of::<Vertex>()..][..8]);
             let ([left, top], [right, bottom]) = (corner(0), corner(3));
             if ((right - left) * (bottom - top)).abs() * pixels_per_unit >= MIN_PIXELS {
-                let first_vertex = range.offset / size_of::<Vertex>() as u32 + 4 * index;
                 self.sprites.buffer = buffer;
-                self.sprites.quads.push((first_vertex, bytemuck::pod_read_unaligned(quad)));
+                self.sprites.quads.push((first + 4 * index, bytemuck::pod_read_unaligned(quad)));
             }
         }
     }
@@ -87,7 +90,7 @@ impl Device {
         let is_of_quads = (call.primitive, call.instances, indices.size)
             == (PrimitiveType::TriangleList, 1, IndexSize::Sixteen)
             && call.first.is_multiple_of(6)
-            && first_quad + call.primitives / 2 <= self.geometry.indices.quads
+            && first_quad + call.primitives.div_ceil(2) <= self.geometry.indices.quads
             && self.geometry.has_sprite_layout();
         let first = i64::from(self.geometry.streams().first()?.binding.first_vertex) + i64::from(indices.base_vertex);
         is_of_quads.then_some(first + 4 * i64::from(first_quad))

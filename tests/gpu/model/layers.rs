@@ -87,6 +87,20 @@ fn set_states(gpu: &Gpu, random: &mut Rng) {
     gpu.set_viewport(mostly(random, AREA, &parts));
 }
 
+/// Small sprites in one part of the target, some turned or sheared, or now and then anywhere at all.
+fn tiles(random: &mut Rng) -> Vec<Sprite> {
+    let corner = [random.i32(-8..200), random.i32(-8..150)];
+    let tile = |_| {
+        let [x, y] = corner.map(|side| (side + random.i32(0..60)) as f32 + mostly(random, 0.0, &[0.3, 0.5]));
+        let mut tile = sprite_of([x, y, x + 16.0, y + 16.0], [0.0, 0.5, 1.0, 1.0]);
+        if random.u8(..6) == 0 {
+            tile[random.usize(..4)].position[random.usize(..2)] += mostly(random, 9.5, &[-70.0, 1e9]);
+        }
+        tile
+    };
+    (0..4).map(tile).collect()
+}
+
 /// Gives each frame's picture, and the count of its query.
 fn play(gpu: &Gpu) -> Vec<(Vec<u8>, i32)> {
     let batch = SpriteBatch::new(gpu);
@@ -105,6 +119,20 @@ fn play(gpu: &Gpu) -> Vec<(Vec<u8>, i32)> {
             let patch = rect(random.i32(0..200), random.i32(0..150), 9, 9);
             gpu.write_color(pick(random, &textures).level(0).area(patch), pick(random, &[CLEAR, RED]));
         }
+        // A layer of tiles invites the trimming of its margins, unless something else writes to it.
+        let layer = targets[mostly(random, 0, &[1, 2])];
+        gpu.set_targets(&[layer], None);
+        gpu.clear_some(mostly(random, CLEAR_COLOR, &[0]), mostly(random, CLEAR, &[[0.0, 0.0, 0.0, STEP]]), 0.0, 0);
+        for _ in 0..random.usize(..4) {
+            set_states(gpu, random);
+            let spot = rect(random.i32(0..200), random.i32(0..150), 9, 9);
+            match random.u8(..16) {
+                0 => gpu.fill(spot, GREEN),
+                1 => gpu.write_color(layer.texture.level(0).area(spot), RED),
+                2 => gpu.set_targets(&[layer], None),
+                _ => batch.draw(pick(random, &textures), POINT, &tiles(random)),
+            }
+        }
         let mut last = 0;
         for _ in 0..random.usize(1..4) {
             last = random.usize(..3);
@@ -115,6 +143,7 @@ fn play(gpu: &Gpu) -> Vec<(Vec<u8>, i32)> {
             for _ in 0..random.usize(1..6) {
                 set_states(gpu, random);
                 let texture = pick(random, &textures);
+                let texture = if random.u8(..4) == 0 { layer.texture } else { texture };
                 let texture = mostly(random, texture, &targets.map(|target| target.texture));
                 let filter = pick(random, &[TextureFilter::Point, TextureFilter::Linear]);
                 let address = mostly(random, AddressMode::Clamp, &[AddressMode::Wrap, AddressMode::Mirror]);
