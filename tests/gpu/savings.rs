@@ -60,6 +60,23 @@ fn cull_overdraw_shades_stacked_layers_about_once() {
 }
 
 #[test]
+fn cull_overdraw_leaves_out_the_margins_that_sprites_left_in_a_target() {
+    isolated(|| {
+        let [with, without] = work_with_and_without("cull-overdraw", |gpu, batch| {
+            let (layer, tile) = (gpu.target(SIZE, SIZE), gpu.solid_texture(RED));
+            gpu.set_targets(&[layer], None);
+            gpu.clear(CLEAR);
+            gpu.set_blend(PREMULTIPLIED);
+            batch.draw(tile, POINT, &[sprite(rect(0, 200, 16, 16)), sprite(rect(240, 240, 16, 16))]);
+            gpu.bind_backbuffer();
+            batch.fill(layer.texture);
+        });
+        // The tiles' draw counts for its whole scissor. The layer's starts a few lines above them.
+        assert_eq!([with.pixels, without.pixels], [PIXELS + (56 + 5) * SIZE as u64, 2 * PIXELS]);
+    });
+}
+
+#[test]
 fn skip_blending_draws_the_opaque_part_of_a_sprite_by_itself() {
     isolated(|| {
         let [with, without] = work_with_and_without("skip-blending", |gpu, batch| {
@@ -151,6 +168,54 @@ fn merge_draws_makes_one_draw_of_adjacent_quads() {
             (0..8).for_each(|at| gpu.draw_primitives(PrimitiveType::TriangleList, 6 * at, 2));
         });
         assert_eq!([with.draws, without.draws], [1, 8]);
+    });
+}
+
+#[test]
+fn submit_early_gives_the_gpu_work_before_a_read_only_while_every_frame_has_one() {
+    isolated(|| {
+        let [with, without] = ["", "submit-early"].map(|disabled| {
+            let gpu = Gpu::without(disabled, parameters(SIZE, SIZE));
+            let (target, textures) = (gpu.target(SIZE, SIZE), [RED, GREEN].map(|color| gpu.solid_texture(color)));
+            let draw =
+                |count: i32| (0..count).for_each(|at| gpu.show(rect(at % SIZE, 0, 1, 1), textures[at as usize % 2]));
+            let count_submissions = |is_read: bool| {
+                let before = gpu.counters().submissions;
+                gpu.set_targets(&[target], None);
+                draw(40);
+                gpu.bind_backbuffer();
+                draw(800);
+                if is_read {
+                    assert_eq!(gpu.read_backbuffer(rect(0, 0, 2, 1)), [bytes_of(RED), bytes_of(GREEN)].concat());
+                }
+                gpu.swap();
+                // Unlike a read, this waits for the worker and leaves no trace in the frame.
+                gpu.pixel_count(gpu.measure(gpu.query(), || draw(1)));
+                gpu.counters().submissions - before
+            };
+            [true, true, true, false, true].map(count_submissions)
+        });
+        // One more at the change of targets, and one within the long pass.
+        assert_eq!([with, without], [[3, 3, 5, 4, 3], [3, 3, 3, 2, 3]]);
+    });
+}
+
+#[test]
+fn split_reads_fetches_a_large_region_in_bands_with_the_same_bytes() {
+    on_layered_gpu(|gpu, layer| {
+        // Neither has a height that the bands divide, and the second has rows of an odd length.
+        let parts = [(SurfaceFormat::Color, [1000, 811], 4), (SurfaceFormat::Alpha8, [2047, 803], 2)];
+        for (format, [width, height], bands) in parts {
+            let texture = gpu.create_texture(TextureKind::Flat, format, [width + 3, height + 5, 1], 1, false);
+            let part = texture.level(0).area(rect(3, 5, width, height));
+            let mut bytes = vec![0; part.length()];
+            fastrand::Rng::with_seed(1).fill(&mut bytes);
+            gpu.write(part, &bytes);
+            layer.reset_calls();
+            layer.slow_down(std::time::Duration::from_millis(20));
+            assert!(gpu.read(part) == bytes, "{format:?}");
+            assert_eq!(["vkCmdCopyImageToBuffer", "vkQueueSubmit"].map(|calls| layer.calls(calls)), [bands; 2]);
+        }
     });
 }
 

@@ -1,4 +1,4 @@
-//! A frame's last pass draws to the window where that saves the copy. Its own target still has the picture.
+//! A frame is drawn or resolved to the window where that saves the copy. Its own target still has the picture.
 
 use crate::desktop::*;
 
@@ -41,6 +41,52 @@ fn skip_present_copy_saves_the_copy_in_each_frame_and_adds_no_draw() {
             assert!(!is_saved || copies < 10);
         });
     }
+}
+
+#[test]
+fn a_frame_that_leaves_the_backbuffer_for_a_while_or_disposes_of_something_else_is_not_copied() {
+    ANY.run(|desktop| {
+        let (gpu, window) = desktop.game_with(SIZE, PresentInterval::Immediate);
+        let target = gpu.target(BLOCK.w, BLOCK.h);
+        settle(desktop, &gpu, window, || {
+            gpu.dispose_target(gpu.target(8, 8));
+            gpu.clear(BLUE);
+            gpu.fill(MARK, YELLOW);
+            gpu.set_targets(&[target], None);
+            gpu.fill(rect(0, 0, BLOCK.w, BLOCK.h), GREEN);
+            gpu.bind_backbuffer();
+            gpu.show(BLOCK, target.texture);
+        });
+        let expected = Picture::filled(SIZE[0], SIZE[1], BLUE).with(MARK, YELLOW).with(BLOCK, GREEN);
+        desktop.assert_shows(&expected);
+        gpu.backbuffer().assert_is(&expected);
+    });
+}
+
+#[test]
+fn a_multisampled_backbuffer_is_resolved_to_the_window_and_can_still_be_read_and_drawn_on() {
+    ANY.run(|desktop| {
+        let (gpu, window) = desktop.game_with(SIZE, PresentInterval::Immediate);
+        let presentation_interval = PresentInterval::Immediate as i32;
+        let parameters = window_parameters(window, SIZE);
+        gpu.reset(FNA3D_PresentationParameters { presentation_interval, multi_sample_count: 4, ..parameters });
+        let is_copied = || {
+            desktop.layer.reset_calls();
+            gpu.clear(BLUE);
+            gpu.fill(BLOCK, RED);
+            gpu.swap();
+            gpu.present_info(window);
+            assert_eq!(desktop.layer.calls("vkCmdResolveImage"), 1);
+            desktop.layer.calls("vkCmdBlitImage") > 0
+        };
+        assert!(!(0..100).all(|_| is_copied()));
+        let picture = Picture::filled(SIZE[0], SIZE[1], BLUE).with(BLOCK, RED);
+        desktop.assert_shows(&picture);
+        gpu.backbuffer().assert_is(&picture);
+        gpu.fill(MARK, YELLOW);
+        gpu.swap();
+        desktop.assert_shows(&picture.with(MARK, YELLOW));
+    });
 }
 
 #[test]
@@ -88,11 +134,11 @@ fn the_backbuffer_keeps_what_was_drawn_to_the_window_whatever_happens_to_its_sou
 /// Frames that invite the optimisation or just miss a condition. Gives the pictures that were read and the counts.
 fn play(gpu: &Gpu, seed: u64) -> (Vec<Vec<u8>>, Vec<i32>) {
     let (mut random, area, batch) = (fastrand::Rng::with_seed(seed), gpu.backbuffer_area(), SpriteBatch::new(gpu));
-    let (target, mut texture) = (gpu.target(area.w, area.h), gpu.solid_texture(RED));
+    let (target, other, mut texture) = (gpu.target(area.w, area.h), gpu.target(16, 16), gpu.solid_texture(RED));
     let (mut reads, mut queries) = (Vec::new(), Vec::new());
     for _ in 0..16 {
-        let [is_composed, keeps_color, keeps_depth, is_counted, disposes, is_read] =
-            [4, 8, 3, 12, 12, 5].map(|odds| random.u8(..odds) == 0);
+        let [is_composed, keeps_color, keeps_depth, is_counted, disposes, is_read, is_interrupted] =
+            [4, 8, 3, 12, 12, 5, 2].map(|odds| random.u8(..odds) == 0);
         let color = numbered(random.usize(..200));
         gpu.write_color(texture, color);
         if is_composed {
@@ -114,7 +160,22 @@ fn play(gpu: &Gpu, seed: u64) -> (Vec<Vec<u8>>, Vec<i32>) {
             draw()
         }
         gpu.set_depth_stencil(NO_DEPTH);
-        gpu.show(rect(random.i32(0..200), random.i32(0..100), 40, 40), texture);
+        gpu.show(rect(random.i32(0..200), random.i32(0..100), 40, 40), [texture, other.texture][random.usize(..2)]);
+        if is_interrupted {
+            gpu.set_targets(&[other], None);
+            gpu.set_blend([OPAQUE, ADDITIVE][random.usize(..2)]);
+            match random.u8(..5) {
+                0 => gpu.write_color(texture, GREEN),
+                1 => gpu.show(rect(0, 0, 9, 9), target.texture),
+                _ => gpu.fill(rect(random.i32(0..9), 0, 4, 4), color),
+            }
+            if is_composed {
+                gpu.set_targets(&[target], None)
+            } else {
+                gpu.bind_backbuffer()
+            }
+            gpu.show(rect(random.i32(0..200), random.i32(0..100), 40, 40), other.texture);
+        }
         gpu.set_blend(OPAQUE);
         if is_composed {
             gpu.bind_backbuffer();
@@ -138,7 +199,9 @@ fn random_frames_in_a_window_are_the_same_without_optimisations() {
         let (size, presentation_interval) = ([256, 160], PresentInterval::Immediate as i32);
         let window = desktop.sdl.window(size);
         let parameters = FNA3D_PresentationParameters { presentation_interval, ..window_parameters(window, size) };
-        for seed in 0..24 {
+        for seed in 0..32 {
+            let parameters =
+                FNA3D_PresentationParameters { multi_sample_count: [0, 0, 0, 4][seed as usize % 4], ..parameters };
             let [found, expected] =
                 ["", "optimisations"].map(|disabled| play(&Gpu::without(disabled, parameters), seed));
             assert!(found == expected, "seed {seed}");

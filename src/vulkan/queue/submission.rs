@@ -125,21 +125,16 @@ impl Submission {
 
     /// Waits for the GPU, appends each segment's count, and makes the submission as new.
     pub fn finish(&mut self, counts: &mut Vec<u64>) -> Result {
-        let device = &self.pool.context.device;
+        let (context, start) = (&self.pool.context, Instant::now());
+        let device = &context.device;
         // SAFETY: it has been submitted; everything else happens after the fence.
         unsafe {
-            // A driver that sleeps on a fence can wake half a millisecond late, which a reader would feel in full.
-            let (start, progress) = (Instant::now(), &self.pool.context.progress);
-            while progress.has_readers()
-                && start.elapsed() < LONGEST_POLL
-                && device.get_fence_status(*self.fence) == Ok(false)
-            {
-                std::thread::yield_now();
-            }
             // Vulkan promises that this ends, at worst with a lost device.
             loop {
-                match attempt("vkWaitForFences", || device.wait_for_fences(&[*self.fence], true, u64::MAX)) {
-                    Err(error) if error.result == vk::Result::TIMEOUT => {}
+                // A driver that sleeps on a fence can wake half a millisecond late, which a reader would feel in full.
+                let limit = if context.progress.has_readers() && start.elapsed() < LONGEST_POLL { 0 } else { u64::MAX };
+                match attempt("vkWaitForFences", || device.wait_for_fences(&[*self.fence], true, limit)) {
+                    Err(error) if error.result == vk::Result::TIMEOUT => std::thread::yield_now(),
                     outcome => break outcome?,
                 }
             }
