@@ -64,6 +64,35 @@ fn a_frame_that_leaves_the_backbuffer_for_a_while_or_disposes_of_something_else_
 }
 
 #[test]
+fn the_backbuffer_keeps_a_frame_that_disposed_of_what_it_drew_with() {
+    ANY.run(|desktop| {
+        let (gpu, window) = desktop.game_with(SIZE, PresentInterval::Immediate);
+        let disposals: [&dyn Fn(Target, Buffer, Effect); 3] = [
+            &|target, _, _| gpu.dispose_target(target),
+            &|_, buffer, _| gpu.dispose_buffer(buffer),
+            &|_, _, effect| gpu.dispose_effect(effect),
+        ];
+        for dispose in disposals {
+            let (target, buffer) = (gpu.target(2, 2), gpu.vertex_buffer(false, 3000 * QUAD_BYTES));
+            let effect = gpu.effect(&one_pass("", PASS_THROUGH, &Shader::Textured.source()));
+            gpu.write_color(target.texture, GREEN);
+            gpu.write_buffer(buffer, 0, &[gpu.triangles(quad(BLOCK)); 3000], SetDataOptions::None);
+            let frame = || {
+                gpu.clear(BLUE);
+                gpu.set_texture(0, target.texture, POINT);
+                gpu.apply(effect);
+                gpu.draw_stored(buffer, 0, 1);
+            };
+            settle(desktop, &gpu, window, frame);
+            frame();
+            dispose(target, buffer, effect);
+            gpu.swap();
+            gpu.backbuffer().assert_is(&Picture::filled(SIZE[0], SIZE[1], BLUE).with(BLOCK, GREEN));
+        }
+    });
+}
+
+#[test]
 fn a_multisampled_backbuffer_is_resolved_to_the_window_and_can_still_be_read_and_drawn_on() {
     ANY.run(|desktop| {
         let (gpu, window) = desktop.game_with(SIZE, PresentInterval::Immediate);

@@ -87,20 +87,6 @@ fn set_states(gpu: &Gpu, random: &mut Rng) {
     gpu.set_viewport(mostly(random, AREA, &parts));
 }
 
-/// Small sprites in one part of the target, some turned or sheared, or now and then anywhere at all.
-fn tiles(random: &mut Rng) -> Vec<Sprite> {
-    let corner = [random.i32(-8..200), random.i32(-8..150)];
-    let tile = |_| {
-        let [x, y] = corner.map(|side| (side + random.i32(0..60)) as f32 + mostly(random, 0.0, &[0.3, 0.5]));
-        let mut tile = sprite_of([x, y, x + 16.0, y + 16.0], [0.0, 0.5, 1.0, 1.0]);
-        if random.u8(..6) == 0 {
-            tile[random.usize(..4)].position[random.usize(..2)] += mostly(random, 9.5, &[-70.0, 1e9]);
-        }
-        tile
-    };
-    (0..4).map(tile).collect()
-}
-
 /// Gives each frame's picture, and the count of its query.
 fn play(gpu: &Gpu) -> Vec<(Vec<u8>, i32)> {
     let batch = SpriteBatch::new(gpu);
@@ -119,20 +105,6 @@ fn play(gpu: &Gpu) -> Vec<(Vec<u8>, i32)> {
             let patch = rect(random.i32(0..200), random.i32(0..150), 9, 9);
             gpu.write_color(pick(random, &textures).level(0).area(patch), pick(random, &[CLEAR, RED]));
         }
-        // A layer of tiles invites the trimming of its margins, unless something else writes to it.
-        let layer = targets[mostly(random, 0, &[1, 2])];
-        gpu.set_targets(&[layer], None);
-        gpu.clear_some(mostly(random, CLEAR_COLOR, &[0]), mostly(random, CLEAR, &[[0.0, 0.0, 0.0, STEP]]), 0.0, 0);
-        for _ in 0..random.usize(..4) {
-            set_states(gpu, random);
-            let spot = rect(random.i32(0..200), random.i32(0..150), 9, 9);
-            match random.u8(..16) {
-                0 => gpu.fill(spot, GREEN),
-                1 => gpu.write_color(layer.texture.level(0).area(spot), RED),
-                2 => gpu.set_targets(&[layer], None),
-                _ => batch.draw(pick(random, &textures), POINT, &tiles(random)),
-            }
-        }
         let mut last = 0;
         for _ in 0..random.usize(1..4) {
             last = random.usize(..3);
@@ -143,7 +115,6 @@ fn play(gpu: &Gpu) -> Vec<(Vec<u8>, i32)> {
             for _ in 0..random.usize(1..6) {
                 set_states(gpu, random);
                 let texture = pick(random, &textures);
-                let texture = if random.u8(..4) == 0 { layer.texture } else { texture };
                 let texture = mostly(random, texture, &targets.map(|target| target.texture));
                 let filter = pick(random, &[TextureFilter::Point, TextureFilter::Linear]);
                 let address = mostly(random, AddressMode::Clamp, &[AddressMode::Wrap, AddressMode::Mirror]);
@@ -167,8 +138,57 @@ fn play(gpu: &Gpu) -> Vec<(Vec<u8>, i32)> {
     frames.into_iter().map(|(copy, query)| (gpu.read(copy.texture), gpu.pixel_count(query))).collect()
 }
 
-#[test]
-fn stacks_of_sprites_are_the_same_without_optimisations() {
+/// Small sprites in one part of the target, of which some are sheared, or reach far away.
+fn tiles(random: &mut Rng) -> Vec<Sprite> {
+    let corner = [random.i32(-8..200), random.i32(-8..150)];
+    let tile = |_| {
+        let [x, y] = corner.map(|side| (side + random.i32(0..60)) as f32 + mostly(random, 0.0, &[0.3, 0.5]));
+        let mut tile = sprite_of([x, y, x + 16.0, y + 16.0], [0.0, 0.5, 1.0, 1.0]);
+        if random.u8(..6) == 0 {
+            tile[random.usize(..4)].position[random.usize(..2)] += mostly(random, 9.5, &[-70.0, 1e9]);
+        }
+        tile
+    };
+    (0..4).map(tile).collect()
+}
+
+/// Each frame shows a layer of tiles, whose margins are empty unless something else has written to it.
+fn play_tiles(gpu: &Gpu) -> Vec<Vec<u8>> {
+    let (batch, tile) = (SpriteBatch::new(gpu), gpu.solid_texture([0.5, 0.25, 0.5, 0.5]));
+    let layers = [0, 4].map(|samples| gpu.target_in(SurfaceFormat::Color, SIZE[0], SIZE[1], samples));
+    let (other, small) = (gpu.target(SIZE[0], SIZE[1]), gpu.depth_for(gpu.target(99, 99), DepthFormat::D16));
+    let screens = Vec::from_iter((0..FRAMES).map(|frame| {
+        let (random, screen) = (&mut Rng::with_seed(frame), gpu.target(SIZE[0], SIZE[1]));
+        let (layer, depth) = mostly(random, (layers[0], None), &[(layers[0], Some(small)), (layers[1], None)]);
+        gpu.set_targets(&[layer], depth);
+        gpu.clear_some(mostly(random, CLEAR_COLOR, &[0]), mostly(random, CLEAR, &[[0.0, 0.0, 0.0, 0.5]]), 0.0, 0);
+        for _ in 0..random.usize(..4) {
+            set_states(gpu, random);
+            let spot = rect(random.i32(0..200), random.i32(0..150), 9, 9);
+            match random.u8(..16) {
+                0 => gpu.fill(spot, GREEN),
+                1 => gpu.write_color(layer.texture.level(0).area(spot), RED),
+                2 => gpu.set_targets(&[layer], None),
+                3 => gpu.set_targets(&[layers[0], other], None),
+                _ => batch.draw(tile, POINT, &tiles(random)),
+            }
+        }
+        gpu.set_targets(&[screen], None);
+        if random.u8(..8) == 0 {
+            gpu.write_color(layer.texture.level(0).area(rect(1, 1, 2, 2)), RED);
+        }
+        gpu.clear(BLUE);
+        set_states(gpu, random);
+        let filter = pick(random, &[TextureFilter::Point, TextureFilter::Linear]);
+        let address = mostly(random, AddressMode::Clamp, &[AddressMode::Wrap, AddressMode::Mirror]);
+        batch.draw(layer.texture, sampling(filter, address), &[random_sprite(random)]);
+        screen
+    }));
+    gpu.bind_backbuffer();
+    screens.into_iter().map(|screen| gpu.read(screen.texture)).collect()
+}
+
+fn assert_same_without_optimisations<Frame: PartialEq>(play: fn(&Gpu) -> Vec<Frame>) {
     isolated(|| {
         let layer = install_layer();
         let [(found, pixels), (expected, all_pixels)] = ["", "optimisations"]
@@ -178,4 +198,14 @@ fn stacks_of_sprites_are_the_same_without_optimisations() {
         assert!(wrong.is_empty(), "these frames differ: {wrong:?}");
         assert!(pixels < all_pixels * 97 / 100, "too little was left out to show anything: {pixels} of {all_pixels}");
     });
+}
+
+#[test]
+fn stacks_of_sprites_are_the_same_without_optimisations() {
+    assert_same_without_optimisations(play);
+}
+
+#[test]
+fn layers_of_tiles_are_the_same_without_optimisations() {
+    assert_same_without_optimisations(play_tiles);
 }
