@@ -24,8 +24,6 @@ pub enum Error {
     Png(#[from] png::DecodingError),
     #[error("the PNG cannot be written: {0}")]
     PngEncoding(#[from] png::EncodingError),
-    #[error("the PNG's rows cannot be filtered: {0}")]
-    Filtering(#[from] lodepng::Error),
     #[error("the PNG's rows cannot be compressed: {0:?}")]
     Compression(yazi::Error),
     #[error("the JPEG cannot be read: {0}")]

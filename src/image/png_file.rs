@@ -2,21 +2,16 @@
 //! PNG specification suggests, and then miniz's search at level 8, of which yazi is a port. Every other setting that was
 //! tried loses on some ordinary picture.
 
-use std::ptr;
 use std::sync::Mutex;
-
-use lodepng::ChunksIter;
 
 use super::error::Error;
 use super::memory::check_available;
 use crate::log::lock;
 
 const LEVEL: u8 = 8;
-const SIGNATURE_BYTES: usize = 8;
-/// The filters find zeros to the left of a row.
-const MARGIN: [u8; 4] = [0; 4];
-/// Filters are tried on this much of the picture at a time, so that the trials stay in the cache.
-const BAND_BYTES: usize = 32 << 10;
+const FILTERS: usize = 5;
+/// The filters find a pixel of zeros to the left of a row.
+const MARGIN: usize = 4;
 /// A picture up to this size reuses a compressor, as clearing its tables would take longer than all the rest. A larger one
 /// would lose more by stepping over what earlier pictures left in them.
 const SMALL_BYTES: usize = 1 << 10;
@@ -29,7 +24,7 @@ pub fn png_file(rgba: &[u8], size @ [width, _]: [u32; 2]) -> Result<Vec<u8>, Err
     let is_small = rgba.len() <= SMALL_BYTES;
     let spare = if is_small { lock(&SPARE).take() } else { None };
     let mut compressor = spare.map_or_else(|| compressor(size), Ok)?;
-    let rows = filter(rgba, width as usize)?;
+    let rows = filter(rgba, width as usize);
     let mut compressed = Vec::with_capacity(rows.len() + 64);
     let mut stream = compressor.stream_into_vec(&mut compressed);
     stream.write(&rows).and(stream.finish()).map_err(Error::Compression)?;
@@ -42,9 +37,8 @@ pub fn png_file(rgba: &[u8], size @ [width, _]: [u32; 2]) -> Result<Vec<u8>, Err
 /// Also checks for the memory that the whole job needs. A small picture with a spare compressor needs a few pages.
 fn compressor(size: [u32; 2]) -> Result<Box<yazi::Encoder>, Error> {
     let [width, height] = size.map(u64::from);
-    // Vectors that double hold the rows up to four times, and the eight long rows of a band up to six times.
-    let (rows, long_row) = ((width * 4 + 1) * height, width * 4 + 2 * BAND_BYTES as u64);
-    check_available(rows * 4 + long_row * 8 * 6)?;
+    // Vectors that double hold the rows up to four times.
+    check_available((width * 4 + 1) * (height * 4 + 2 + FILTERS as u64))?;
     let mut compressor = yazi::Encoder::boxed();
     compressor.set_format(yazi::Format::Zlib);
     compressor.set_level(yazi::CompressionLevel::Specific(LEVEL));
@@ -63,42 +57,40 @@ fn wrap(compressed: &[u8], [width, height]: [u32; 2]) -> Result<Vec<u8>, png::En
 
 /// Gives each row the first filter with the least sum of absolute values. The libraries' own heuristics treat ties and
 /// unfiltered rows otherwise, and give larger files for about half of games' pictures.
-fn filter(rgba: &[u8], width: usize) -> Result<Vec<u8>, lodepng::Error> {
-    let (pitch, stride) = (width * 4, MARGIN.len() + width * 4);
+fn filter(rgba: &[u8], width: usize) -> Vec<u8> {
+    let pitch = width * 4;
     let mut filtered = Vec::with_capacity(rgba.len() + rgba.len() / pitch);
-    // The row above a band and then the band's own rows, each after a margin.
-    let mut rows = Vec::with_capacity(2 * (stride + rgba.len().min(BAND_BYTES)));
-    rows.resize(stride, 0);
-    for band in rgba.chunks(BAND_BYTES.next_multiple_of(pitch)) {
-        rows.drain(..rows.len() - stride);
-        for row in band.chunks_exact(pitch) {
-            rows.extend_from_slice(&MARGIN);
-            rows.extend_from_slice(row);
-        }
-        // The encoder has a cost for each row, so it gets the band as one long row, once for each filter.
-        let (above, band) = (&rows[..rows.len() - stride], &rows[stride..]);
-        let long_rows = [band, band, above, band, above, band, above, band];
-        let file = filter_only(&long_rows.concat(), band.len() / 4, [0, 1, 0, 2, 0, 3, 0, 4])?;
-        let mut chunks = ChunksIter::new(&file[SIGNATURE_BYTES..]).flatten();
-        let data = chunks.find(|chunk| chunk.is_type(b"IDAT")).map_or(&[][..], |chunk| chunk.data());
-        let trials = [0, 1, 3, 5, 7].map(|y| data[y * (1 + band.len())..].split_at(1));
-        for start in (MARGIN.len()..band.len()).step_by(stride) {
-            let candidates = trials.iter().map(|(number, trial)| (number[0], &trial[start..start + pitch]));
-            let (number, row) = candidates.min_by_key(|(_, row)| sum_of_magnitudes(row)).unwrap_or_default();
-            filtered.push(number);
-            filtered.extend_from_slice(row);
-        }
+    let mut room = vec![0; 2 * (MARGIN + pitch) + FILTERS * pitch];
+    let (rows, trials) = room.split_at_mut(2 * (MARGIN + pitch));
+    let (mut above, mut row) = rows.split_at_mut(MARGIN + pitch);
+    for pixels in rgba.chunks_exact(pitch) {
+        row[MARGIN..].copy_from_slice(pixels);
+        subtract(trials, row, above, |_, _, _| 0);
+        subtract(&mut trials[pitch..], row, above, |left, _, _| left);
+        subtract(&mut trials[2 * pitch..], row, above, |_, up, _| up);
+        subtract(&mut trials[3 * pitch..], row, above, |left, up, _| left.midpoint(up));
+        subtract(&mut trials[4 * pitch..], row, above, paeth);
+        let numbered = (0..).zip(trials.chunks_exact(pitch));
+        let (number, best) = numbered.min_by_key(|(_, trial)| sum_of_magnitudes(trial)).unwrap_or_default();
+        filtered.push(number);
+        filtered.extend_from_slice(best);
+        (above, row) = (row, above);
     }
-    Ok(filtered)
+    filtered
 }
 
-/// A file whose compressor only copies, so that it has the filtered rows, each after its filter's number.
-fn filter_only(rgba: &[u8], width: usize, filters: [u8; 8]) -> Result<Vec<u8>, lodepng::Error> {
-    let mut encoder = lodepng::Encoder::new();
-    encoder.set_auto_convert(false);
-    encoder.set_predefined_filters(filters);
-    encoder.set_custom_zlib(Some(|rows, file, _| Ok(file.write_all(rows)?)), ptr::null());
-    encoder.encode(rgba, width, filters.len())
+/// Writes how far each byte of a row is from what its neighbours predict. Both rows start with a margin.
+fn subtract(trial: &mut [u8], row: &[u8], above: &[u8], predict: impl Fn(u8, u8, u8) -> u8) {
+    let neighbours = row.iter().zip(&above[MARGIN..]).zip(above);
+    for ((difference, byte), ((&left, &up), &corner)) in trial.iter_mut().zip(&row[MARGIN..]).zip(neighbours) {
+        *difference = byte.wrapping_sub(predict(left, up, corner));
+    }
+}
+
+fn paeth(left: u8, up: u8, corner: u8) -> u8 {
+    let guess = i16::from(left) + i16::from(up) - i16::from(corner);
+    let nearer = |a: u8, b: u8| if guess.abs_diff(b.into()) < guess.abs_diff(a.into()) { b } else { a };
+    nearer(nearer(left, up), corner)
 }
 
 fn sum_of_magnitudes(bytes: &[u8]) -> u64 {
