@@ -135,16 +135,16 @@ impl Device {
 
     #[inline(never)]
     pub(in crate::device) fn measure_draw(&mut self, call: &DrawCall) {
-        let widened = || {
-            let ((buffer, vertices, bounds), first) =
-                (self.margins.written.as_ref()?, self.first_vertex_of_quads(call)?);
-            let is_written = self.geometry.streams().first()?.binding.buffer == *buffer
-                && vertices.start <= first
-                && first + 4 * i64::from(call.primitives.div_ceil(2)) <= vertices.end;
-            let pixels = bounds.in_pixels(self.programs.sprite_transform()?, self.state.viewport().area)?;
-            Some(self.margins.drawn?.including(pixels))
-                .filter(|it| is_written && !it.covers(self.recorder.targets().size))
-        };
-        self.margins.drawn = widened();
+        self.margins.drawn = self.bounds_after(call).filter(|drawn| !drawn.covers(self.recorder.targets().size));
+    }
+
+    /// All the vertices of the last write count, whichever of them the draw uses.
+    fn bounds_after(&self, call: &DrawCall) -> Option<Bounds> {
+        let ((buffer, vertices, bounds), first) = (self.margins.written.as_ref()?, self.first_vertex_of_quads(call)?);
+        let is_written = self.geometry.streams().first()?.binding.buffer == *buffer
+            && vertices.start <= first
+            && first + 4 * i64::from(call.primitives.div_ceil(2)) <= vertices.end;
+        let pixels = bounds.in_pixels(self.programs.sprite_transform()?, self.state.viewport().area)?;
+        self.margins.drawn.filter(|_| is_written).map(|drawn| drawn.including(pixels))
     }
 }
