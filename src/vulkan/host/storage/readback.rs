@@ -59,12 +59,17 @@ impl Readback {
 
     /// Copies the bytes to a slice of their length, each band as it arrives. A lost device gives zeros.
     pub fn copy_to(&self, data: &mut [u8]) {
-        for (band, to) in data.chunks_mut(self.band_length).enumerate() {
-            let start = band * self.band_length;
-            match self.wait_for(start + to.len()) {
-                [] => to.fill(0),
-                bytes => self.copier.copy_part(&bytes[start..], to, self.length),
+        let mut start = 0;
+        while start < self.length {
+            // The bands that are already there go together.
+            let arrived =
+                (self.buffer.handle.context.progress.completed() + 1).saturating_sub(self.stamp_for(start + 1));
+            let end = (start as u64 + arrived.max(1) * self.band_length as u64).min(self.length as u64) as usize;
+            match self.wait_for(end) {
+                [] => data[start..end].fill(0),
+                bytes => self.copier.copy_part(&bytes[start..], &mut data[start..end], self.length),
             }
+            start = end;
         }
     }
 
