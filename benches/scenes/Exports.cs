@@ -177,8 +177,21 @@ internal sealed class Exports : Game
             GraphicsDevice.Clear(Color.White);
             GraphicsDevice.GetBackBufferData(result, 0, FlatBytes);
         });
+        CheckLastPixel(size);
         Reset(Screen);
         return time;
+    }
+
+    /// <summary>A library may keep drawing to a smaller surface where the window system does not resize it.</summary>
+    private void CheckLastPixel(int side)
+    {
+        Color[] pixel = new Color[1];
+        GraphicsDevice.Clear(Color.White);
+        GraphicsDevice.GetBackBufferData(new Rectangle(side - 1, side - 1, 1, 1), pixel, 0, 1);
+        if (pixel[0].R != byte.MaxValue)
+        {
+            throw new InvalidOperationException("The backbuffer is smaller than was asked for.");
+        }
     }
 
     private double ResetBackbuffer()
@@ -190,6 +203,7 @@ internal sealed class Exports : Game
             Reset(size + step);
             EndFrame();
         });
+        CheckLastPixel(size + step);
         Reset(Screen);
         return time;
     }

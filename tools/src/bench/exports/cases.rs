@@ -2,7 +2,7 @@
 
 use FNA3D::abi::*;
 use FNA3D::xna::SurfaceFormat::{Color, Dxt5};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::images::{self, Format};
 use super::objects::Kind::{self, *};
@@ -128,7 +128,17 @@ fn read_backbuffer(rig: &mut Rig) -> Result<f64> {
         rig.clear(false);
         export!(rig.FNA3D_ReadBackbuffer(0, 0, side, side, pixels.as_mut_ptr().cast(), length));
     });
-    rig.reset(SCREEN).and(time)
+    let is_whole = has_last_pixel(rig, side);
+    rig.reset(SCREEN).and(is_whole).and(time)
+}
+
+/// A library may keep drawing to a smaller surface where the window system does not resize it, which would be less work.
+fn has_last_pixel(rig: &Rig, side: i32) -> Result<()> {
+    let mut pixel = [0u8; 4];
+    rig.clear(false);
+    export!(rig.FNA3D_ReadBackbuffer(side - 1, side - 1, 1, 1, pixel.as_mut_ptr().cast(), 4));
+    ensure!(pixel[..3] == [u8::MAX; 3], "the backbuffer is smaller than was asked for");
+    Ok(())
 }
 
 /// Each reset changes the size, and is followed by a present, which is when a library may make its swapchain.
@@ -141,5 +151,6 @@ fn reset_backbuffer(rig: &mut Rig) -> Result<f64> {
             rig.end_frame()
         })
     });
-    rig.reset(SCREEN).and(time)
+    let is_whole = has_last_pixel(rig, rig.size + step);
+    rig.reset(SCREEN).and(is_whole).and(time)
 }
