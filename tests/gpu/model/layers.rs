@@ -169,7 +169,11 @@ fn play_tiles(gpu: &Gpu) -> Vec<Vec<u8>> {
                 0 => gpu.fill(spot, GREEN),
                 1 => gpu.write_color(layer.texture.level(0).area(spot), RED),
                 2 => gpu.set_targets(&[layer], None),
-                3 => gpu.set_targets(&[layers[0], other], None),
+                3 => {
+                    gpu.set_targets(&[other, layers[0]], None);
+                    gpu.clear(pick(random, &[CLEAR, GREEN]));
+                    gpu.set_targets(&[layer], None);
+                }
                 _ => batch.draw(tile, POINT, &tiles(random)),
             }
         }
