@@ -57,25 +57,22 @@ impl Worker {
         let first = request.as_ref().and_then(|request| self.first_node_for_window(batch, request));
         let request = request.zip(batch.recording.presented());
         let request = request.map(|(request, image)| PresentRequest { image, ..request });
-        let (mut acquired, mut redirection, mut is_kept) = (None, None, false);
-        if let Some((request, first)) = request.as_ref().zip(first)
-            && let &mut Acquired::Image(image) =
-                acquired.insert(self.presenter.acquire(request, *submission.acquired, false))
-        {
-            let (replaced, is_pass) =
-                (&self.encoder.resources[request.image], batch.recording.nodes[first].as_pass().is_some());
-            // A pass gives the same colours in either order of channels, but a resolve cannot change the order.
-            let window =
-                self.presenter.target(request, image, replaced).filter(|it| is_pass || it.format == replaced.format);
-            redirection = window.map(|window| Redirection { first, replaced: request.image, window });
-            is_kept = is_pass && redirection.is_some();
-        }
+        let try_acquire = |(request, _)| self.presenter.acquire(request, *submission.acquired, false);
+        let acquired = request.as_ref().zip(first).map(try_acquire);
+        let is_resolve = first.is_some_and(|first| batch.recording.nodes[first].as_pass().is_none());
+        let redirection = match (&request, first, &acquired) {
+            (Some(request), Some(first), &Some(Acquired::Image(image))) => {
+                let window = self.presenter.target(request, image, &self.encoder.resources[request.image], is_resolve);
+                window.map(|window| Redirection { first, replaced: request.image, window })
+            }
+            _ => None,
+        };
         let is_drawn = redirection.is_some();
+        batch.is_kept = is_drawn && !is_resolve;
         let owed = self.final_passes.as_ref().filter(|_| is_owed).map(FinalPasses::kept);
         encode(&mut self.encoder, &mut submission, owed, &batch.recording, redirection)?;
-        if let Some((last, first)) = self.final_passes.as_mut().zip(first).filter(|_| is_kept) {
+        if let Some((last, first)) = self.final_passes.as_mut().zip(first).filter(|_| batch.is_kept) {
             last.keep(&mut batch.recording, first);
-            batch.is_kept = true;
         }
         match request {
             Some(request) => self.present(submission, &request, acquired, is_drawn),

@@ -109,11 +109,19 @@ impl Presenter {
         self.close(request.surface.window);
     }
 
-    /// The acquired image, if it has the size of `replaced`, and the same channels in any order.
-    pub fn target(&mut self, request: &PresentRequest, image: u32, replaced: &Image) -> Option<&mut Image> {
+    /// The acquired image, if it can stand for `replaced`. A pass gives the same colours in either order of channels, but
+    /// a resolve cannot change the order.
+    pub fn target(
+        &mut self,
+        request: &PresentRequest,
+        image: u32,
+        replaced: &Image,
+        is_resolve: bool,
+    ) -> Option<&mut Image> {
         let target = self.swapchains.get_mut(&request.surface.window)?.targets.get_mut(image as usize)?;
-        let is_alike = replaced.surface_format.is_unorm8_with_alpha() && target.shape.size == replaced.shape.size;
-        is_alike.then_some(target)
+        let suits =
+            if is_resolve { target.format == replaced.format } else { replaced.surface_format.is_unorm8_with_alpha() };
+        (suits && target.shape.size == replaced.shape.size).then_some(target)
     }
 
     /// Copies the frame to the acquired image.
