@@ -110,9 +110,9 @@ impl Memory {
                 physical_device: adapter.physical,
                 debug_settings: Default::default(),
                 buffer_device_address: false,
-                // Blocks start small, for the many small games, and double.
+                // Blocks start small, for the many small games, and double. Each type of memory has a partly empty one.
                 allocation_sizes: AllocationSizes::new(block(16), SMALLEST_BLOCK)
-                    .with_max_device_memblock_size(block(128))
+                    .with_max_device_memblock_size(block(64))
                     .with_max_host_memblock_size(block(32)),
             });
             allocator.map(Mutex::new).map_err(|_| OUT_OF_MEMORY)
