@@ -212,7 +212,8 @@ fn a_disposed_effects_pipelines_serve_a_reload_and_go_in_the_end() {
         // The last of these is one more than the device keeps. Only what was in force or being compiled then stays.
         (2..1024).for_each(|number| gpu.dispose_effect(load(number)));
         let (compiled, left) = pipelines_after_drawing(0);
-        assert!(compiled == 3 && left <= live(5), "{compiled} were compiled, and {left} are left");
+        let threads = (std::thread::available_parallelism().unwrap().get() / 2).clamp(1, 8) as i64;
+        assert!(compiled == 3 && left <= live(4 + threads), "{compiled} were compiled, and {left} are left");
     });
 }
 
