@@ -175,13 +175,18 @@ unsafe extern "system" fn wait_for_fences(
     timeout: u64,
 ) -> vk::Result {
     // SAFETY: the caller's arguments, passed down.
-    fallible("vkWaitForFences", || unsafe {
+    let wait = || unsafe {
         let wanted = copied(fences, count);
         if wait_until(Duration::from_nanos(timeout), |backlog| !backlog.holds_any(&wanted)).is_none() {
             return vk::Result::TIMEOUT;
         }
         next!(PFN_vkWaitForFences)(device, count, fences, all, timeout)
-    })
+    };
+    // How many polls come too early depends on timing, so they are not counted and meet no fault.
+    if timeout == 0 && wait() == vk::Result::TIMEOUT {
+        return vk::Result::TIMEOUT;
+    }
+    fallible("vkWaitForFences", wait)
 }
 
 unsafe extern "system" fn fence_status(device: vk::Device, fence: vk::Fence) -> vk::Result {
