@@ -34,8 +34,8 @@ fn idle_buffers_move_a_few_in_each_frame_and_are_not_all_held_twice() {
         gpu.use_shader(Shader::Colored);
         gpu.draw_stored(buffers[BUFFERS - 1], 0, 1);
         gpu.backbuffer().assert_all(GREEN);
-        // The data alone takes 188 MiB. On a discrete GPU its two homes are types of memory that share no block.
-        assert!(moved > BUFFERS as u64 * 9 / 10 && most_moved <= 64 && peak < 320, "{moved}, {most_moved}, {peak} MiB");
+        // The data alone takes 188 MiB.
+        assert!(moved > BUFFERS as u64 * 9 / 10 && most_moved <= 64 && peak < 300, "{moved}, {most_moved}, {peak} MiB");
     });
 }
 
@@ -108,7 +108,7 @@ fn small_discards_of_a_large_ring_do_not_each_reserve_the_ring() {
                 gpu.swap();
             }
             tiles.check(&gpu.backbuffer());
-            assert!(peak < 300, "{peak} MiB");
+            assert!(peak < 280, "{peak} MiB");
         });
     }
 }

@@ -52,6 +52,14 @@ fn a_sprites_png_is_no_larger_than_fna3ds_at_any_size() {
 }
 
 #[test]
+fn a_tiny_png_is_exact() {
+    for side in [1, 32, 33] {
+        let image = Image::from_fn(side, side, |x, y| [x as u8, y as u8, 7, 200]);
+        assert!(load(&save_png(&image)) == Some(image));
+    }
+}
+
+#[test]
 fn a_small_png_is_exact_and_the_same_whatever_was_saved_before() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut images = Vec::from_iter((0..500).map(|_| {
