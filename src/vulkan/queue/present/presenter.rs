@@ -21,6 +21,8 @@ use crate::window::WindowKey;
 const ACQUIRE_LIMIT: Duration = Duration::from_millis(500);
 /// For a window that has stopped taking frames, so that the game keeps moving.
 const STALLED_LIMIT: Duration = Duration::from_millis(30);
+/// Without vsync an image is never long in coming, and a frame that has one before it is encoded can be drawn to it.
+const UNSYNCHRONIZED_LIMIT: Duration = Duration::from_millis(1);
 const PRESENT_WAIT_LIMIT: Duration = Duration::from_millis(50);
 
 pub enum Acquired {
@@ -61,7 +63,8 @@ impl Presenter {
     fn try_acquire(&mut self, request: &PresentRequest, acquired: vk::Semaphore, wait: bool) -> Result<Acquired> {
         let Some(swapchain) = self.swapchain(request)? else { return Ok(Acquired::Never) };
         let limit = match (wait, swapchain.timed_out) {
-            (false, _) => Duration::ZERO,
+            (false, _) if waits_for_display(swapchain.info.mode) => Duration::ZERO,
+            (false, _) => UNSYNCHRONIZED_LIMIT,
             (true, false) => ACQUIRE_LIMIT,
             (true, true) => STALLED_LIMIT,
         };
