@@ -74,6 +74,8 @@ unsafe extern "system" fn create_render_pass(
         if SHARED.lock().barriers == Barriers::Weakened {
             info.dependency_count = 0;
         }
-        next!(PFN_vkCreateRenderPass)(device, &info, allocator, pass)
+        let result = next!(PFN_vkCreateRenderPass)(device, &info, allocator, pass);
+        crate::loads::note_render_pass(*pass, &copied(info.p_attachments, info.attachment_count));
+        result
     })
 }

@@ -77,7 +77,7 @@ pub const HOOKS: &[Hook] = forward! {
         vkUpdateDescriptorSetWithTemplate: (P H H P)
         vkCmdEndRenderPass | vkCmdEndRenderingKHR | vkCmdEndDebugUtilsLabelEXT: (P)
         vkCmdSetBlendConstants | vkCmdSetSampleLocationsEXT | vkCmdInsertDebugUtilsLabelEXT
-        | vkCmdBeginDebugUtilsLabelEXT | vkCmdBeginRenderingKHR: (P P)
+        | vkCmdBeginDebugUtilsLabelEXT: (P P)
         vkCmdNextSubpass | vkCmdSetCullModeEXT | vkCmdSetFrontFaceEXT | vkCmdSetPrimitiveTopologyEXT
         | vkCmdSetDepthTestEnableEXT | vkCmdSetDepthWriteEnableEXT | vkCmdSetDepthCompareOpEXT
         | vkCmdSetDepthBoundsTestEnableEXT | vkCmdSetStencilTestEnableEXT | vkCmdSetDepthBiasEnableEXT
@@ -99,7 +99,6 @@ pub const HOOKS: &[Hook] = forward! {
         vkCmdSetViewport | vkCmdSetColorBlendEnableEXT | vkCmdSetColorBlendEquationEXT
         | vkCmdSetColorWriteMaskEXT: (P u32 u32 P)
         vkCmdSetVertexInputEXT | vkCmdClearAttachments: (P u32 P u32 P)
-        vkCmdBeginRenderPass: (P P u32)
         vkCmdBindPipeline: (P u32 H)
         vkCmdBindDescriptorSets: (P u32 H u32 u32 P u32 P)
         vkCmdPushDescriptorSetKHR: (P u32 H u32 u32 P)

@@ -11,6 +11,7 @@ mod barriers;
 mod faults;
 mod forward;
 mod loader;
+mod loads;
 mod memory;
 mod pace;
 mod pixels;
@@ -154,6 +155,16 @@ impl Layer {
     /// The pixels in the scissor rectangles of all indexed draws since the last call.
     pub fn take_scissored_pixels(&self) -> u64 {
         std::mem::take(&mut self.shared.lock().pixels.total)
+    }
+
+    /// The pixels that load operations have cleared since the last call. Each target counts, and depth and stencil each do.
+    pub fn take_cleared_pixels(&self) -> u64 {
+        std::mem::take(&mut self.shared.lock().loads.cleared_pixels)
+    }
+
+    /// Has each pass start with other contents where it does not load them.
+    pub fn spoil_what_is_not_loaded(&self) {
+        self.shared.lock().loads.spoils = true;
     }
 
     pub fn inject(&self, fault: Fault) {

@@ -50,7 +50,10 @@ const HOOKS: &[Hook] = &hooks! {
 
 pub fn hooks() -> impl Iterator<Item = &'static Hook> {
     let amending = [barriers::HOOKS, memory::HOOKS, pace::HOOKS, present_wait::HOOKS, profile::HOOKS, surface::HOOKS];
-    [HOOKS, forward::HOOKS, forward::TYPED_HOOKS, crate::pixels::HOOKS].into_iter().chain(amending).flatten()
+    [HOOKS, forward::HOOKS, forward::TYPED_HOOKS, crate::loads::HOOKS, crate::pixels::HOOKS]
+        .into_iter()
+        .chain(amending)
+        .flatten()
 }
 
 /// `VkNegotiateLayerInterface`.

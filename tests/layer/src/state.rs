@@ -21,6 +21,7 @@ pub struct State {
     pub last_shader: Vec<u32>,
     pub anisotropy: f32,
     pub pixels: crate::pixels::Pixels,
+    pub loads: crate::loads::Loads,
     pub faults: Faults,
     pub memory: Memory,
     pub barriers: Barriers,
