@@ -6,15 +6,13 @@ use std::ops::Range;
 
 use crate::xna::{SurfaceFormat, TextureKind, TextureShape};
 
-/// Smaller textures rarely cover enough pixels to repay a look at their texels.
-const MIN_TEXELS: u32 = 32 << 10;
 const CELL_HEIGHT: u32 = 4;
 /// A cell's width is a multiple of this, so that it is read in whole vectors.
 const CELL_STEP: u32 = 32;
 
 /// A bit for each cell of a row of cells.
-#[derive(Clone, Copy)]
-struct Row {
+#[derive(Clone, Copy, Default)]
+pub struct Row {
     /// Every texel has an alpha of 255.
     opaque: u64,
     /// Some texel is not zero in all four channels.
@@ -26,31 +24,40 @@ pub struct Opacity {
     rows: Vec<Row>,
 }
 
-impl Opacity {
-    /// Gives `None` for a texture of which there is nothing to say. One with mips could be sampled at any level.
-    pub fn of(format: SurfaceFormat, shape: &TextureShape, bytes: &[u8]) -> Option<Box<Self>> {
-        let [width, height, _] = shape.size;
-        let is_plain = (shape.kind, shape.levels) == (TextureKind::Flat, 1) && format.is_unorm8_with_alpha();
-        if !is_plain || width * height < MIN_TEXELS {
-            return None;
-        }
-        let cell_width = width.div_ceil(u64::BITS).next_multiple_of(CELL_STEP);
-        let row_of = |texels: &[[u8; 4]]| {
-            let (mut translucent, mut visible) = (0, 0);
-            for line in texels.chunks(width as usize) {
-                for (cell, texels) in line.chunks(cell_width as usize).enumerate() {
-                    if (translucent & visible) >> cell & 1 == 0 {
-                        let words = texels.iter().map(|&texel| u32::from_le_bytes(texel));
-                        let (all, any) = words.fold((u32::MAX, 0), |(all, any), word| (all & word, any | word));
-                        translucent |= u64::from(all >> 24 != 255) << cell;
-                        visible |= u64::from(any != 0) << cell;
-                    }
+fn cell_width(width: u32) -> u32 {
+    width.div_ceil(u64::BITS).next_multiple_of(CELL_STEP)
+}
+
+impl Row {
+    fn of(texels: &[[u8; 4]], width: u32, cell_width: u32) -> Self {
+        let (mut translucent, mut visible) = (0, 0);
+        for line in texels.chunks(width as usize) {
+            for (cell, texels) in line.chunks(cell_width as usize).enumerate() {
+                if (translucent & visible) >> cell & 1 == 0 {
+                    let words = texels.iter().map(|&texel| u32::from_le_bytes(texel));
+                    let (all, any) = words.fold((u32::MAX, 0), |(all, any), word| (all & word, any | word));
+                    translucent |= u64::from(all >> 24 != 255) << cell;
+                    visible |= u64::from(any != 0) << cell;
                 }
             }
-            Row { opaque: !translucent, visible }
-        };
-        let rows = bytes.as_chunks().0.chunks((width * CELL_HEIGHT) as usize).map(row_of).collect();
-        Some(Box::new(Self { cell_width, rows }))
+        }
+        Self { opaque: !translucent, visible }
+    }
+}
+
+impl Opacity {
+    /// A texture with mips could be sampled at any level, so there is nothing to say of it.
+    pub fn suits(format: SurfaceFormat, shape: &TextureShape) -> bool {
+        (shape.kind, shape.levels) == (TextureKind::Flat, 1) && format.is_unorm8_with_alpha()
+    }
+
+    /// Gives the bytes in a row of cells of a texture, and the function that reads them. It may run on any thread.
+    pub fn row_reader(width: u32) -> (usize, impl Fn(&[u8]) -> Row + Sync) {
+        ((4 * width * CELL_HEIGHT) as usize, move |bytes| Row::of(bytes.as_chunks().0, width, cell_width(width)))
+    }
+
+    pub fn new(width: u32, rows: Vec<Row>) -> Self {
+        Self { cell_width: cell_width(width), rows }
     }
 
     /// The mask of the cells that the columns touch, and the rows of cells that the lines touch, with their numbers.
@@ -103,7 +110,8 @@ mod tests {
             _ => [0; 4],
         };
         let bytes = Vec::from_iter((0..256 * 256).flat_map(texel));
-        let opacity = Opacity::of(SurfaceFormat::Color, &TextureShape::flat(256, 256), &bytes).unwrap();
+        let (row_bytes, read_row) = Opacity::row_reader(256);
+        let opacity = Opacity::new(256, bytes.chunks(row_bytes).map(read_row).collect());
         assert_eq!(opacity.visible_within(&[0..256, 0..50]), Some([32..64, 8..12]));
         assert_eq!(opacity.visible_within(&[64..256, 0..60]), None);
         assert_eq!(opacity.opaque_within(&[0..256, 0..256]), 104..256);

@@ -254,16 +254,15 @@ impl Device {
         let (samples, shape, _) = self.color_attachment(binding)?;
         let still_bound = self.targets.colors.iter().filter(|bound| bound.texture == binding.texture);
         let texture = self.textures.get(binding.texture, "texture")?;
-        let layers = texture.unresolved | 1 << binding.layer;
+        let (image, layers) = (texture.image, texture.unresolved | 1 << binding.layer);
         texture.unresolved = still_bound.fold(0, |layers, bound| layers | 1 << bound.layer);
         for layer in (0..shape.kind.layers()).filter(|layer| layers >> layer & 1 != 0) {
-            if samples != texture.image {
-                texture.drawn = None;
-                self.margins.forget(binding.texture);
-                self.recorder.transfer(Transfer::Resolve { from: samples, to: texture.image, layer });
+            if samples != image {
+                self.forget_margins(binding.texture);
+                self.recorder.transfer(Transfer::Resolve { from: samples, to: image, layer });
             }
             if shape.levels > 1 {
-                self.recorder.transfer(Transfer::BuildMips { image: texture.image, layer });
+                self.recorder.transfer(Transfer::BuildMips { image, layer });
             }
         }
         self.submit_if_full();

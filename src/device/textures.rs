@@ -22,8 +22,8 @@ pub struct Texture {
     /// Its image has a name in debuggers, which another texture must not inherit.
     is_named: bool,
     is_written: bool,
-    /// Known only for a large texture that has been filled once, as a background is.
-    pub opacity: Option<Box<Opacity>>,
+    /// Known only for a texture that has been filled once, as a background is.
+    pub opacity: Option<Opacity>,
     /// For a target that is not bound, the bounds outside which it is known to be zero.
     pub drawn: Option<Bounds>,
     /// A bit for each layer that has been drawn to since it was last resolved.
@@ -176,15 +176,20 @@ impl Device {
         let (region, length) = texture.checked(kind, region, data_length)?;
         if length > 0 {
             let bytes = bytes(length)?;
-            let staged = self.gpu.storage().stage(bytes)?;
-            self.read_cache.forget(handle);
-            self.margins.forget(handle);
-            texture.drawn = None;
             let is_whole_level = region.size == texture.shape.level_size(region.level);
             // A texture that is written again is likely to change in every frame, and is not worth looking at.
-            let is_static = !std::mem::replace(&mut texture.is_written, true) && is_whole_level && !texture.is_target;
-            texture.opacity = if is_static { Opacity::of(texture.format, &texture.shape, bytes) } else { None };
+            let is_static = !texture.is_written && is_whole_level && !texture.is_target;
+            let (staged, opacity) = if is_static && Opacity::suits(texture.format, &texture.shape) {
+                let (row_bytes, read_row) = Opacity::row_reader(region.size[0]);
+                let (staged, rows) = self.gpu.storage().stage_and_map(bytes, row_bytes, read_row)?;
+                (staged, Some(Opacity::new(region.size[0], rows)))
+            } else {
+                (self.gpu.storage().stage(bytes)?, None)
+            };
+            (texture.is_written, texture.opacity) = (true, opacity);
             self.recorder.transfer(Transfer::WriteImage { from: staged, to: texture.image, region, is_whole_level });
+            self.read_cache.forget(handle);
+            self.forget_margins(handle);
             self.totals.bytes_uploaded += length as u64;
             self.submit_if_full();
         }

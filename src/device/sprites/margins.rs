@@ -93,11 +93,6 @@ impl Margins {
         self.drawn.is_some()
     }
 
-    /// The texture has been written by something other than a draw.
-    pub fn forget(&mut self, texture: Handle) {
-        self.drawn = self.drawn.filter(|_| self.target != texture);
-    }
-
     pub fn note_clear(&mut self, clear: &Clear) {
         if clear.aspects.contains(Aspects::COLOR) {
             self.drawn = (self.target != Handle::NULL && clear.color == [0.0; 4]).then_some(Bounds::EMPTY);
@@ -114,6 +109,14 @@ impl Margins {
 }
 
 impl Device {
+    /// Called when a texture has been written by something other than a draw.
+    pub(in crate::device) fn forget_margins(&mut self, handle: Handle) {
+        self.margins.drawn = self.margins.drawn.filter(|_| self.margins.target != handle);
+        if let Some(texture) = self.textures.find_mut(handle) {
+            texture.drawn = None;
+        }
+    }
+
     /// Called once the new targets are bound.
     pub(in crate::device) fn measure_new_target(&mut self) {
         let Margins { target, drawn, .. } = std::mem::take(&mut self.margins);

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use ash::vk::BufferUsageFlags as Usage;
 
 use super::Storage;
+use super::copier::Copier;
 use crate::fault::Result;
 use crate::recorder::{BufferId, IdMap, Location, Stamp};
 use crate::vulkan::core::{Memory, MemoryUsage};
@@ -147,13 +148,29 @@ impl Storage {
 
     /// Copies bytes to where a transfer can read them.
     pub fn stage(&mut self, bytes: &[u8]) -> Result<Location> {
-        let kind = if bytes.len() <= MAX_SMALL_UPLOAD { PageKind::SmallUploads } else { PageKind::Staging };
-        // The largest texel block.
-        let (location, room) = self.scratch(kind, (bytes.len() as u32).next_multiple_of(16))?;
-        let mut room = NonNull::from(&mut room[..bytes.len()]);
-        // SAFETY: the page stays mapped while `self` has it, and nothing else reaches it during this borrow of `self`.
-        self.copier.copy(bytes, unsafe { room.as_mut() });
+        let (location, room, copier) = self.staging_room(bytes.len())?;
+        copier.copy(bytes, room);
         Ok(location)
+    }
+
+    /// As [`Self::stage`], and gives what `map` makes of each chunk of the bytes.
+    pub fn stage_and_map<T: Clone + Default + Send>(
+        &mut self,
+        bytes: &[u8],
+        chunk: usize,
+        map: impl Fn(&[u8]) -> T + Sync,
+    ) -> Result<(Location, Vec<T>)> {
+        let (location, room, copier) = self.staging_room(bytes.len())?;
+        Ok((location, copier.copy_and_map(bytes, room, chunk, map)))
+    }
+
+    fn staging_room(&mut self, length: usize) -> Result<(Location, &mut [u8], &Copier)> {
+        let kind = if length <= MAX_SMALL_UPLOAD { PageKind::SmallUploads } else { PageKind::Staging };
+        // The largest texel block.
+        let (location, room) = self.scratch(kind, (length as u32).next_multiple_of(16))?;
+        let mut room = NonNull::from(&mut room[..length]);
+        // SAFETY: the page stays mapped while `self` has it, and nothing else reaches it during this borrow of `self`.
+        Ok((location, unsafe { room.as_mut() }, &self.copier))
     }
 
     /// The caller must not change bytes that a recording which has yet to run will read.
