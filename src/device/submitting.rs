@@ -56,10 +56,15 @@ impl Device {
         stamp
     }
 
+    #[inline]
+    pub(super) fn is_recording_long(&self) -> bool {
+        self.recorder.length() >= self.submitting.recording_length
+    }
+
     /// Ends every call that records, so that memory stays bounded whatever the host does between presents.
     #[inline]
     pub(super) fn submit_if_full(&mut self) {
-        if self.recorder.length() >= self.submitting.recording_length || self.gpu.storage().should_submit() {
+        if self.is_recording_long() || self.gpu.storage().should_submit() {
             self.submit(None);
         }
     }

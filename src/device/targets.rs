@@ -124,7 +124,7 @@ impl Device {
             refuse!("texture is not a render target of format {format:?} and size {width} by {height}");
         }
         let samples = self.gpu.capabilities().color(format).sample_counts.nearest(samples);
-        let create = || create_image(&mut self.gpu, &mut self.recorder, shape, Role::Color(format, samples));
+        let create = || self.create_image(shape, Role::Color(format, samples));
         let image = (samples > 1).then(create).transpose()?;
         Ok(self.renderbuffers.insert(Renderbuffer {
             image,
@@ -146,7 +146,7 @@ impl Device {
         // Rounded as its colour buffer is, which is usually of this format.
         let counts = capabilities.depth(format).sample_counts & capabilities.color(SurfaceFormat::Color).sample_counts;
         let samples = counts.nearest(samples);
-        let create = || create_image(&mut self.gpu, &mut self.recorder, shape, Role::Depth(format, samples));
+        let create = || self.create_image(shape, Role::Depth(format, samples));
         let image = (format != DepthFormat::None).then(create).transpose()?;
         Ok(self.renderbuffers.insert(Renderbuffer {
             image,
@@ -159,9 +159,10 @@ impl Device {
     }
 
     pub fn dispose_renderbuffer(&mut self, handle: Handle) -> Result {
-        let Renderbuffer { image, shape, samples, .. } = self.renderbuffers.remove(handle, "renderbuffer")?;
+        let Renderbuffer { image, format, depth, shape, samples, .. } =
+            self.renderbuffers.remove(handle, "renderbuffer")?;
         if let Some(image) = image {
-            self.free_image(image, shape.first_level_bytes(SurfaceFormat::Color, samples));
+            self.recycle_image(image, shape, format.map_or(Role::Depth(depth, samples), |it| Role::Color(it, samples)));
         }
         Ok(())
     }

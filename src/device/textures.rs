@@ -51,6 +51,10 @@ pub fn create_null_images(gpu: &mut Gpu, recorder: &mut Recorder) -> Result {
     Ok(())
 }
 
+fn role_of(format: SurfaceFormat, is_target: bool) -> Role {
+    if is_target { Role::Target(format) } else { Role::Texture(format) }
+}
+
 impl Texture {
     fn new(image: ImageId, format: SurfaceFormat, shape: TextureShape) -> Self {
         let (is_target, is_wrapped, is_named, is_written, opacity, drawn, unresolved, snapshot) = Default::default();
@@ -100,6 +104,22 @@ impl Texture {
 }
 
 impl Device {
+    /// A disposal does not submit, since its image may be wanted again at once. So that is done before taking new memory.
+    pub(super) fn create_image(&mut self, shape: TextureShape, role: Role) -> Result<ImageId> {
+        if !self.gpu.storage().has_recycled_image(shape, role) || self.is_recording_long() {
+            self.submit_if_full();
+        }
+        create_image(&mut self.gpu, &mut self.recorder, shape, role)
+    }
+
+    pub(super) fn recycle_image(&mut self, image: ImageId, shape: TextureShape, role: Role) {
+        if self.recorder.targets().include(image) {
+            self.free_image(image, role.bytes_for(&shape));
+        } else {
+            self.gpu.storage().recycle_image(image, shape, role);
+        }
+    }
+
     pub fn create_texture(&mut self, format: SurfaceFormat, shape: TextureShape, is_target: bool) -> Result<Handle> {
         let support = self.gpu.capabilities().color(format);
         if !support.can_sample || (is_target && !support.can_render) {
@@ -111,8 +131,7 @@ impl Device {
         if !(1..=shape.max_levels()).contains(&shape.levels) {
             refuse!("levelCount is {}, not 1 to {}", shape.levels, shape.max_levels());
         }
-        let role = if is_target { Role::Target(format) } else { Role::Texture(format) };
-        let image = create_image(&mut self.gpu, &mut self.recorder, shape, role)?;
+        let image = self.create_image(shape, role_of(format, is_target))?;
         Ok(self.textures.insert(Texture { is_target, ..Texture::new(image, format, shape) }))
     }
 
@@ -128,13 +147,14 @@ impl Device {
         if texture.is_target {
             self.targets.texture_disposed(handle);
         }
-        if texture.is_target || texture.is_wrapped || texture.is_named {
-            for image in [Some(texture.image), texture.snapshot].into_iter().flatten() {
-                self.free_image(image, texture.shape.first_level_bytes(texture.format, 1));
-            }
+        let Texture { image, shape, format, .. } = texture;
+        if texture.is_wrapped || texture.is_named {
+            self.free_image(image, shape.first_level_bytes(format, 1));
         } else {
-            self.gpu.storage().recycle_image(texture.image, texture.shape, texture.format);
-            self.submit_if_full();
+            self.recycle_image(image, shape, role_of(format, texture.is_target));
+        }
+        if let Some(snapshot) = texture.snapshot {
+            self.recycle_image(snapshot, shape, Role::Texture(format));
         }
         // The host may destroy its image as soon as we return.
         if texture.is_wrapped {

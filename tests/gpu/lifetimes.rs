@@ -156,8 +156,9 @@ fn streaming_resources_in_and_out_stays_flat_in_memory() {
             gpu.apply(effect);
             let query = gpu.measure(gpu.query(), || gpu.draw_stored(vertices, 0, 1));
             gpu.bind_backbuffer();
-            // A target's image is not recycled, so these soon fill the cache of descriptor sets.
+            // A named texture's image is not recycled, so these soon fill the cache of descriptor sets.
             for small in [(); 10].map(|()| gpu.target(1, 1).texture) {
+                call!(gpu, FNA3D_SetTextureName, small.raw, c"small".as_ptr());
                 gpu.show(rect(0, 0, 1, 1), small);
                 gpu.dispose_texture(small);
             }

@@ -236,3 +236,40 @@ fn textures_that_come_and_go_share_images_and_start_empty() {
         assert_eq!(work.images_created, 1);
     });
 }
+
+#[test]
+fn targets_that_are_made_anew_share_images_and_start_empty() {
+    on_layered_gpu(|gpu, layer| {
+        // The second is larger than the pool.
+        for (side, samples) in [(16, 0), (1100, 4)] {
+            let mut last = None;
+            let copies = [(); 4].map(|()| gpu.target(2, 1));
+            gpu.finish();
+            layer.reset_calls();
+            for (frame, copy) in copies.into_iter().enumerate() {
+                if let Some((target, depth)) = last {
+                    gpu.dispose_target(target);
+                    gpu.dispose_depth(depth);
+                }
+                let target = gpu.target_in(SurfaceFormat::Color, side, side, samples);
+                let depth = gpu.depth_for(target, DepthFormat::D24S8);
+                gpu.set_targets(&[target], Some(depth));
+                gpu.set_depth_stencil(DEPTH);
+                gpu.fill(rect(frame as i32 % 2 * side / 2, 0, side / 2, side), RED);
+                gpu.set_targets(&[copy], None);
+                gpu.set_depth_stencil(NO_DEPTH);
+                gpu.show(copy.area(), target.texture);
+                // This clear is left waiting, and would hide the next frame's draw.
+                gpu.set_targets(&[target], Some(depth));
+                gpu.clear_some(CLEAR_DEPTH, RED, 0.0, 0);
+                gpu.bind_backbuffer();
+                gpu.swap();
+                last = Some((target, depth));
+            }
+            for (frame, copy) in (0..).zip(copies) {
+                gpu.picture(copy).assert_is(&Picture::filled(2, 1, CLEAR).with(rect(frame % 2, 0, 1, 1), RED));
+            }
+            assert_eq!(layer.calls("vkCreateImage"), if samples == 0 { 2 } else { 3 });
+        }
+    });
+}

@@ -1,11 +1,13 @@
 //! Defers the clear of a depth buffer until a pass tests against it, in this recording or a later one.
 //!
 //! A 2D game clears depth and stencil in every frame and never tests them, so each frame's clear replaces the last one
-//! and none is made. Until the clear is made, passes neither load nor store the aspects that it will replace.
+//! and none is made. Each of the two waits by itself, since most 3D games never test stencil. Until the clear is made, passes
+//! neither load nor store the aspects that it will replace.
 
 use crate::recorder::command::{Aspects, Clear};
 use crate::recorder::ids::IdMap;
 use crate::recorder::recording::{Node, Pass, Recording, Targets};
+use crate::recorder::transfer::Transfer;
 
 #[derive(Debug)]
 pub struct PendingClear {
@@ -17,11 +19,16 @@ pub struct PendingClear {
 /// `pending` has each depth buffer's clear that has not been made yet. `nodes` is scratch.
 pub fn run(recording: &mut Recording, pending: &mut IdMap<PendingClear>, nodes: &mut Vec<Node>) {
     for mut node in recording.nodes.drain(..) {
-        if let Node::Pass(pass) = &mut node
+        if let Node::Transfer(Transfer::ZeroImage { image, .. }) = node {
+            // The image has been recycled, and the clear was its last owner's.
+            pending.remove(image);
+        } else if let Node::Pass(pass) = &mut node
             && let Some(depth) = pass.targets.depth
         {
             match pending.remove(depth) {
-                Some(PendingClear { clear, size }) if size == pass.targets.size => pass.clear = clear.then(pass.clear),
+                Some(PendingClear { mut clear, size }) if size == pass.targets.size => {
+                    pass.clear = clear.take(pass.load).then(pass.clear);
+                }
                 Some(PendingClear { clear, size }) => {
                     let targets = Targets { depth: Some(depth), size, ..Targets::default() };
                     nodes.push(Node::Pass(Pass { clear, ..Pass::new(targets, 0..0) }));

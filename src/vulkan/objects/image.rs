@@ -10,7 +10,7 @@ use super::memory::BoundMemory;
 use crate::vulkan::core::{Context, Features, MemoryUsage, Owned, Result, attempt, conv};
 use crate::xna::{DepthFormat, SurfaceFormat, TextureKind, TextureShape};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Texture(SurfaceFormat),
     /// A texture that is drawn to as well.
@@ -23,12 +23,12 @@ pub enum Role {
 }
 
 impl Role {
-    fn is_drawn_to(self) -> bool {
+    pub fn is_drawn_to(self) -> bool {
         !matches!(self, Self::Texture(_) | Self::Intermediate(_))
     }
 
     /// The size of the first level, at the least.
-    fn bytes_for(self, shape: &TextureShape) -> u64 {
+    pub fn bytes_for(self, shape: &TextureShape) -> u64 {
         let (format, samples) = match self {
             Self::Texture(format) | Self::Target(format) => (format, 1),
             Self::Color(format, samples) => (format, samples),

@@ -27,7 +27,7 @@ use crate::vulkan::core::{Context, MemoryUsage};
 use crate::vulkan::objects::{Buffer, Image, Role};
 use crate::window::WindowKey;
 use crate::window::messages::LONGEST_UNANSWERED;
-use crate::xna::{SurfaceFormat, TextureShape, VertexLayout};
+use crate::xna::{TextureShape, VertexLayout};
 pub use pages::{PageKind, Slice};
 pub use readback::Readback;
 
@@ -122,7 +122,7 @@ impl Storage {
 
     #[inline]
     pub fn should_submit(&self) -> bool {
-        self.pending_bytes >= SUBMIT_THRESHOLD
+        self.pending_bytes + self.image_pool.excess() >= SUBMIT_THRESHOLD
     }
 
     /// The recording that must run for the later ones to be within their budget, or 0. It is never the last one.
@@ -192,9 +192,7 @@ impl Storage {
     }
 
     pub fn create_image(&mut self, shape: TextureShape, role: Role) -> Result<ImageId> {
-        if let Role::Texture(format) = role
-            && let Some(image) = self.image_pool.take((shape, format), self.stamp)
-        {
+        if let Some(image) = self.image_pool.take((shape, role), self.stamp) {
             return Ok(image);
         }
         let reason = Image::why_unsupported(&self.context, &shape, role);
@@ -225,11 +223,18 @@ impl Storage {
         self.dispose(Disposal::Image(image), bytes);
     }
 
-    /// Frees an image of [`Role::Texture`], or keeps it for the next texture like it while memory is plentiful.
-    pub fn recycle_image(&mut self, image: ImageId, shape: TextureShape, format: SurfaceFormat) {
-        if self.context.memory.misses.get() > 0 || !self.image_pool.put((shape, format), image, self.stamp) {
-            self.free_image(image, shape.first_level_bytes(format, 1));
+    /// Keeps an image for the next one like it while memory is plentiful, and otherwise frees it.
+    pub fn recycle_image(&mut self, image: ImageId, shape: TextureShape, role: Role) {
+        if self.context.memory.misses.get() > 0 {
+            self.free_image(image, role.bytes_for(&shape));
+        } else {
+            self.image_pool.put((shape, role), image, self.stamp);
         }
+    }
+
+    /// Whether [`Self::create_image`] would take no new memory.
+    pub fn has_recycled_image(&self, shape: TextureShape, role: Role) -> bool {
+        self.image_pool.has((shape, role), self.stamp)
     }
 
     fn add_buffer(&mut self, size: usize, usage: Usage, memory_usage: MemoryUsage) -> Result<(BufferId, Arc<Buffer>)> {
