@@ -8,7 +8,7 @@ use std::ffi::CString;
 use super::geometry::Stream;
 use super::{BufferKind, Device, DrawCall};
 use crate::fault::{Fault, Result, refused};
-use crate::recorder::{Clear, Draw};
+use crate::recorder::{Aspects, Clear, Draw, Optimisations};
 use crate::xna::PrimitiveType;
 
 /// What a draw that is too long has been cut to.
@@ -64,6 +64,10 @@ impl Device {
         }
         if !clear.aspects.is_empty() {
             self.margins.note_clear(&clear);
+            self.start_looking_for_coverage();
+            if clear.aspects.contains(Aspects::DEPTH) && self.optimisations.contains(Optimisations::SKIP_DEPTH_TESTS) {
+                self.state.set_depth_is_far(clear.depth == 1.0);
+            }
             self.recorder.clear(clear);
             self.submit_if_full();
         }
@@ -161,6 +165,9 @@ impl Device {
             let call = || DrawCall { primitive, primitives, first: call.first, instances, indices };
             if self.margins.is_measuring() {
                 self.measure_draw(&call());
+            }
+            if self.coverage.is_looking() {
+                self.look_for_coverage(&call());
             }
             if self.geometry.emulates_divisor {
                 self.draw_each_instance(draw());

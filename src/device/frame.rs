@@ -52,7 +52,7 @@ impl Device {
         self.frames.ends = [stamp, ends[0]];
         self.defer_wait(ends[self.options.frames_in_flight - 1]);
         self.totals.frames += 1;
-        self.submitting.end_frame();
+        self.submitting.end_frame(self.optimisations);
         self.migrate_idle_buffers();
         self.check()
     }

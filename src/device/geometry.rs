@@ -65,6 +65,7 @@ struct LayoutInfo {
     /// For each stream, the bytes of a vertex that follow its last element.
     paddings: Vec<u32>,
     is_of_sprites: bool,
+    position: Option<VertexElement>,
 }
 
 #[derive(Default)]
@@ -100,6 +101,10 @@ impl Geometry {
         self.layouts.get(&self.layout).is_some_and(|layout| layout.is_of_sprites)
     }
 
+    pub fn position_element(&self) -> Option<VertexElement> {
+        self.layouts.get(&self.layout)?.position
+    }
+
     #[inline]
     pub fn buffer_moved(&mut self, kind: BufferKind) {
         match kind {
@@ -133,7 +138,11 @@ impl Device {
     pub fn add_layout(&mut self, mut layout: VertexLayout) -> LayoutId {
         let most = self.gpu.capabilities().max_divisor;
         layout.streams.iter_mut().filter(|stream| stream.frequency > most).for_each(|stream| stream.frequency = 1);
-        let info = LayoutInfo { paddings: layout.paddings(), is_of_sprites: is_sprite_layout(&layout) };
+        let info = LayoutInfo {
+            paddings: layout.paddings(),
+            is_of_sprites: is_sprite_layout(&layout),
+            position: layout.float_position(),
+        };
         let id = self.gpu.storage().add_layout(layout);
         self.geometry.layouts.insert(id, info);
         id

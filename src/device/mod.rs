@@ -5,6 +5,7 @@
 
 mod backbuffer;
 mod buffers;
+mod coverage;
 mod draw;
 mod frame;
 mod geometry;
@@ -55,11 +56,13 @@ pub struct Device {
     gpu: Gpu,
     recorder: Recorder,
     options: Options,
+    optimisations: Optimisations,
     state: state::State,
     programs: programs::Programs,
     geometry: geometry::Geometry,
     sprites: sprites::Sprites,
     margins: sprites::Margins,
+    coverage: coverage::Coverage,
     textures: Table<textures::Texture>,
     renderbuffers: Table<targets::Renderbuffer>,
     buffers: buffers::Buffers,
@@ -103,6 +106,7 @@ impl Device {
             geometry: Default::default(),
             sprites: Default::default(),
             margins: Default::default(),
+            coverage: Default::default(),
             textures: Table::new("texture"),
             renderbuffers: Table::new("renderbuffer"),
             buffers: Default::default(),
@@ -112,12 +116,13 @@ impl Device {
             snapshots: Default::default(),
             targets: Default::default(),
             frames: Default::default(),
-            submitting: submitting::Submitting::new(optimisations),
+            submitting: Default::default(),
             overlay: None,
             totals: Totals::default(),
             deferred_wait: 0,
             backbuffer,
             options,
+            optimisations,
             recorder,
             gpu,
         };

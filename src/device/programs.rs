@@ -2,7 +2,7 @@
 //!
 //! Each shader has a packed block of the constants that it reads, which is uploaded only when it differs from the last.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ use super::Device;
 use crate::effect::{Effect, Mode};
 use crate::fault::{Result, refuse};
 use crate::recorder::{BufferId, Command, LayoutId, Program, ShaderId, is_change};
-use crate::shader::{Fingerprint, Shader, has_huge_constants};
+use crate::shader::{Fingerprint, Position, Shader, has_huge_constants};
 use crate::vulkan::{Compiler, PageKind};
 use crate::xna::{PIXEL_SAMPLERS, Stage};
 
@@ -24,8 +24,16 @@ pub struct DeviceShader {
     /// A bit for each sampler slot that it reads.
     slots: u32,
     sprite_transform: Option<[usize; 4]>,
+    /// Few shaders ever draw a lone quad, so this waits for the first.
+    position: OnceLock<Option<Position>>,
     pub only_tints_texture: bool,
-    pub always_writes_color: bool,
+    pub can_discard: bool,
+}
+
+impl DeviceShader {
+    pub fn writes_target(&self, target: usize) -> bool {
+        self.shader.color_outputs() >> target & 1 != 0
+    }
 }
 
 /// Each stage's shader and constants.
@@ -82,6 +90,13 @@ impl Programs {
         Some([row(x)?, row(y)?, row(z)?, row(w)?])
     }
 
+    /// Where the vertex shader in force puts a vertex, if that can be told, with the constants that it takes.
+    pub fn position(&self) -> Option<(&Position, &[u32])> {
+        let vertex = self.stages.shaders[Stage::Vertex as usize].as_ref()?;
+        let position = vertex.position.get_or_init(|| vertex.shader.position()).as_ref()?;
+        Some((position, &self.stages.constants[Stage::Vertex as usize]))
+    }
+
     pub fn pixel_shader(&self) -> Option<&DeviceShader> {
         self.stages.shaders[Stage::Pixel as usize].as_deref()
     }
@@ -136,8 +151,9 @@ impl Device {
             shader: shader.clone(),
             slots,
             sprite_transform: if is_vertex { shader.sprite_transform() } else { None },
+            position: OnceLock::new(),
             only_tints_texture: !is_vertex && shader.only_tints_texture(),
-            always_writes_color: shader.always_writes_color(),
+            can_discard: shader.can_discard(),
         });
         self.programs.known.insert(shader.fingerprint(), registered.clone());
         self.gpu.compiler().add_shader(shader);

@@ -32,6 +32,11 @@ pub fn is_sprite_layout(layout: &VertexLayout) -> bool {
         && elements.into_iter().all(has)
 }
 
+/// The index at this place in a run of quads of consecutive vertices.
+pub fn quad_index(place: u32) -> u32 {
+    4 * (place / 6) + u32::from(QUAD_INDICES[place as usize % 6])
+}
+
 /// How many quads the start of an index buffer makes of consecutive vertices.
 pub fn leading_quads(indices: &[u8]) -> u32 {
     let is_quad = |(quad, indices): (u16, &[u8; 12])| {

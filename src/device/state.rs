@@ -86,6 +86,8 @@ pub struct State {
     samplers: [Slot; SAMPLER_SLOTS],
     /// The viewport or the scissor has no area, so draws are dropped.
     is_clipped_away: bool,
+    /// The bound depth buffer has been cleared to the far plane, and no draw has written to it since.
+    is_depth_far: bool,
 }
 
 impl State {
@@ -105,6 +107,7 @@ impl State {
             scissor: Rect::of_size(size),
             samplers: Default::default(),
             is_clipped_away: false,
+            is_depth_far: false,
         }
     }
 
@@ -121,8 +124,15 @@ impl State {
         &self.viewport
     }
 
-    pub fn tests_depth_or_stencil(&self) -> bool {
-        self.depth_stencil.0.test || self.depth_stencil.1.test
+    /// The tests that a draw has to make. Every pixel passes against the far plane, so that need not be read, or cleared.
+    pub fn tests(&self) -> (DepthState, StencilState) {
+        let (depth, stencil) = self.depth_stencil;
+        let cannot_fail = self.is_depth_far && depth.function == CompareFunction::LessEqual;
+        (if cannot_fail && !depth.write { DepthState::default() } else { depth }, stencil)
+    }
+
+    pub fn set_depth_is_far(&mut self, is_far: bool) {
+        update(&mut self.is_depth_far, is_far, &mut self.dirty, Dirty::DEPTH_STENCIL);
     }
 
     pub fn pixel_sampler(&self, slot: usize) -> (Handle, SamplerState) {
@@ -142,6 +152,7 @@ impl State {
     pub fn targets_changed(&mut self, is_resized: bool) {
         // A slot may hold one of the new targets.
         self.dirty_samplers |= std::mem::take(&mut self.render_target_slots);
+        self.set_depth_is_far(false);
         if is_resized {
             self.dirty |= Dirty::SCISSOR;
         }
@@ -294,7 +305,8 @@ impl Device {
     #[inline(never)]
     fn record_changed_state(&mut self) {
         let (state, recorder) = (&mut self.state, &mut self.recorder);
-        let scissor = state.scissor_for(recorder.targets().size);
+        let (scissor, tests @ (depth, stencil)) = (state.scissor_for(recorder.targets().size), state.tests());
+        state.is_depth_far &= !(depth.test && depth.write);
         let (dirty, recorded) = (std::mem::take(&mut state.dirty), &mut state.recorded);
         if dirty.contains(Dirty::BLEND) && is_change(&mut recorded.blend, state.blend) {
             recorder.set(Command::Blend(state.blend));
@@ -305,8 +317,8 @@ impl Device {
         if dirty.contains(Dirty::SAMPLE_MASK) && is_change(&mut recorded.sample_mask, state.sample_mask) {
             recorder.set(Command::SampleMask(state.sample_mask as u32));
         }
-        if dirty.contains(Dirty::DEPTH_STENCIL) && is_change(&mut recorded.depth_stencil, state.depth_stencil) {
-            recorder.set(Command::DepthStencil(state.depth_stencil.0, state.depth_stencil.1));
+        if dirty.contains(Dirty::DEPTH_STENCIL) && is_change(&mut recorded.depth_stencil, tests) {
+            recorder.set(Command::DepthStencil(depth, stencil));
         }
         if dirty.contains(Dirty::STENCIL_REFERENCE)
             && is_change(&mut recorded.stencil_reference, state.stencil_reference)

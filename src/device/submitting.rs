@@ -21,19 +21,20 @@ const MIN_BAND_BYTES: usize = 768 << 10;
 const MAX_BANDS: usize = 4;
 
 pub struct Submitting {
-    enabled: Optimisations,
     /// Whether the game has waited for a read in this frame, and in the one before.
     has_read: [bool; 2],
     recording_length: usize,
 }
 
-impl Submitting {
-    pub fn new(enabled: Optimisations) -> Self {
-        Self { enabled, has_read: [false; 2], recording_length: RECORDING_LENGTH }
+impl Default for Submitting {
+    fn default() -> Self {
+        Self { has_read: [false; 2], recording_length: RECORDING_LENGTH }
     }
+}
 
-    pub fn end_frame(&mut self) {
-        let is_short = self.has_read == [true; 2] && self.enabled.contains(Optimisations::SUBMIT_EARLY);
+impl Submitting {
+    pub fn end_frame(&mut self, enabled: Optimisations) {
+        let is_short = self.has_read == [true; 2] && enabled.contains(Optimisations::SUBMIT_EARLY);
         self.recording_length = if is_short { SHORT_RECORDING_LENGTH } else { RECORDING_LENGTH };
         self.has_read = [false, self.has_read[0]];
     }
@@ -89,10 +90,9 @@ impl Device {
 
     /// A large region goes in bands of rows, so that the CPU copies one while the GPU fetches the next.
     pub(super) fn read_image(&mut self, image: ImageId, format: SurfaceFormat, region: Region) -> Result<Readback> {
-        let (Region { origin: [x, top, z], size: [width, height, depth], .. }, enabled) =
-            (region, self.submitting.enabled);
+        let Region { origin: [x, top, z], size: [width, height, depth], .. } = region;
         let bytes_in = |rows| format.bytes_for([width, rows, depth]) as usize;
-        let most = if depth == 1 && enabled.contains(Optimisations::SPLIT_READS) { MAX_BANDS } else { 1 };
+        let most = if depth == 1 && self.optimisations.contains(Optimisations::SPLIT_READS) { MAX_BANDS } else { 1 };
         let bands = (bytes_in(height) / MIN_BAND_BYTES).clamp(1, most);
         // Four rows are whole blocks, and whole words.
         let rows = height.div_ceil(bands as u32).next_multiple_of(4);

@@ -40,8 +40,9 @@ pub struct BoundTargets {
     /// Empty while the backbuffer is the target, or nothing is.
     colors: Vec<TargetBinding>,
     is_backbuffer: bool,
-    /// The format and the sample count of the colour target, if there is just one.
-    single_color: Option<(SurfaceFormat, u32)>,
+    /// The format of the colour target, if there is just one.
+    single_format: Option<SurfaceFormat>,
+    samples: u32,
     /// Images that were disposed while bound. They go on taking the draws until they are unbound.
     disposed_while_bound: Vec<(ImageId, u64)>,
     disposed: std::collections::VecDeque<Handle>,
@@ -52,8 +53,12 @@ impl BoundTargets {
         self.is_backbuffer
     }
 
-    pub fn single_color(&self) -> Option<(SurfaceFormat, u32)> {
-        self.single_color
+    pub fn single_format(&self) -> Option<SurfaceFormat> {
+        self.single_format
+    }
+
+    pub fn samples(&self) -> u32 {
+        self.samples
     }
 
     /// Whether the last `SetRenderTargets` was refused.
@@ -86,14 +91,15 @@ impl Device {
         }
     }
 
-    fn bind(&mut self, targets: Targets, colors: &[TargetBinding], single_color: Option<(SurfaceFormat, u32)>) {
-        self.targets.single_color = single_color;
+    fn bind(&mut self, targets: Targets, colors: &[TargetBinding], single_format: Option<SurfaceFormat>, samples: u32) {
+        (self.targets.single_format, self.targets.samples) = (single_format, samples);
         self.state.targets_changed(targets.size != self.recorder.targets().size);
         self.targets.is_backbuffer = colors.is_empty() && targets.colors[0].is_some();
         self.recorder.set_targets(targets);
         self.targets.colors.clear();
         self.targets.colors.extend_from_slice(colors);
         self.measure_new_target();
+        self.start_looking_for_coverage();
         // Nothing disposed can be bound again, so these are all unbound now.
         for (image, bytes) in self.targets.disposed_while_bound.drain(..) {
             self.gpu.storage().free_image(image, bytes);
@@ -103,12 +109,12 @@ impl Device {
 
     pub(super) fn bind_backbuffer(&mut self) {
         let applied = self.backbuffer.applied;
-        self.bind(self.backbuffer.targets(), &[], Some((applied.format, applied.samples)));
+        self.bind(self.backbuffer.targets(), &[], Some(applied.format), applied.samples);
     }
 
     /// Makes clears and draws go nowhere. FNA does not notice a refusal, and its work must not reach the last target.
     pub fn unbind_targets(&mut self) {
-        self.bind(Targets::default(), &[], None);
+        self.bind(Targets::default(), &[], None, 1);
     }
 
     pub fn create_color_renderbuffer(
@@ -219,7 +225,7 @@ impl Device {
             self.textures.get(binding.texture, "a target's texture")?.unresolved |= 1 << binding.layer;
         }
         let format = self.textures.find(bindings[0].texture).filter(|_| bindings.len() == 1).map(|it| it.format);
-        self.bind(targets, bindings, format.zip(samples));
+        self.bind(targets, bindings, format, samples.unwrap_or(1));
         Ok(())
     }
 

@@ -25,6 +25,8 @@ pub fn analyse(recording: &mut Recording, seen: &mut ScratchMap<()>) {
             } else if let Command::Clear(clear) = command {
                 pass.used |= clear.aspects;
                 pass.has_clear_commands = true;
+            } else if matches!(command, Command::Discard(_)) {
+                pass.has_clear_commands = true;
             } else if matches!(command, Command::Texture { .. } | Command::Program { .. }) {
                 has_new_textures = true;
             } else {

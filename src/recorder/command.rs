@@ -88,6 +88,8 @@ pub enum Command {
     /// Draws this one of the recording's sprites.
     Sprite(u32),
     Clear(Clear),
+    /// The next draw overwrites these aspects whole, whatever they hold.
+    Discard(Aspects),
     /// An index in the recording's markers.
     Marker(u32),
     /// An index in the recording's query segments.

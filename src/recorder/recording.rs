@@ -56,6 +56,7 @@ pub struct Pass {
     pub draws: u32,
     /// The aspects that its draws or its clear commands read or write.
     pub used: Aspects,
+    /// Discards count too.
     pub has_clear_commands: bool,
     pub has_sprites: bool,
     pub has_queries: bool,

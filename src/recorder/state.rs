@@ -27,6 +27,7 @@ impl<'a> State<'a> {
             | Command::Draw(_)
             | Command::Sprite(_)
             | Command::Clear(_)
+            | Command::Discard(_)
             | Command::Marker(_)
             | Command::BeginQuery(_)
             | Command::EndQuery(_) => return,

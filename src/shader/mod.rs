@@ -8,13 +8,17 @@ mod constants;
 mod decode;
 mod disassemble;
 mod error;
+mod expression;
 mod float_controls;
 mod instruction;
 mod interface;
 mod mask;
 mod opcode;
+mod position;
 mod sprite;
 mod structure;
+#[cfg(test)]
+mod testing;
 mod translate;
 mod version;
 
@@ -22,6 +26,7 @@ pub use constants::{ConstantLayout, RegisterSet};
 pub use error::*;
 pub use float_controls::preserve_special_floats;
 pub use interface::SamplerUse;
+pub use position::{Estimate, Position};
 pub use translate::{InputKind, PixelVariant, VertexVariant, has_huge_constants, translate_pixel, translate_vertex};
 
 use crate::xna::{Semantic, Stage, Usage};

@@ -102,6 +102,7 @@ impl Batch {
             | Command::Draw(_)
             | Command::Sprite(_)
             | Command::Clear(_)
+            | Command::Discard(_)
             | Command::Marker(_)
             | Command::BeginQuery(_)
             | Command::EndQuery(_)

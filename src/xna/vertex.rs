@@ -62,6 +62,13 @@ impl VertexLayout {
         };
         (0..).zip(&self.streams).map(padding).collect()
     }
+
+    /// The first position, if it is made of floats and steps with the vertex.
+    pub fn float_position(&self) -> Option<VertexElement> {
+        let element = *self.elements.iter().find(|it| it.semantic == Semantic { usage: Usage::Position, index: 0 })?;
+        let is_instanced = self.streams.get(usize::from(element.stream))?.frequency > 0;
+        (element.format.component_bytes() == 4 && !is_instanced).then_some(element)
+    }
 }
 
 impl VertexFormat {

@@ -14,6 +14,8 @@ struct Work {
     clears: u64,
     images_created: u64,
     pixels: u64,
+    /// By load operations.
+    cleared_pixels: u64,
 }
 
 /// What a frame costs with one optimisation and without it. The picture is the same.
@@ -25,6 +27,7 @@ fn work_with_and_without(name: &str, frame: impl Fn(&Gpu, SpriteBatch)) -> [Work
         gpu.clear(BLACK);
         gpu.finish();
         layer.reset_calls();
+        layer.take_cleared_pixels();
         frame(&gpu, batch);
         let picture = gpu.backbuffer();
         let work = Work {
@@ -33,6 +36,7 @@ fn work_with_and_without(name: &str, frame: impl Fn(&Gpu, SpriteBatch)) -> [Work
             clears: layer.calls("vkCmdClear*"),
             images_created: layer.calls("vkCreateImage"),
             pixels: layer.take_scissored_pixels(),
+            cleared_pixels: layer.take_cleared_pixels(),
         };
         (work, picture)
     });
@@ -87,6 +91,63 @@ fn skip_blending_draws_the_opaque_part_of_a_sprite_by_itself() {
             [(with.draws, with.pixels), (without.draws, without.pixels)],
             [2, 1].map(|draws| (draws, 194 * 256))
         );
+    });
+}
+
+#[test]
+fn cull_overdraw_leaves_out_what_a_stretched_texel_hides() {
+    isolated(|| {
+        let [with, without] = work_with_and_without("cull-overdraw", |gpu, batch| {
+            gpu.set_blend(PREMULTIPLIED);
+            batch.fill(hills(gpu, 0, RED));
+            batch.fill(gpu.solid_texture(BLUE));
+        });
+        assert_eq!([with.pixels, without.pixels], [PIXELS, 2 * PIXELS]);
+    });
+}
+
+#[test]
+fn skip_covered_clears_leaves_out_what_a_full_screen_quad_overwrites() {
+    isolated(|| {
+        let [with, without] = work_with_and_without("skip-covered-clears", |gpu, _| {
+            let targets = [(); 2].map(|()| gpu.target_in(SurfaceFormat::HalfVector4, SIZE, SIZE, 0));
+            gpu.set_targets(&targets, None);
+            gpu.clear(BLUE);
+            gpu.draw_with(Shader::FourTargets, quad(AREA).color(RED));
+            gpu.bind_backbuffer();
+            gpu.clear(BLUE);
+            gpu.show(AREA, targets[1].texture);
+            gpu.set_depth_stencil(depth_test(CompareFunction::Always));
+            gpu.set_blend(ADDITIVE);
+            gpu.fill(AREA, GREEN);
+        });
+        assert_eq!([with.cleared_pixels, without.cleared_pixels], [0, 4 * PIXELS]);
+    });
+}
+
+#[test]
+fn defer_depth_clears_leaves_out_whichever_of_depth_and_stencil_is_not_tested() {
+    isolated(|| {
+        for test in [DEPTH, stencil_test(CompareFunction::Equal, StencilOperation::Keep, 0)] {
+            let [with, without] = work_with_and_without("defer-depth-clears", |gpu, _| {
+                gpu.clear(BLUE);
+                gpu.set_depth_stencil(test);
+                gpu.fill(rect(1, 1, 9, 9), RED);
+            });
+            assert_eq!([with.cleared_pixels, without.cleared_pixels], [2 * PIXELS, 3 * PIXELS]);
+        }
+    });
+}
+
+#[test]
+fn skip_depth_tests_needs_no_clear_for_particles_in_an_empty_scene() {
+    isolated(|| {
+        let [with, without] = work_with_and_without("skip-depth-tests", |gpu, _| {
+            gpu.clear(BLUE);
+            gpu.set_depth_stencil(FNA3D_DepthStencilState { depth_buffer_write_enable: 0, ..DEPTH });
+            gpu.fill_at(rect(1, 1, 9, 9), RED, 1.0);
+        });
+        assert_eq!([with.cleared_pixels, without.cleared_pixels], [PIXELS, 2 * PIXELS]);
     });
 }
 

@@ -10,6 +10,7 @@
 //! 4. A write that leaves little of the contents takes a new slice, and the CPU carries the rest over, if it is cached.
 //! 5. Anything else is staged, and copied by the GPU to the buffer's own video memory. Only this can split a pass.
 
+use super::last_write::LastWrite;
 use super::mirror::Mirror;
 use crate::fault::Result;
 use crate::recorder::{BufferId, Recorder, Stamp, StridedRange, Transfer};
@@ -57,6 +58,7 @@ pub struct Buffer {
     /// Where they are otherwise. Neither is there before the first write.
     pub device_local: Option<BufferId>,
     pub mirror: Option<Mirror>,
+    pub last_write: LastWrite,
     /// How far `NoOverwrite` has reached of late. A discard makes room for that to happen again. It fades slowly, as
     /// SpriteBatch discards several times in a row for a long batch and then goes back to appending.
     pub appended_to: u32,
@@ -79,6 +81,7 @@ impl Buffer {
             mapped: None,
             device_local: None,
             mirror,
+            last_write: LastWrite::default(),
             appended_to: 0,
             last_use: 0,
             written_in_frame: 0,

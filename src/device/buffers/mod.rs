@@ -4,6 +4,7 @@
 //! each frame, and one that is mostly unwritten gets its zeros only when a draw may read them.
 
 mod allocator;
+mod last_write;
 mod mirror;
 
 use std::collections::VecDeque;
@@ -12,12 +13,12 @@ pub use allocator::BufferKind;
 use allocator::{Allocator, Buffer};
 use mirror::Mirror;
 
-use super::sprite_layout::leading_quads;
-use super::{Device, Handle, Table};
+use super::sprite_layout::{leading_quads, quad_index};
+use super::{Device, Handle, Indices, Table};
 use crate::fault::{Result, refuse};
 use crate::recorder::{Location, StridedRange, Transfer};
 use crate::vulkan::Readback;
-use crate::xna::SetDataOptions;
+use crate::xna::{IndexSize, SetDataOptions};
 
 /// Frames without a write after which a buffer moves to video memory, where it draws faster and holds no page.
 const IDLE_FRAMES: u64 = 16;
@@ -50,6 +51,21 @@ impl Buffers {
     pub fn is_discarded(&self, kind: BufferKind, handle: Handle) -> Option<bool> {
         let buffer = self.tables[kind as usize].find(handle)?;
         Some(buffer.mapped.as_ref().is_some_and(|mapped| mapped.filled < buffer.size) && !buffer.has_unwritten_tail())
+    }
+
+    /// Gives bytes of a buffer, if the CPU happens to have them.
+    pub fn known_bytes(&self, kind: BufferKind, handle: Handle, offset: i64, length: u32) -> Option<&[u8]> {
+        self.tables[kind as usize].find(handle)?.last_write.get(offset, length)
+    }
+
+    /// Gives the index at this place of its buffer, if the CPU happens to know it.
+    pub fn known_index(&self, Indices { buffer, size, .. }: Indices, place: i64) -> Option<u32> {
+        let quads = self.tables[BufferKind::Index as usize].find(buffer)?.quads;
+        if size == IndexSize::Sixteen && place < 6 * i64::from(quads) {
+            return Some(quad_index(place as u32));
+        }
+        let bytes = self.known_bytes(BufferKind::Index, buffer, place * i64::from(size.bytes()), size.bytes())?;
+        Some(bytes.iter().rev().fold(0, |index, &byte| index << 8 | u32::from(byte)))
     }
 }
 
@@ -110,6 +126,7 @@ impl Device {
     ) -> Result {
         self.geometry.buffer_moved(kind);
         self.read_cache.forget(handle);
+        let is_looking = self.coverage.is_looking();
         let (buffers, mut allocator) = self.buffers_and_allocator();
         let buffer = buffers.tables[kind as usize].get(handle, "buffer")?;
         let Some(range) = range else { return Ok(()) };
@@ -128,6 +145,7 @@ impl Device {
             let no_overwrite = options == SetDataOptions::NoOverwrite;
             allocator.recorder.transfer(Transfer::WriteBuffer { from: staged, to: device_local, range, no_overwrite });
         }
+        buffer.last_write.replace(range, bytes, is_looking || !buffer.dynamic);
         if let Some(mirror) = &mut buffer.mirror {
             mirror.write(range, options, bytes);
         }

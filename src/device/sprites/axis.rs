@@ -7,7 +7,11 @@ use std::ops::Range;
 use crate::xna::AddressMode;
 
 /// No sample of a pixel is this near to its edge, and a GPU places vertices more finely.
-const EDGE_TOLERANCE: f64 = 1.0 / 64.0;
+pub const EDGE_TOLERANCE: f64 = 1.0 / 64.0;
+/// The standard pattern of 16 has samples on a pixel's very edge.
+pub const MAX_SAMPLES: u32 = 8;
+/// Further out, a GPU clips a quad, and its new vertices need not give the same edges and coordinates.
+pub const MAX_PIXEL: f64 = 8192.0;
 /// A coordinate this near to a texel's centre gives the neighbours no weight.
 const TEXEL_TOLERANCE: f64 = 1.0 / 1024.0;
 

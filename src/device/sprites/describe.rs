@@ -1,13 +1,10 @@
 //! Works out which pixels a quad changes and which it replaces, with the state of its draw.
 
-use super::axis::Axis;
+use super::axis::{Axis, MAX_PIXEL, MAX_SAMPLES};
 use crate::device::Device;
 use crate::device::sprite_layout::{Quad, Vertex};
 use crate::recorder::{Draw, ImageCopy, Sprite};
 use crate::xna::{ColorWriteChannels, CullMode, FillMode, Rect, TextureFilter, TextureKind};
-
-/// Further out, a GPU clips the quad, and its new vertices need not give the same edges and coordinates.
-const MAX_PIXEL: f64 = 8192.0;
 
 /// Gives the quad's two axes if it is upright and between the depth planes, and whether it is clockwise.
 fn place(quad: &Quad, [x, y, z, w]: [&[f32; 4]; 4], viewport: Rect) -> Option<([Axis; 2], bool)> {
@@ -43,10 +40,13 @@ impl Device {
     pub(super) fn describe_sprite(&self, quad: &Quad, draw: Draw) -> Option<Sprite> {
         let (state, pixel_shader) = (&self.state, self.programs.pixel_shader()?);
         let (blend, rasterizer, viewport) = (state.blend(), state.rasterizer(), state.viewport().area);
-        let (format, samples) = self.targets.single_color().filter(|(format, _)| format.is_unorm8_with_alpha())?;
+        let format = self.targets.single_format().filter(|format| format.is_unorm8_with_alpha())?;
+        let samples = Some(self.targets.samples()).filter(|&samples| samples <= MAX_SAMPLES)?;
         let (axes, is_clockwise) = place(quad, self.programs.sprite_transform()?, viewport)?;
         let culled = if is_clockwise { CullMode::Clockwise } else { CullMode::CounterClockwise };
-        if state.tests_depth_or_stencil()
+        let (depth, stencil) = state.tests();
+        if depth.test
+            || stencil.test
             || self.recorder.open_query().is_some()
             || rasterizer.fill != FillMode::Solid
             || rasterizer.cull == culled
@@ -56,7 +56,8 @@ impl Device {
         let scissor = state.scissor_for(self.recorder.targets().size);
         let touched = Rect::from_spans(axes.map(|axis| axis.touched())).intersection(&viewport).intersection(&scissor);
         let mut visible = touched;
-        let writes_all = pixel_shader.always_writes_color
+        let writes_all = pixel_shader.writes_target(0)
+            && !pixel_shader.can_discard
             && blend.write_masks[0] == ColorWriteChannels::all()
             && (samples == 1 || self.sample_mask() == -1);
         let covered = if writes_all { Rect::from_spans(axes.map(|axis| axis.covered())) } else { Rect::default() };

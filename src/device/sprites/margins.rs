@@ -123,13 +123,14 @@ impl Device {
         if let Some(texture) = self.textures.find_mut(target) {
             texture.drawn = drawn;
         }
-        let ([width, height], single_color) = (self.recorder.targets().size, self.targets.single_color());
+        let ([width, height], format) = (self.recorder.targets().size, self.targets.single_format());
         for binding in self.targets.colors() {
             let Some(texture) = self.textures.find_mut(binding.texture) else { continue };
             let drawn = texture.drawn.take();
-            if single_color.is_some_and(|(format, samples)| format.is_unorm8_with_alpha() && samples == 1)
+            if format.is_some_and(|format| format.is_unorm8_with_alpha())
+                && self.targets.samples() == 1
                 && texture.shape == TextureShape::flat(width, height)
-                && (width * height) as f32 >= MIN_PIXELS
+                && width * height >= MIN_PIXELS
             {
                 self.margins = Margins { target: binding.texture, drawn, written: None };
             }

@@ -8,6 +8,7 @@ mod axis;
 mod describe;
 mod margins;
 
+pub use self::axis::{EDGE_TOLERANCE, MAX_PIXEL, MAX_SAMPLES};
 pub use self::margins::{Bounds, Margins};
 use super::sprite_layout::{Quad, Vertex};
 use super::{Device, DrawCall, Handle};
@@ -16,7 +17,7 @@ use crate::xna::{IndexSize, PrimitiveType};
 
 const MAX_QUADS_LOOKED_AT: usize = 16;
 /// A smaller sprite takes the GPU less time than it takes us to describe.
-const MIN_PIXELS: f32 = 32_768.0;
+pub const MIN_PIXELS: u32 = 32 << 10;
 
 /// The large quads of the last write to a vertex buffer.
 #[derive(Default)]
@@ -50,7 +51,7 @@ impl Device {
             let corner =
                 |vertex: usize| bytemuck::pod_read_unaligned::<[f32; 2]>(&quad[vertex * size_of::<Vertex>()..][..8]);
             let ([left, top], [right, bottom]) = (corner(0), corner(3));
-            if ((right - left) * (bottom - top)).abs() * pixels_per_unit >= MIN_PIXELS {
+            if ((right - left) * (bottom - top)).abs() * pixels_per_unit >= MIN_PIXELS as f32 {
                 self.sprites.buffer = buffer;
                 self.sprites.quads.push((first + 4 * index, bytemuck::pod_read_unaligned(quad)));
             }

@@ -35,8 +35,8 @@ pub fn run(recording: &mut Recording, pending: &mut IdMap<PendingClear>, nodes: 
                 }
                 None => {}
             }
-            if !pass.used.intersects(Aspects::DEPTH_STENCIL) && pass.clear.aspects.intersects(Aspects::DEPTH_STENCIL) {
-                let clear = pass.clear.take(Aspects::DEPTH_STENCIL);
+            let clear = pass.clear.take(Aspects::DEPTH_STENCIL - pass.used);
+            if !clear.aspects.is_empty() {
                 pass.load -= clear.aspects;
                 pass.store -= clear.aspects;
                 pending.insert(depth, PendingClear { clear, size: pass.targets.size });

@@ -1,6 +1,7 @@
 //! Turns a clear into its pass's load operation, for each aspect that no earlier draw of the pass has used.
 //!
 //! FNA clears on each bind of a discarding target, and games then clear again. Only the last values are kept.
+//! A discard is folded in the same way, and leaves its aspects neither cleared nor loaded.
 
 use crate::recorder::command::{Aspects, Command};
 use crate::recorder::recording::{Node, Recording};
@@ -15,6 +16,9 @@ pub fn run(recording: &mut Recording) {
             drawn = command.drawn_aspects().unwrap_or(drawn);
             if command.is_draw() {
                 pass.used |= drawn;
+            } else if let Command::Discard(aspects) = *command {
+                pass.clear.aspects -= aspects - pass.used;
+                pass.load -= aspects - pass.used;
             } else if let Command::Clear(clear) = command {
                 pass.clear = pass.clear.then(clear.take(!pass.used));
                 if clear.aspects.is_empty() {
@@ -45,5 +49,15 @@ mod tests {
         // The test is still on in the next pass.
         frames.bind(OTHER).draw().clear(Aspects::DEPTH, 3);
         assert_eq!(frames.finish(), ["pass 0: depth 1, 2 draws, 1 clears", "pass 2: 1 draws, 1 clears"]);
+    }
+
+    #[test]
+    fn a_discard_takes_the_clear_and_the_load_of_an_aspect_that_is_still_unused() {
+        let mut frames = Frames::new(Optimisations::FOLD_CLEARS);
+        frames.bind_with_depth(4).clear(Aspects::all(), 1).draw();
+        frames.set(Command::Discard(Aspects::COLOR | Aspects::DEPTH)).test_depth(true).draw();
+        let recording = frames.optimised();
+        let pass = recording.passes().next().unwrap();
+        assert_eq!([pass.clear.aspects, pass.load], [Aspects::COLOR | Aspects::STENCIL; 2]);
     }
 }

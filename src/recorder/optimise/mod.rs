@@ -42,9 +42,11 @@ bitflags! {
         const MERGE_DRAWS = 1 << 10;
         /// The worker does this one with [`FinalPasses`], since it depends on the window.
         const SKIP_PRESENT_COPY = 1 << 11;
-        /// The device does the last two, for reads that the game waits for.
+        /// The device does the rest. These two are for reads that the game waits for.
         const SUBMIT_EARLY = 1 << 12;
         const SPLIT_READS = 1 << 13;
+        const SKIP_COVERED_CLEARS = 1 << 14;
+        const SKIP_DEPTH_TESTS = 1 << 15;
     }
 }
 

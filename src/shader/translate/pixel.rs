@@ -8,7 +8,6 @@ use crate::shader::Shader;
 use crate::shader::builder::{Guard, Range, Slot};
 use crate::shader::instruction::{File, Instruction, Register, TEXTURE_STAGES};
 use crate::shader::mask::Mask;
-use crate::shader::opcode::Op;
 use crate::shader::version::Models;
 use crate::xna::{MAX_TARGETS, Semantic, TextureKind, Usage};
 use spirv::BuiltIn;
@@ -61,7 +60,7 @@ pub fn translate_pixel(pixel: &Shader, variant: &PixelVariant) -> Vec<u32> {
     }
     translator.pixel_inputs(variant);
     translator.capture_gradients();
-    if pixel.instructions.iter().any(|instruction| instruction.op == Op::TexKill) {
+    if pixel.can_discard() {
         translator.killed = Some(translator.spirv.variable([false]));
     }
     translator.finish(|translator| translator.pixel_outputs(variant))

@@ -1,25 +1,17 @@
 //! Random stacks of large sprites, which invite the library to cut and unblend them, or just miss a condition for it.
-//! The model is the library itself with its optimisations off, and the pictures must be the same byte for byte.
 
 use fastrand::Rng;
 
+use super::on_and_off::*;
 use crate::harness::*;
 
 const SIZE: [i32; 2] = [256, 192];
 const AREA: Rect = rect(0, 0, SIZE[0], SIZE[1]);
 const FRAMES: u64 = 160;
+const FOR_SPRITES: &str = "skip-blending,cull-overdraw";
 const KILLS: &str = "ps_3_0\n dcl_color v0\n dcl_texcoord v1\n dcl_2d s0\n def c0, -0.3, 0, 0, 0
     add r1, v1.x, c0.x\n texkill r1\n texld r0, v1, s0\n mul oC0, r0, v0";
 const FADES: &str = "ps_3_0\n dcl_color v0\n dcl_texcoord v1\n dcl_2d s0\n texld r0, v1, s0\n mul oC0, r0, v1.x";
-
-fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
-    choices[random.usize(..choices.len())]
-}
-
-/// The usual value, or now and then one of the others.
-fn mostly<T: Copy>(random: &mut Rng, usual: T, others: &[T]) -> T {
-    if random.u8(..8) > 0 { usual } else { pick(random, others) }
-}
 
 /// Noise in bands that are opaque, empty or translucent, with a margin and with single texels that spoil them.
 fn texels(random: &mut Rng) -> Vec<u8> {
@@ -92,7 +84,11 @@ fn play(gpu: &Gpu) -> Vec<(Vec<u8>, i32)> {
     let batch = SpriteBatch::new(gpu);
     let other_batches = [KILLS, FADES].map(|shader| SpriteBatch::with_shader(gpu, shader));
     let textures = [(); 6].map(|()| gpu.texture(SIZE[0], SIZE[1]));
-    let targets = [0, 0, 4].map(|samples| gpu.target_in(SurfaceFormat::Color, SIZE[0], SIZE[1], samples));
+    let (edged, whole) = (Picture::filled(3, 5, RED).with(rect(2, 4, 1, 1), CLEAR), Picture::filled(2, 2, BLUE));
+    let stretched =
+        [Picture::filled(1, 1, CLEAR), Picture::filled(1, 1, WHITE), edged, whole].map(|it| gpu.texture_of(&it));
+    let most_samples = call!(gpu, FNA3D_GetMaxMultiSampleCount, SurfaceFormat::Color as i32, 16);
+    let targets = [0, 0, most_samples].map(|samples| gpu.target_in(SurfaceFormat::Color, SIZE[0], SIZE[1], samples));
     let depths = targets.map(|target| gpu.depth_for(target, DepthFormat::D24S8));
     for (target, depth) in std::iter::zip(targets, depths) {
         gpu.set_targets(&[target], Some(depth));
@@ -115,6 +111,7 @@ fn play(gpu: &Gpu) -> Vec<(Vec<u8>, i32)> {
             for _ in 0..random.usize(1..6) {
                 set_states(gpu, random);
                 let texture = pick(random, &textures);
+                let texture = mostly(random, texture, &stretched);
                 let texture = mostly(random, texture, &targets.map(|target| target.texture));
                 let filter = pick(random, &[TextureFilter::Point, TextureFilter::Linear]);
                 let address = mostly(random, AddressMode::Clamp, &[AddressMode::Wrap, AddressMode::Mirror]);
@@ -192,24 +189,12 @@ fn play_tiles(gpu: &Gpu) -> Vec<Vec<u8>> {
     screens.into_iter().map(|screen| gpu.read(screen.texture)).collect()
 }
 
-fn assert_same_without_optimisations<Frame: PartialEq>(play: fn(&Gpu) -> Vec<Frame>) {
-    isolated(|| {
-        let layer = install_layer();
-        let [(found, pixels), (expected, all_pixels)] = ["", "optimisations"]
-            .map(|disabled| (play(&Gpu::without(disabled, parameters(8, 8))), layer.take_scissored_pixels()));
-        log::allow_warnings("has no wireframe");
-        let wrong = Vec::from_iter((0..found.len()).filter(|&frame| found[frame] != expected[frame]));
-        assert!(wrong.is_empty(), "these frames differ: {wrong:?}");
-        assert!(pixels < all_pixels * 97 / 100, "too little was left out to show anything: {pixels} of {all_pixels}");
-    });
-}
-
 #[test]
 fn stacks_of_sprites_are_the_same_without_optimisations() {
-    assert_same_without_optimisations(play);
+    assert_same_without(FOR_SPRITES, play, Layer::take_scissored_pixels);
 }
 
 #[test]
 fn layers_of_tiles_are_the_same_without_optimisations() {
-    assert_same_without_optimisations(play_tiles);
+    assert_same_without(FOR_SPRITES, play_tiles, Layer::take_scissored_pixels);
 }

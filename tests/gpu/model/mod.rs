@@ -3,7 +3,9 @@
 
 mod bytes;
 mod layers;
+mod on_and_off;
 mod player;
+mod quads;
 mod surface;
 
 use std::time::Duration;

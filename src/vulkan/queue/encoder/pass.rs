@@ -103,7 +103,7 @@ impl CommandList<'_> {
             | Command::Rasterizer(_)
             | Command::Constants { .. }
             | Command::Texture { .. } => {}
-            Command::Nop => {}
+            Command::Nop | Command::Discard(_) => {}
         }
     }
 

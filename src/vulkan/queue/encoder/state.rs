@@ -157,6 +157,7 @@ impl DrawState {
             Command::Nop
             | Command::Sprite(_)
             | Command::Clear(_)
+            | Command::Discard(_)
             | Command::Marker(_)
             | Command::BeginQuery(_)
             | Command::EndQuery(_)
