@@ -167,6 +167,7 @@ fn reason(options: Options) -> Option<String> {
     }
     // A driver can list a GPU and then fail to start it, so the trial goes as far as `FNA3D_CreateDevice` will.
     let options = Options { hardware_only: true, pipeline_cache: None, ..options };
-    let why = window::with_trial_window(|window| Gpu::new(&options, false, window, |_| {}).map(drop)).err()?;
+    let why =
+        window::with_trial_window(|window| Gpu::new(&options, false, window, |_| {}).map(Gpu::end_trial)).err()?;
     Some(format!("no hardware Vulkan device can present: {}", without_advice(&why)))
 }

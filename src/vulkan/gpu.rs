@@ -1,6 +1,6 @@
 //! The one door to the back end: it starts it, hands it recordings, and reports their progress.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use ash::vk::Handle;
@@ -19,6 +19,9 @@ use crate::window::{Window, WindowKey};
 
 /// Recordings that may be unfinished before the host waits.
 const MAX_UNFINISHED: Stamp = 12;
+
+/// What [`Gpu::end_trial`] has left for the next device.
+static KEPT_INSTANCE: Mutex<Option<Arc<Instance>>> = Mutex::new(None);
 
 pub struct Gpu {
     context: Arc<Context>,
@@ -71,7 +74,9 @@ impl Gpu {
         closing: fn(WindowKey),
     ) -> Result<Self, String> {
         warn_of_unknown_names(&options.disabled);
-        let instance = Arc::new(Instance::new(debug).map_err(|cause| adapter::no_device(&cause))?);
+        let kept = log::lock(&KEPT_INSTANCE).take().filter(|_| !debug);
+        let instance = kept.map_or_else(|| Instance::new(debug).map(Arc::new), Ok);
+        let instance = instance.map_err(|cause| adapter::no_device(&cause))?;
         let surface = window.map(|window| Surface::new(&instance, window).map(Arc::new)).transpose()?;
         let start = |adapter| {
             let context = Context::new(instance.clone(), adapter)?;
@@ -100,6 +105,12 @@ impl Gpu {
             spare_batches: Vec::new(),
             collected: 0,
         })
+    }
+
+    /// Destroys all but the instance, which the next device takes unless it is in debug mode. The loader would otherwise
+    /// unload the drivers and load them again, which takes NVIDIA's 100 ms.
+    pub fn end_trial(self) {
+        *log::lock(&KEPT_INSTANCE) = Some(self.context.instance.clone());
     }
 
     #[inline]

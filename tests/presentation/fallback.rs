@@ -38,6 +38,15 @@ impl Installed {
     fn flags(&self) -> u32 {
         self.function::<extern "C" fn() -> u32>("FNA3D_PrepareWindowAttributes")()
     }
+
+    fn create_device(&self) -> usize {
+        let create = self.function::<extern "C" fn(&FNA3D_PresentationParameters, u8) -> usize>("FNA3D_CreateDevice");
+        create(&window_parameters(null_mut(), [8, 8]), 0)
+    }
+
+    fn destroy_device(&self, device: usize) {
+        self.function::<extern "C" fn(usize)>("FNA3D_DestroyDevice")(device);
+    }
 }
 
 fn pose_as(desktop: &Desktop, device_type: vk::PhysicalDeviceType) {
@@ -52,7 +61,11 @@ fn only_a_gpu_that_can_present_keeps_the_game(desktop: &Desktop) {
     let installed = Installed::new();
     assert_eq!(installed.flags(), VULKAN_FLAG);
     assert_eq!(desktop.layer.calls("vkCreateDevice"), 1);
-    assert!(desktop.layer.live_objects().values().all(|&count| count == 0), "the trial leaves something behind");
+    let left = || Vec::from_iter(desktop.layer.live_objects().into_iter().filter(|&(_, count)| count != 0));
+    assert_eq!(left(), [("Instance", 1)]);
+    desktop.layer.reset_calls();
+    installed.destroy_device(installed.create_device());
+    assert_eq!((desktop.layer.calls("vkCreateInstance"), left()), (0, vec![]));
     assert!(!desktop.sdl.has_window_events());
     drop(desktop.game());
 
@@ -79,11 +92,9 @@ fn a_game_that_has_a_device_stays_on_fnavk() {
     ANY.run(|desktop| {
         pose_as(desktop, vk::PhysicalDeviceType::CPU);
         let installed = Installed::new();
-        let create =
-            installed.function::<extern "C" fn(&FNA3D_PresentationParameters, u8) -> usize>("FNA3D_CreateDevice");
-        let device = create(&window_parameters(null_mut(), [8, 8]), 0);
+        let device = installed.create_device();
         assert_eq!(installed.flags(), VULKAN_FLAG);
-        installed.function::<extern "C" fn(usize)>("FNA3D_DestroyDevice")(device);
+        installed.destroy_device(device);
         assert_eq!(installed.flags(), STUB_FLAG);
     });
 }
