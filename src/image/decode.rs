@@ -40,24 +40,26 @@ pub fn decode(source: &mut dyn FnMut(&mut [u8]) -> usize) -> Result<Picture, Err
     };
     let start = stream.peek(TGA_HEADER_BYTES)?;
     // The decoders of QOI, and of TGA without a colour map, have no tables to allocate.
-    if !matches!(start, [b'q', b'o', b'i', b'f', ..] | [_, 0, ..]) {
+    let (decoder, has_tables): (Decoder, _) = match *start {
+        [] => return Err(Error::Empty),
+        // TGA has no signature. These are the colour map flags, image types and pixel depths that exist.
+        [_, map @ (0 | 1), 1..=3 | 9..=11, .., 8 | 15 | 16 | 24 | 32, _] => (tga, map == 1),
+        [b'q', b'o', b'i', b'f', ..] => (qoi, false),
+        _ => match image::guess_format(start) {
+            Ok(ImageFormat::Png) => (png, true),
+            Ok(ImageFormat::Jpeg) => (jpeg, true),
+            Ok(ImageFormat::Gif) => (gif, true),
+            Ok(format) => return Err(Error::OtherFormat(format)),
+            Err(_) => return Err(Error::UnknownFormat),
+        },
+    };
+    if has_tables {
         check_available(SMALL_BYTES)?;
     }
-    match start {
-        [] => Err(Error::Empty),
-        // TGA has no signature. These are the colour map flags, image types and pixel depths that exist.
-        [_, 0 | 1, 1..=3 | 9..=11, .., 8 | 15 | 16 | 24 | 32, _] => tga(stream, &allocate),
-        [b'q', b'o', b'i', b'f', ..] => qoi(stream, &allocate),
-        _ => match image::guess_format(start) {
-            Ok(ImageFormat::Png) => png(stream, &allocate),
-            Ok(ImageFormat::Jpeg) => jpeg(stream, &allocate),
-            Ok(ImageFormat::Gif) => gif(stream, &allocate),
-            Ok(format) => Err(Error::OtherFormat(format)),
-            Err(_) => Err(Error::UnknownFormat),
-        },
-    }
+    decoder(stream, &allocate)
 }
 
+type Decoder = fn(&mut Stream, Allocate) -> Result<Picture, Error>;
 /// Ends the header. Takes the width, the height, and the bytes that the decoder will allocate with no check of its own.
 type Allocate<'a> = &'a dyn Fn(u32, u32, u64) -> Result<Picture, Error>;
 

@@ -118,7 +118,7 @@ pub enum Transfer {
     },
     ReadBuffer {
         from: Location,
-        to: BufferId,
+        to: Location,
         bytes: u32,
     },
     /// The first use of a new image. A depth buffer starts at the far plane.

@@ -195,11 +195,7 @@ impl Device {
         }
         buffer.last_use = self.gpu.stamp();
         let readback = self.gpu.storage().lend_readback(bytes as usize, bytes as usize)?;
-        self.recorder.transfer(Transfer::ReadBuffer {
-            from: start.plus(range.offset),
-            to: readback.start().buffer,
-            bytes,
-        });
+        self.recorder.transfer(Transfer::ReadBuffer { from: start.plus(range.offset), to: readback.start(), bytes });
         self.submit_read();
         Ok(Some(readback))
     }

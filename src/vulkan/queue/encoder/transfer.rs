@@ -108,11 +108,11 @@ impl CommandList<'_> {
         }
     }
 
-    fn read_buffer(&mut self, from: Location, to: BufferId, bytes: u32) {
+    fn read_buffer(&mut self, from: Location, to: Location, bytes: u32) {
         self.encoder.barriers.read_buffers();
         self.flush_barriers();
-        let copy = vk::BufferCopy { src_offset: from.offset.into(), dst_offset: 0, size: bytes.into() };
-        self.copy_buffer(from.buffer, to, &[copy]);
+        let copy = vk::BufferCopy { src_offset: from.offset.into(), dst_offset: to.offset.into(), size: bytes.into() };
+        self.copy_buffer(from.buffer, to.buffer, &[copy]);
         self.make_visible_to_host();
     }
 
