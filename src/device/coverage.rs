@@ -90,12 +90,11 @@ impl Device {
             && state.rasterizer().fill == FillMode::Solid
             && self.sample_mask() == -1
             && self.targets.samples() <= MAX_SAMPLES
-            && !shader.can_discard
+            && !shader.facts().can_discard
             && (passes_tests || targets.depth.is_none());
         let is_written = |at: usize| shader.writes_target(at) && blend.write_masks[at] == ColorWriteChannels::all();
-        let mut aspects = Aspects::empty();
-        aspects
-            .set(Aspects::COLOR, !blend.is_enabled() && (0..targets.colors.iter().flatten().count()).all(is_written));
+        let (mut aspects, color_count) = (Aspects::empty(), targets.colors.iter().flatten().count());
+        aspects.set(Aspects::COLOR, !blend.is_enabled() && (0..color_count).all(is_written));
         aspects.set(Aspects::DEPTH, depth.test && depth.write);
         reaches_all.then_some(aspects & targets.aspects())
     }
@@ -110,10 +109,9 @@ impl Device {
             if let Some(indices) = call.indices {
                 number = i64::from(self.buffers.known_index(indices, number)?) + i64::from(indices.base_vertex);
             }
-            let offset = (i64::from(stream.first_vertex) + i64::from(u32::try_from(number).ok()?))
-                .checked_mul(stream.layout.stride.into())?;
-            let (offset, length) = (offset + i64::from(element.offset), element.format.bytes());
-            let bytes = self.buffers.known_bytes(BufferKind::Vertex, stream.buffer, offset, length)?;
+            let number = u32::try_from(number).ok()?.checked_add(stream.first_vertex)?;
+            let offset = i64::from(number) * i64::from(stream.layout.stride) + i64::from(element.offset);
+            let bytes = self.buffers.known_bytes(BufferKind::Vertex, stream.buffer, offset, element.format.bytes())?;
             let mut position = [0.0, 0.0, 0.0, 1.0];
             bytemuck::cast_slice_mut(&mut position)[..bytes.len()].copy_from_slice(bytes);
             let number = corner_number(function.estimate(&position, constants), self.state.viewport().area)?;

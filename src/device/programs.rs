@@ -10,7 +10,7 @@ use super::Device;
 use crate::effect::{Effect, Mode};
 use crate::fault::{Result, refuse};
 use crate::recorder::{BufferId, Command, LayoutId, Program, ShaderId, is_change};
-use crate::shader::{Fingerprint, Position, Shader, has_huge_constants};
+use crate::shader::{Facts, Fingerprint, Position, Shader, has_huge_constants};
 use crate::vulkan::{Compiler, PageKind};
 use crate::xna::{PIXEL_SAMPLERS, Stage};
 
@@ -23,14 +23,16 @@ pub struct DeviceShader {
     shader: Arc<Shader>,
     /// A bit for each sampler slot that it reads.
     slots: u32,
-    sprite_transform: Option<[usize; 4]>,
-    /// Few shaders ever draw a lone quad, so this waits for the first.
-    position: OnceLock<Option<Position>>,
-    pub only_tints_texture: bool,
-    pub can_discard: bool,
+    /// Most of an effect's shaders are never asked, so this waits for the first question.
+    facts: OnceLock<Facts>,
 }
 
 impl DeviceShader {
+    #[inline]
+    pub fn facts(&self) -> &Facts {
+        self.facts.get_or_init(|| Facts::of(&self.shader))
+    }
+
     pub fn writes_target(&self, target: usize) -> bool {
         self.shader.color_outputs() >> target & 1 != 0
     }
@@ -84,7 +86,7 @@ impl Programs {
     /// The rows of the matrix that positions are multiplied by, if the vertex shader in force is a sprite's.
     #[inline]
     pub fn sprite_transform(&self) -> Option<[&[f32; 4]; 4]> {
-        let [x, y, z, w] = self.stages.shaders[Stage::Vertex as usize].as_ref()?.sprite_transform?;
+        let [x, y, z, w] = self.stages.shaders[Stage::Vertex as usize].as_ref()?.facts().sprite_transform?;
         let block: &[f32] = bytemuck::cast_slice(&self.stages.constants[Stage::Vertex as usize]);
         let row = |word: usize| block.get(word..)?.first_chunk();
         Some([row(x)?, row(y)?, row(z)?, row(w)?])
@@ -92,8 +94,7 @@ impl Programs {
 
     /// Where the vertex shader in force puts a vertex, if that can be told, with the constants that it takes.
     pub fn position(&self) -> Option<(&Position, &[u32])> {
-        let vertex = self.stages.shaders[Stage::Vertex as usize].as_ref()?;
-        let position = vertex.position.get_or_init(|| vertex.shader.position()).as_ref()?;
+        let position = self.stages.shaders[Stage::Vertex as usize].as_ref()?.facts().position.as_ref()?;
         Some((position, &self.stages.constants[Stage::Vertex as usize]))
     }
 
@@ -143,17 +144,13 @@ impl Device {
         if let Some(known) = self.programs.known.get(&shader.fingerprint()) {
             return known.clone();
         }
-        let is_vertex = shader.stage() == Stage::Vertex;
-        let first_slot = if is_vertex { PIXEL_SAMPLERS } else { 0 };
+        let first_slot = if shader.stage() == Stage::Vertex { PIXEL_SAMPLERS } else { 0 };
         let slots = shader.samplers().iter().fold(0, |slots, sampler| slots | 1 << sampler.register << first_slot);
         let registered = Arc::new(DeviceShader {
             id: self.gpu.storage().add_shader(shader.clone()),
             shader: shader.clone(),
             slots,
-            sprite_transform: if is_vertex { shader.sprite_transform() } else { None },
-            position: OnceLock::new(),
-            only_tints_texture: !is_vertex && shader.only_tints_texture(),
-            can_discard: shader.can_discard(),
+            facts: OnceLock::new(),
         });
         self.programs.known.insert(shader.fingerprint(), registered.clone());
         self.gpu.compiler().add_shader(shader);

@@ -104,7 +104,7 @@ impl Texture {
 }
 
 impl Device {
-    /// A disposal does not submit, since its image may be wanted again at once. So that is done before taking new memory.
+    /// Recycling does not submit, since the image may be wanted again at once. So that is done before taking new memory.
     pub(super) fn create_image(&mut self, shape: TextureShape, role: Role) -> Result<ImageId> {
         if !self.gpu.storage().has_recycled_image(shape, role) || self.is_recording_long() {
             self.submit_if_full();
@@ -113,10 +113,8 @@ impl Device {
     }
 
     pub(super) fn recycle_image(&mut self, image: ImageId, shape: TextureShape, role: Role) {
-        if self.recorder.targets().include(image) {
+        if self.recorder.targets().include(image) || !self.gpu.storage().try_recycle_image(image, shape, role) {
             self.free_image(image, role.bytes_for(&shape));
-        } else {
-            self.gpu.storage().recycle_image(image, shape, role);
         }
     }
 

@@ -9,6 +9,7 @@ mod decode;
 mod disassemble;
 mod error;
 mod expression;
+mod facts;
 mod float_controls;
 mod instruction;
 mod interface;
@@ -24,6 +25,7 @@ mod version;
 
 pub use constants::{ConstantLayout, RegisterSet};
 pub use error::*;
+pub use facts::Facts;
 pub use float_controls::preserve_special_floats;
 pub use interface::SamplerUse;
 pub use position::{Estimate, Position};
@@ -118,6 +120,11 @@ impl Shader {
     /// A bit for each colour target that the shader writes.
     pub fn color_outputs(&self) -> u8 {
         self.interface.color_outputs
+    }
+
+    /// Whether a pixel shader may leave out a pixel that it is run for.
+    fn can_discard(&self) -> bool {
+        self.instructions.iter().any(|instruction| instruction.op == opcode::Op::TexKill)
     }
 
     /// Whether this is a vertex shader whose colour outputs lie from 0 to 1.

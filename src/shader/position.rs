@@ -1,7 +1,7 @@
 //! Works out on the CPU where a vertex shader puts a vertex, with a bound on how far a GPU's result can differ.
 
 use super::Shader;
-use super::expression::{Expression, POSITION, Vector};
+use super::expression::{Expression, POSITION, Registers, Vector};
 
 /// Covers the roundings of a sum of four products, fused or not and in any order, as a share of the products.
 const ROUNDING: f64 = 1.0 / (1 << 21) as f64;
@@ -78,14 +78,12 @@ impl Expression {
     }
 }
 
-impl Shader {
-    pub fn position(&self) -> Option<Position> {
-        let position = self.output(&self.follow()?, POSITION)?;
-        position.iter().all(Expression::depends_only_on_position).then_some(Position(position))
-    }
-}
-
 impl Position {
+    pub(super) fn of(shader: &Shader, registers: &Registers) -> Option<Self> {
+        let position = shader.output(registers, POSITION)?;
+        position.iter().all(Expression::depends_only_on_position).then_some(Self(position))
+    }
+
     /// Gives x, y, z and w in clip space.
     pub fn estimate(&self, position: &[f32; 4], constants: &[u32]) -> [Estimate; 4] {
         self.0.each_ref().map(|component| component.estimate(position, constants))
@@ -95,11 +93,11 @@ impl Position {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::shader::testing::shader;
+    use crate::shader::testing::facts;
 
     fn estimate(body: &str, position: [f32; 4], constants: &[f32]) -> Option<[Estimate; 4]> {
-        let shader = shader(&format!("vs_2_0 | def c9, 2, -2, -1, 1 | dcl_position v0 | dcl_texcoord v1 | {body}"));
-        Some(shader.position()?.estimate(&position, bytemuck::cast_slice(constants)))
+        let facts = facts(&format!("vs_2_0 | def c9, 2, -2, -1, 1 | dcl_position v0 | dcl_texcoord v1 | {body}"));
+        Some(facts.position?.estimate(&position, bytemuck::cast_slice(constants)))
     }
 
     #[test]

@@ -1,9 +1,8 @@
 //! Proves that a shader does no more than a sprite's does, so that the CPU can tell what a quad will draw.
 
 use super::Shader;
-use super::expression::{COORDINATE, Expression, POSITION, inputs};
+use super::expression::{COORDINATE, Expression, POSITION, Registers, inputs};
 use super::instruction::File;
-use super::opcode::Op;
 use crate::xna::{Semantic, Usage};
 
 const COLOR: Semantic = Semantic { usage: Usage::Color, index: 0 };
@@ -23,39 +22,25 @@ fn row_of(expression: &Expression) -> Option<usize> {
     is_sum(expression, &[0, 1, 2, 3].map(product)).then_some(word)
 }
 
-impl Shader {
-    /// For a vertex shader that multiplies the position by a matrix and passes the first colour and texture coordinate
-    /// on, gives the word of the constant block at which the row for each of x, y, z and w starts.
-    pub fn sprite_transform(&self) -> Option<[usize; 4]> {
-        let registers = self.follow()?;
-        let output = |semantic| self.output(&registers, semantic);
-        let [x, y, z, w] = output(POSITION)?.each_ref().map(row_of);
-        (output(COLOR)? == inputs(COLOR) && output(COORDINATE)?[..2] == inputs(COORDINATE)[..2])
-            .then_some([x?, y?, z?, w?])
-    }
+pub fn transform(shader: &Shader, registers: &Registers) -> Option<[usize; 4]> {
+    let output = |semantic| shader.output(registers, semantic);
+    let [x, y, z, w] = output(POSITION)?.each_ref().map(row_of);
+    (output(COLOR)? == inputs(COLOR) && output(COORDINATE)?[..2] == inputs(COORDINATE)[..2]).then_some([x?, y?, z?, w?])
+}
 
-    /// Whether a pixel shader gives just its first texture times its colour.
-    pub fn only_tints_texture(&self) -> bool {
-        let Some(color) = self.follow().and_then(|mut registers| registers.remove(&File::Color.at(0))) else {
-            return false;
-        };
-        (0..4).all(|at| is_sum(&color[at], &[[Expression::Texel(at), Expression::Input(COLOR, at)]]))
-    }
-
-    /// Whether a pixel shader may leave out a pixel that it is run for.
-    pub fn can_discard(&self) -> bool {
-        self.instructions.iter().any(|instruction| instruction.op == Op::TexKill)
-    }
+pub fn only_tints_texture(registers: &Registers) -> bool {
+    let is_tinted = |(at, channel)| is_sum(channel, &[[Expression::Texel(at), Expression::Input(COLOR, at)]]);
+    registers.get(&File::Color.at(0)).is_some_and(|color| color.iter().enumerate().all(is_tinted))
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::shader::testing::shader;
+    use crate::shader::testing::facts;
 
     #[test]
     fn a_vertex_shader_is_a_sprites_only_if_it_transforms_the_position_and_passes_the_rest_on() {
         let transform = |body: &str| {
-            shader(&format!("vs_2_0 | dcl_position v0 | dcl_color v1 | dcl_texcoord v2 | {body}")).sprite_transform()
+            facts(&format!("vs_2_0 | dcl_position v0 | dcl_color v1 | dcl_texcoord v2 | {body}")).sprite_transform
         };
         assert_eq!(transform("m4x4 oPos, v0, c4 | mov oD0, v1 | mov oT0.xy, v2"), Some([0, 4, 8, 12]));
         let rows = "dp4 r0.y, v0, c0 | dp4 r0.x, c1, v0 | dp4 r0.zw, v0, c2 | mov oPos, r0";
@@ -73,8 +58,8 @@ mod tests {
     #[test]
     fn a_pixel_shader_only_tints_if_every_channel_is_the_texel_times_the_colour() {
         let classify = |body: &str| {
-            let shader = shader(&format!("ps_2_0 | dcl v0 | dcl t0 | dcl_2d s0 | {body} | mov oC0, r0"));
-            (shader.only_tints_texture(), !shader.can_discard())
+            let facts = facts(&format!("ps_2_0 | dcl v0 | dcl t0 | dcl_2d s0 | {body} | mov oC0, r0"));
+            (facts.only_tints_texture, !facts.can_discard)
         };
         assert_eq!(classify("texld r0, t0, s0 | mul r0, v0, r0"), (true, true));
         assert_eq!(classify("texld r0, t0, s0 | mul r0, r0, v0.w"), (false, true));

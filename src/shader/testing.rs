@@ -1,8 +1,8 @@
 //! Makes shaders in few words.
 
-use super::Shader;
+use super::{Facts, Shader};
 
 /// Bars part the lines of `text`.
-pub fn shader(text: &str) -> Shader {
-    Shader::parse(&fnavk_asm::shader(&text.replace(" | ", "\n")).unwrap()).unwrap()
+pub fn facts(text: &str) -> Facts {
+    Facts::of(&Shader::parse(&fnavk_asm::shader(&text.replace(" | ", "\n")).unwrap()).unwrap())
 }

@@ -57,7 +57,7 @@ impl Device {
         let touched = Rect::from_spans(axes.map(|axis| axis.touched())).intersection(&viewport).intersection(&scissor);
         let mut visible = touched;
         let writes_all = pixel_shader.writes_target(0)
-            && !pixel_shader.can_discard
+            && !pixel_shader.facts().can_discard
             && blend.write_masks[0] == ColorWriteChannels::all()
             && (samples == 1 || self.sample_mask() == -1);
         let covered = if writes_all { Rect::from_spans(axes.map(|axis| axis.covered())) } else { Rect::default() };
@@ -65,7 +65,7 @@ impl Device {
 
         let (texture, sampler) = state.pixel_sampler(0);
         if let Some(texture) = self.textures.find(texture).filter(|it| it.shape.kind == TextureKind::Flat)
-            && pixel_shader.only_tints_texture
+            && pixel_shader.facts().only_tints_texture
         {
             let size = [texture.shape.size[0], texture.shape.size[1]];
             if texture.opacity.is_some() || texture.drawn.is_some() {

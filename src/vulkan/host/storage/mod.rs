@@ -223,13 +223,13 @@ impl Storage {
         self.dispose(Disposal::Image(image), bytes);
     }
 
-    /// Keeps an image for the next one like it while memory is plentiful, and otherwise frees it.
-    pub fn recycle_image(&mut self, image: ImageId, shape: TextureShape, role: Role) {
-        if self.context.memory.misses.get() > 0 {
-            self.free_image(image, role.bytes_for(&shape));
-        } else {
+    /// Keeps an image for the next one like it. Returns false, and leaves it to be freed, once memory has been full.
+    pub fn try_recycle_image(&mut self, image: ImageId, shape: TextureShape, role: Role) -> bool {
+        let is_plentiful = self.context.memory.misses.get() == 0;
+        if is_plentiful {
             self.image_pool.put((shape, role), image, self.stamp);
         }
+        is_plentiful
     }
 
     /// Whether [`Self::create_image`] would take no new memory.
