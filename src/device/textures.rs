@@ -4,7 +4,7 @@
 
 use std::ffi::CString;
 
-use super::opacity::Opacity;
+use super::opacity::{Grid, Opacity};
 use super::sprites::Bounds;
 use super::{Device, Handle};
 use crate::fault::{Result, refuse};
@@ -197,10 +197,10 @@ impl Device {
             let is_whole_level = region.size == texture.shape.level_size(region.level);
             // A texture that is written again is likely to change in every frame, and is not worth looking at.
             let is_static = !texture.is_written && is_whole_level && !texture.is_target;
-            let (staged, opacity) = if is_static && Opacity::suits(texture.format, &texture.shape) {
-                let (row_bytes, read_row) = Opacity::row_reader(region.size[0]);
-                let (staged, rows) = self.gpu.storage().stage_and_map(bytes, row_bytes, read_row)?;
-                (staged, Some(Opacity::new(region.size[0], rows)))
+            let (staged, opacity) = if is_static && let Some(grid) = Grid::of(texture.format, &texture.shape) {
+                let (staged, rows) =
+                    self.gpu.storage().stage_and_map(bytes, grid.row_bytes(), |row| grid.read_row(row))?;
+                (staged, Some(Opacity { grid, rows }))
             } else {
                 (self.gpu.storage().stage(bytes)?, None)
             };
