@@ -4,7 +4,7 @@
 //! only draws of two triangles are looked at, and only the first few after a clear or a change of targets.
 
 use super::sprites::{EDGE_TOLERANCE, MAX_PIXEL, MAX_SAMPLES, MIN_PIXELS};
-use super::{BufferKind, Device, DrawCall};
+use super::{BufferKind, Device, DrawCall, Indices};
 use crate::recorder::{Aspects, Command, Optimisations};
 use crate::shader::Estimate;
 use crate::xna::{ColorWriteChannels, CompareFunction, CullMode, FillMode, PrimitiveType, Rect};
@@ -106,8 +106,8 @@ impl Device {
         let stream = self.geometry.streams().get(usize::from(element.stream))?.binding;
         let vertex = |step: u32| {
             let mut number = i64::from(call.first) + i64::from(step);
-            if let Some(indices) = call.indices {
-                number = i64::from(self.buffers.known_index(indices, number)?) + i64::from(indices.base_vertex);
+            if let Some(Indices { buffer, size, base_vertex }) = call.indices {
+                number = i64::from(self.buffers.known_index(buffer, size, number)?) + i64::from(base_vertex);
             }
             let number = u32::try_from(number).ok()?.checked_add(stream.first_vertex)?;
             let offset = i64::from(number) * i64::from(stream.layout.stride) + i64::from(element.offset);

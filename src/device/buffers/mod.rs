@@ -14,7 +14,7 @@ use allocator::{Allocator, Buffer};
 use mirror::Mirror;
 
 use super::sprite_layout::{leading_quads, quad_index};
-use super::{Device, Handle, Indices, Table};
+use super::{Device, Handle, Table};
 use crate::fault::{Result, refuse};
 use crate::recorder::{Location, StridedRange, Transfer};
 use crate::vulkan::Readback;
@@ -59,7 +59,7 @@ impl Buffers {
     }
 
     /// Gives the index at this place of its buffer, if the CPU happens to know it.
-    pub fn known_index(&self, Indices { buffer, size, .. }: Indices, place: i64) -> Option<u32> {
+    pub fn known_index(&self, buffer: Handle, size: IndexSize, place: i64) -> Option<u32> {
         let quads = self.tables[BufferKind::Index as usize].find(buffer)?.quads;
         if size == IndexSize::Sixteen && place < 6 * i64::from(quads) {
             return Some(quad_index(place as u32));
