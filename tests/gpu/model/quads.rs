@@ -123,6 +123,8 @@ fn play(gpu: &Gpu) -> Vec<[Vec<u8>; 2]> {
         let pair = [(); 2].map(|()| gpu.target_in(SurfaceFormat::Color, SIZE[0], SIZE[1], samples));
         (pair, gpu.depth_for(pair[0], DepthFormat::D24S8))
     });
+    // Without it, a target that the shader does not write cannot be masked.
+    let most_targets = if gpu.has("independent-blend") { 2 } else { 1 };
     let dynamic = gpu.vertex_buffer(true, 2 * QUAD_BYTES);
     let copies = Vec::from_iter((0..FRAMES).map(|frame| {
         let random = &mut Rng::with_seed(frame);
@@ -130,7 +132,7 @@ fn play(gpu: &Gpu) -> Vec<[Vec<u8>; 2]> {
         // Every fourth frame has several draws and passes, which can see each other's results.
         let most = if frame % 4 == 3 { 3 } else { 1 };
         for _ in 0..random.usize(1..=most) {
-            gpu.set_targets(&pair[..random.usize(1..3)], mostly(random, Some(depth), &[None]));
+            gpu.set_targets(&pair[..random.usize(1..=most_targets)], mostly(random, Some(depth), &[None]));
             for draw in 0..random.usize(1..=most) {
                 if random.u8(..4) < if draw == 0 { 3 } else { 1 } {
                     let aspects = mostly(random, CLEAR_ALL, &[CLEAR_COLOR, CLEAR_DEPTH, CLEAR_STENCIL]);
