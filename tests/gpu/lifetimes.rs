@@ -35,7 +35,11 @@ fn queued_draws_outlive_everything_that_they_use() {
 
             gpu.dispose_effect(effect);
             gpu.dispose_texture(texture);
-            gpu.dispose_target(target);
+            if number % 2 == 0 {
+                gpu.destroy_target(target)
+            } else {
+                gpu.dispose_target(target)
+            }
             gpu.dispose_depth(depth);
             gpu.dispose_buffer(vertices);
             gpu.dispose_buffer(indices);
@@ -156,11 +160,10 @@ fn streaming_resources_in_and_out_stays_flat_in_memory() {
             gpu.apply(effect);
             let query = gpu.measure(gpu.query(), || gpu.draw_stored(vertices, 0, 1));
             gpu.bind_backbuffer();
-            // A named texture's image is not recycled, so these soon fill the cache of descriptor sets.
-            for small in [(); 10].map(|()| gpu.target(1, 1).texture) {
-                call!(gpu, FNA3D_SetTextureName, small.raw, c"small".as_ptr());
-                gpu.show(rect(0, 0, 1, 1), small);
-                gpu.dispose_texture(small);
+            // These soon fill the cache of descriptor sets.
+            for small in [(); 10].map(|()| gpu.target(1, 1)) {
+                gpu.show(rect(0, 0, 1, 1), small.texture);
+                gpu.destroy_target(small);
             }
             gpu.show(rect(0, 0, 4, 4), target.texture);
             gpu.swap();

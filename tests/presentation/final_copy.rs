@@ -38,7 +38,12 @@ fn the_backbuffer_keeps_a_copy_that_was_skipped() {
     ANY.run(|desktop| {
         let (gpu, _) = desktop.game_with(LARGE, PresentInterval::Default);
         let batch = SpriteBatch::new(&gpu);
-        let sequels: [&dyn Fn(Target); 5] = [
+        let replace = |target, dispose: fn(&Gpu, Target)| {
+            dispose(&gpu, target);
+            gpu.swap();
+            gpu.write_color(gpu.target(LARGE[0], LARGE[1]).texture, RED);
+        };
+        let sequels: [&dyn Fn(Target); 6] = [
             &|_| {},
             &|_| gpu.swap(),
             &|target| gpu.write_color(target.texture, RED),
@@ -48,11 +53,8 @@ fn the_backbuffer_keeps_a_copy_that_was_skipped() {
                 gpu.bind_backbuffer();
                 gpu.swap();
             },
-            &|target| {
-                gpu.dispose_target(target);
-                gpu.swap();
-                gpu.write_color(gpu.target(LARGE[0], LARGE[1]).texture, RED);
-            },
+            &|target| replace(target, Gpu::dispose_target),
+            &|target| replace(target, Gpu::destroy_target),
         ];
         for (sequel, scale) in sequels.iter().flat_map(|sequel| [(sequel, 1), (sequel, 2)]) {
             let (target, picture) = present_copy(&gpu, batch, scale);

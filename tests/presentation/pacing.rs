@@ -55,6 +55,21 @@ fn an_image_is_acquired_only_at_the_swap_from_a_short_swapchain() {
     });
 }
 
+#[test]
+fn a_frames_drawing_waits_for_an_image_only_without_vsync() {
+    ANY.run(|desktop| {
+        for (interval, milliseconds) in [(PresentInterval::Default, 0), (PresentInterval::Immediate, 1)] {
+            let (gpu, window) = desktop.game_with(SIZE, interval);
+            gpu.finish();
+            desktop.layer.take_acquire_timeout();
+            gpu.clear(RED);
+            gpu.swap();
+            gpu.present_info(window);
+            assert_eq!(desktop.layer.take_acquire_timeout(), Some(Duration::from_millis(milliseconds)));
+        }
+    });
+}
+
 fn every_driver_has_present_wait() -> bool {
     // SAFETY: plain queries of an instance that nothing else uses.
     unsafe {

@@ -49,7 +49,7 @@ fn a_frame_that_leaves_the_backbuffer_for_a_while_or_disposes_of_something_else_
         let (gpu, window) = desktop.game_with(SIZE, PresentInterval::Immediate);
         let target = gpu.target(BLOCK.w, BLOCK.h);
         settle(desktop, &gpu, window, || {
-            gpu.dispose_target(gpu.target(8, 8));
+            gpu.destroy_target(gpu.target(8, 8));
             gpu.clear(BLUE);
             gpu.fill(MARK, YELLOW);
             gpu.set_targets(&[target], None);
@@ -67,7 +67,8 @@ fn a_frame_that_leaves_the_backbuffer_for_a_while_or_disposes_of_something_else_
 fn the_backbuffer_keeps_a_frame_that_disposed_of_what_it_drew_with() {
     ANY.run(|desktop| {
         let (gpu, window) = desktop.game_with(SIZE, PresentInterval::Immediate);
-        let disposals: [&dyn Fn(Target, Buffer, Effect); 3] = [
+        let disposals: [&dyn Fn(Target, Buffer, Effect); 4] = [
+            &|target, _, _| gpu.destroy_target(target),
             &|target, _, _| gpu.dispose_target(target),
             &|_, buffer, _| gpu.dispose_buffer(buffer),
             &|_, _, effect| gpu.dispose_effect(effect),

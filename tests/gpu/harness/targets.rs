@@ -92,6 +92,12 @@ impl Gpu {
         self.dispose_texture(target.texture);
     }
 
+    /// Disposes of it so that its image is destroyed. A named texture's is not recycled.
+    pub fn destroy_target(&self, target: Target) {
+        call!(self, FNA3D_SetTextureName, target.texture.raw, c"destroyed".as_ptr());
+        self.dispose_target(target);
+    }
+
     pub fn dispose_depth(&self, depth: DepthBuffer) {
         call!(self, FNA3D_AddDisposeRenderbuffer, depth.raw);
     }

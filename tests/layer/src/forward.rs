@@ -1,6 +1,7 @@
 //! The functions that are passed on unchanged: counted, noted, and failed on request.
 
 use std::ffi::c_void;
+use std::time::Duration;
 
 use ash::vk;
 
@@ -69,7 +70,6 @@ pub const HOOKS: &[Hook] = forward! {
         vkGetPipelineCacheData | vkGetSwapchainImagesKHR: (P H P P)
         vkGetQueryPoolResults: (P H u32 u32 usize P H u32)
         vkGetPhysicalDeviceSurfaceSupportKHR: (P u32 H P)
-        vkAcquireNextImageKHR: (P H H H H P)
         vkSetDebugUtilsObjectNameEXT: (P P)
     }
     counted {
@@ -123,11 +123,27 @@ pub const HOOKS: &[Hook] = forward! {
 };
 
 pub const TYPED_HOOKS: &[Hook] = &typed_hooks! {
+    PFN_vkAcquireNextImageKHR => acquire_next_image,
     PFN_vkCreateGraphicsPipelines => create_pipelines,
     PFN_vkCreatePipelineCache => create_pipeline_cache,
     PFN_vkCreateSampler => create_sampler,
     PFN_vkCreateShaderModule => create_shader_module,
 };
+
+unsafe extern "system" fn acquire_next_image(
+    device: vk::Device,
+    swapchain: vk::SwapchainKHR,
+    timeout: u64,
+    semaphore: vk::Semaphore,
+    fence: vk::Fence,
+    image: *mut u32,
+) -> vk::Result {
+    SHARED.lock().first_acquire_timeout.get_or_insert(Duration::from_nanos(timeout));
+    // SAFETY: the caller's arguments, passed down.
+    fallible("vkAcquireNextImageKHR", || unsafe {
+        next!(PFN_vkAcquireNextImageKHR)(device, swapchain, timeout, semaphore, fence, image)
+    })
+}
 
 unsafe extern "system" fn create_shader_module(
     device: vk::Device,

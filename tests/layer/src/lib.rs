@@ -152,6 +152,11 @@ impl Layer {
         self.shared.lock().anisotropy
     }
 
+    /// The time-out of the first acquire since the last call.
+    pub fn take_acquire_timeout(&self) -> Option<Duration> {
+        self.shared.lock().first_acquire_timeout.take()
+    }
+
     /// The pixels in the scissor rectangles of all indexed draws since the last call.
     pub fn take_scissored_pixels(&self) -> u64 {
         std::mem::take(&mut self.shared.lock().pixels.total)

@@ -20,6 +20,7 @@ pub struct State {
     pub pipeline_cache_seed: Vec<u8>,
     pub last_shader: Vec<u32>,
     pub anisotropy: f32,
+    pub first_acquire_timeout: Option<std::time::Duration>,
     pub pixels: crate::pixels::Pixels,
     pub loads: crate::loads::Loads,
     pub faults: Faults,
