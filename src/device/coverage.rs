@@ -54,8 +54,7 @@ fn fill_viewport(triangles: [[Corner; 3]; 2], cull: CullMode) -> bool {
     let left_out = triangles.map(|triangle| {
         let [a, b, c] = triangle.map(|corner| corner.number);
         let is_clockwise = (b + 4 - a) % 4 < (c + 4 - a) % 4;
-        let culled = if is_clockwise { CullMode::Clockwise } else { CullMode::CounterClockwise };
-        (a != b && b != c && c != a && cull != culled).then(|| 6 - a - b - c)
+        (a != b && b != c && c != a && !cull.culls(is_clockwise)).then(|| 6 - a - b - c)
     });
     shares_vertices && matches!(left_out, [Some(first), Some(second)] if first.abs_diff(second) == 2)
 }

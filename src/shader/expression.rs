@@ -13,7 +13,6 @@ use super::interface::SignatureElement;
 use super::opcode::{DestinationUse, Op};
 use crate::xna::{Semantic, TextureKind, Usage};
 
-pub const POSITION: Semantic = Semantic { usage: Usage::Position, index: 0 };
 pub const COORDINATE: Semantic = Semantic { usage: Usage::TextureCoordinate, index: 0 };
 /// The shaders of sprites and of full-screen passes are shorter.
 const MAX_INSTRUCTIONS: usize = 32;
@@ -41,8 +40,8 @@ pub fn inputs(semantic: Semantic) -> Vector {
 }
 
 /// In model 3.0 a register's other components may belong to another semantic.
-fn declared(input: &SignatureElement) -> Vector {
-    [0, 1, 2, 3].map(|at| if input.mask.has(at) { Expression::Input(input.semantic, at) } else { Expression::Unknown })
+fn declared(element: &SignatureElement, values: &Vector) -> Vector {
+    [0, 1, 2, 3].map(|at| if element.mask.has(at) { values[at].clone() } else { Expression::Unknown })
 }
 
 impl Expression {
@@ -64,7 +63,8 @@ impl Shader {
             return None;
         }
         let whole_inputs = self.interface.inputs.iter().filter(|input| input.mask.has(0));
-        let mut registers: Registers = whole_inputs.map(|input| (input.register, declared(input))).collect();
+        let mut registers: Registers =
+            whole_inputs.map(|input| (input.register, declared(input, &inputs(input.semantic)))).collect();
         let literal = |(register, words): (_, [u32; 4])| (register, words.map(f32::from_bits).map(Expression::Literal));
         registers.extend(literals(&self.instructions).map(literal));
         for instruction in self.instructions.iter().filter(|it| it.op.destination_use() != DestinationUse::Declares) {
@@ -83,8 +83,7 @@ impl Shader {
     /// What a vertex shader gives for a semantic, if that has a whole register or its first components.
     pub(super) fn output(&self, registers: &Registers, semantic: Semantic) -> Option<Vector> {
         let element = self.interface.output(semantic)?;
-        let values = registers.get(&element.register)?;
-        Some([0, 1, 2, 3].map(|at| if element.mask.has(at) { values[at].clone() } else { Expression::Unknown }))
+        Some(declared(&element, registers.get(&element.register)?))
     }
 
     fn read(&self, source: Source, registers: &Registers) -> Option<Vector> {

@@ -1,7 +1,8 @@
 //! Works out on the CPU where a vertex shader puts a vertex, with a bound on how far a GPU's result can differ.
 
 use super::Shader;
-use super::expression::{Expression, POSITION, Registers, Vector};
+use super::expression::{Expression, Registers, Vector};
+use crate::xna::Semantic;
 
 /// Covers the roundings of a sum of four products, fused or not and in any order, as a share of the products.
 const ROUNDING: f64 = 1.0 / (1 << 21) as f64;
@@ -57,7 +58,7 @@ impl Expression {
     fn depends_only_on_position(&self) -> bool {
         match self {
             Self::Unknown | Self::Texel(_) => false,
-            Self::Input(semantic, _) => *semantic == POSITION,
+            Self::Input(semantic, _) => *semantic == Semantic::POSITION,
             Self::Constant(_) | Self::Literal(_) => true,
             Self::SumOfProducts(products) => products.as_flattened().iter().all(Self::depends_only_on_position),
         }
@@ -80,7 +81,7 @@ impl Expression {
 
 impl Position {
     pub(super) fn of(shader: &Shader, registers: &Registers) -> Option<Self> {
-        let position = shader.output(registers, POSITION)?;
+        let position = shader.output(registers, Semantic::POSITION)?;
         position.iter().all(Expression::depends_only_on_position).then_some(Self(position))
     }
 

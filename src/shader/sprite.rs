@@ -1,7 +1,7 @@
 //! Proves that a shader does no more than a sprite's does, so that the CPU can tell what a quad will draw.
 
 use super::Shader;
-use super::expression::{COORDINATE, Expression, POSITION, Registers, inputs};
+use super::expression::{COORDINATE, Expression, Registers, inputs};
 use super::instruction::File;
 use crate::xna::{Semantic, Usage};
 
@@ -18,13 +18,13 @@ fn is_sum(expression: &Expression, expected: &[[Expression; 2]]) -> bool {
 fn row_of(expression: &Expression) -> Option<usize> {
     let Expression::SumOfProducts(products) = expression else { return None };
     let ([Expression::Constant(word), _] | [_, Expression::Constant(word)]) = *products.first()? else { return None };
-    let product = |at| [Expression::Input(POSITION, at), Expression::Constant(word + at)];
+    let product = |at| [Expression::Input(Semantic::POSITION, at), Expression::Constant(word + at)];
     is_sum(expression, &[0, 1, 2, 3].map(product)).then_some(word)
 }
 
 pub fn transform(shader: &Shader, registers: &Registers) -> Option<[usize; 4]> {
     let output = |semantic| shader.output(registers, semantic);
-    let [x, y, z, w] = output(POSITION)?.each_ref().map(row_of);
+    let [x, y, z, w] = output(Semantic::POSITION)?.each_ref().map(row_of);
     (output(COLOR)? == inputs(COLOR) && output(COORDINATE)?[..2] == inputs(COORDINATE)[..2]).then_some([x?, y?, z?, w?])
 }
 

@@ -129,6 +129,12 @@ pub struct StencilState {
     pub write_mask: u8,
 }
 
+impl CullMode {
+    pub fn culls(self, is_clockwise: bool) -> bool {
+        self == if is_clockwise { Self::Clockwise } else { Self::CounterClockwise }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct RasterizerState {
     pub fill: FillMode,

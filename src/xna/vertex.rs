@@ -30,6 +30,10 @@ pub struct Semantic {
     pub index: u8,
 }
 
+impl Semantic {
+    pub const POSITION: Self = Self { usage: Usage::Position, index: 0 };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VertexElement {
     pub stream: u8,
@@ -65,7 +69,7 @@ impl VertexLayout {
 
     /// The first position, if it is made of floats and steps with the vertex.
     pub fn float_position(&self) -> Option<VertexElement> {
-        let element = *self.elements.iter().find(|it| it.semantic == Semantic { usage: Usage::Position, index: 0 })?;
+        let element = *self.elements.iter().find(|it| it.semantic == Semantic::POSITION)?;
         let is_instanced = self.streams.get(usize::from(element.stream))?.frequency > 0;
         (element.format.component_bytes() == 4 && !is_instanced).then_some(element)
     }

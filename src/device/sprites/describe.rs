@@ -4,7 +4,7 @@ use super::axis::{Axis, MAX_PIXEL, MAX_SAMPLES};
 use crate::device::Device;
 use crate::device::sprite_layout::{Quad, Vertex};
 use crate::recorder::{Draw, ImageCopy, Sprite};
-use crate::xna::{ColorWriteChannels, CullMode, FillMode, Rect, TextureFilter, TextureKind};
+use crate::xna::{ColorWriteChannels, FillMode, Rect, TextureFilter, TextureKind};
 
 /// Gives the quad's two axes if it is upright and between the depth planes, and whether it is clockwise.
 fn place(quad: &Quad, [x, y, z, w]: [&[f32; 4]; 4], viewport: Rect) -> Option<([Axis; 2], bool)> {
@@ -43,13 +43,12 @@ impl Device {
         let format = self.targets.single_format().filter(|format| format.is_unorm8_with_alpha())?;
         let samples = Some(self.targets.samples()).filter(|&samples| samples <= MAX_SAMPLES)?;
         let (axes, is_clockwise) = place(quad, self.programs.sprite_transform()?, viewport)?;
-        let culled = if is_clockwise { CullMode::Clockwise } else { CullMode::CounterClockwise };
         let (depth, stencil) = state.tests();
         if depth.test
             || stencil.test
             || self.recorder.open_query().is_some()
             || rasterizer.fill != FillMode::Solid
-            || rasterizer.cull == culled
+            || rasterizer.cull.culls(is_clockwise)
         {
             return None;
         }

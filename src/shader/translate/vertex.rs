@@ -64,7 +64,7 @@ pub fn translate_vertex(vertex: &Shader, outputs: &[Semantic], variant: &VertexV
         translator.store(element.register, element.mask, value);
     }
     translator.finish(|translator| {
-        let position = translator.vertex_output(Semantic { usage: Usage::Position, index: 0 });
+        let position = translator.vertex_output(Semantic::POSITION);
         translator.spirv.output(Slot::BuiltIn(BuiltIn::Position), position);
         for (location, &semantic) in outputs.iter().enumerate() {
             let value = translator.vertex_output(semantic);
