@@ -80,15 +80,14 @@ fn set_states(gpu: &Gpu, random: &mut Rng) {
 }
 
 /// Gives each frame's picture, and the count of its query.
-fn play(gpu: &Gpu) -> Vec<(Vec<u8>, i32)> {
+fn play(gpu: &Gpu, samples: i32) -> Vec<(Vec<u8>, i32)> {
     let batch = SpriteBatch::new(gpu);
     let other_batches = [KILLS, FADES].map(|shader| SpriteBatch::with_shader(gpu, shader));
     let textures = [(); 6].map(|()| gpu.texture(SIZE[0], SIZE[1]));
     let (edged, whole) = (Picture::filled(3, 5, RED).with(rect(2, 4, 1, 1), CLEAR), Picture::filled(2, 2, BLUE));
     let stretched =
         [Picture::filled(1, 1, CLEAR), Picture::filled(1, 1, WHITE), edged, whole].map(|it| gpu.texture_of(&it));
-    let most_samples = call!(gpu, FNA3D_GetMaxMultiSampleCount, SurfaceFormat::Color as i32, 16);
-    let targets = [0, 0, most_samples].map(|samples| gpu.target_in(SurfaceFormat::Color, SIZE[0], SIZE[1], samples));
+    let targets = [0, 0, samples].map(|samples| gpu.target_in(SurfaceFormat::Color, SIZE[0], SIZE[1], samples));
     let depths = targets.map(|target| gpu.depth_for(target, DepthFormat::D24S8));
     for (target, depth) in std::iter::zip(targets, depths) {
         gpu.set_targets(&[target], Some(depth));
@@ -191,7 +190,12 @@ fn play_tiles(gpu: &Gpu) -> Vec<Vec<u8>> {
 
 #[test]
 fn stacks_of_sprites_are_the_same_without_optimisations() {
-    assert_same_without(FOR_SPRITES, play, Layer::take_scissored_pixels);
+    assert_same_without(FOR_SPRITES, |gpu| play(gpu, 4), Layer::take_scissored_pixels);
+}
+
+#[test]
+fn stacks_of_sprites_are_the_same_without_optimisations_at_the_most_samples() {
+    assert_same_without(FOR_SPRITES, |gpu| play(gpu, most_samples(gpu)), Layer::take_scissored_pixels);
 }
 
 #[test]

@@ -4,6 +4,10 @@ use fastrand::Rng;
 
 use crate::harness::*;
 
+pub fn most_samples(gpu: &Gpu) -> i32 {
+    call!(gpu, FNA3D_GetMaxMultiSampleCount, SurfaceFormat::Color as i32, 16)
+}
+
 pub fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
     choices[random.usize(..choices.len())]
 }

@@ -118,8 +118,7 @@ fn play(gpu: &Gpu) -> Vec<[Vec<u8>; 2]> {
     let (usual, writes_one) = (effect(PLACES, WRITES_BOTH), Shader::Colored.source());
     let others = [(ALSO_MOVES, WRITES_BOTH), (PLACES, KILLS), (PLACES, WRITES_DEPTH), (PLACES, &writes_one)]
         .map(|(vertex, pixel)| effect(vertex, pixel));
-    let most_samples = call!(gpu, FNA3D_GetMaxMultiSampleCount, SurfaceFormat::Color as i32, 16);
-    let sets = [0, 0, 4, most_samples].map(|samples| {
+    let sets = [0, 0, 4, most_samples(gpu)].map(|samples| {
         let pair = [(); 2].map(|()| gpu.target_in(SurfaceFormat::Color, SIZE[0], SIZE[1], samples));
         (pair, gpu.depth_for(pair[0], DepthFormat::D24S8))
     });
