@@ -2,9 +2,10 @@
 # Installing, linting and the test suites.
 
 # Steps that run together find their Debian packages here, since only one at a time can install any.
+# Without its preloader, a process of 64-bit Wine fails to start when the kernel happens to put its heap on Windows' shared page.
 step_install() {
     install_packages "${build_packages[@]}" "${vulkan_packages[@]}" cmake git libglfw3-dev pkg-config shellcheck \
-        xauth xvfb libvulkan-dev vulkan-validationlayers patchelf qemu-user wine wine64
+        xauth xvfb libvulkan-dev vulkan-validationlayers patchelf qemu-user wine wine64 wine64-preloader
     conda_environment graphics sdl3 mesa-lavapipe=26.2 vulkan-validation-layers
     conda_environment sdl2-compat sdl2
     conda_environment dotnet dotnet-sdk=8
