@@ -50,7 +50,7 @@ step_test() {
 step_test_on_recent_vulkan() {
     on_recent_vulkan cargo test --locked --test gpu
     # The recent layer knows more rules of swapchains, and this lavapipe can draw to their images. It has no Wayland.
-    on_recent_vulkan cargo test --locked --test presentation -- pacing:: faults:: _copy:: --skip wayland
+    on_recent_vulkan cargo test --locked --test presentation -- pacing:: faults:: _copy:: split_frames:: --skip wayland
 }
 
 # Each system's own code. The archives for Windows are MinGW's, so this is all that checks a build with MSVC.

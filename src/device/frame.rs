@@ -6,7 +6,7 @@ use std::sync::mpsc::Sender;
 use super::Device;
 use crate::fault::Result;
 use crate::recorder::{Stamp, Transfer};
-use crate::vulkan::{PresentRequest, Surface, SwapchainDesc};
+use crate::vulkan::{PresentRequest, Screen, Surface, SwapchainDesc};
 use crate::window::WindowKey;
 use crate::xna::Rect;
 
@@ -37,9 +37,9 @@ impl Device {
             let is_unscaled = source == Rect::of_size(size) && size == applied.size && destination.is_none();
             let overlay = self.paint_overlay();
             self.recorder.transfer(Transfer::Present { image: self.backbuffer.resolved, is_unscaled });
+            let desc = SwapchainDesc { size, interval: applied.interval, backbuffer: applied.format };
             PresentRequest {
-                surface,
-                desc: SwapchainDesc { size, interval: applied.interval, backbuffer: applied.format },
+                screen: Screen { surface, desc },
                 image: self.backbuffer.resolved,
                 backbuffer_size: applied.size,
                 source,

@@ -44,9 +44,15 @@ pub struct SwapchainDesc {
     pub backbuffer: SurfaceFormat,
 }
 
-pub struct PresentRequest {
+/// A window, and the swapchain that it needs.
+#[derive(Clone)]
+pub struct Screen {
     pub surface: Arc<Surface>,
     pub desc: SwapchainDesc,
+}
+
+pub struct PresentRequest {
+    pub screen: Screen,
     /// The backbuffer, or an image of which it is a copy that is enlarged by a whole factor.
     pub image: ImageId,
     pub backbuffer_size: [u32; 2],
@@ -63,7 +69,7 @@ pub struct PresentRequest {
 impl PresentRequest {
     /// How often the frame is presented.
     pub fn present_count(&self) -> u32 {
-        if self.desc.interval == PresentInterval::Two { 2 } else { 1 }
+        if self.screen.desc.interval == PresentInterval::Two { 2 } else { 1 }
     }
 }
 
@@ -76,8 +82,9 @@ pub struct Batch {
     pub present: Option<PresentRequest>,
     pub disposals: Vec<Disposal>,
     pub garbage: Garbage,
-    /// The worker has kept its last passes, and may draw them again at the start of the next batch.
-    pub is_kept: bool,
+    /// The worker has kept the last passes of this many recordings, up to this one. It may draw them again at the start of
+    /// the next batch.
+    pub kept: Stamp,
     /// The samples that passed in each query segment, on the way back. Empty from a lost device.
     pub query_counts: Vec<u64>,
     pub timer: Option<Box<Timer>>,

@@ -19,7 +19,7 @@ mod objects;
 mod pipeline;
 mod queue;
 
-pub use self::batch::{PresentRequest, SwapchainDesc};
+pub use self::batch::{PresentRequest, Screen, SwapchainDesc};
 pub use self::capabilities::{Capabilities, MAX_SIDE};
 pub use self::core::adapter::{describe_devices, without_advice};
 pub use self::core::{Statistics, Surface};

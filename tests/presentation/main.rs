@@ -17,4 +17,5 @@ mod modes;
 mod pacing;
 mod pictures;
 mod present_copy;
+mod split_frames;
 mod windows;

@@ -2,11 +2,11 @@
 
 use crate::desktop::*;
 
-const MARK: Rect = rect(3, 3, 5, 5);
-const BLOCK: Rect = rect(20, 8, 30, 20);
+pub const MARK: Rect = rect(3, 3, 5, 5);
+pub const BLOCK: Rect = rect(20, 8, 30, 20);
 
 /// Repeats a frame until one is not copied to the window. Without pipeline libraries every one must be.
-fn settle(desktop: &Desktop, gpu: &Gpu, window: Window, frame: impl Fn()) {
+pub fn settle(desktop: &Desktop, gpu: &Gpu, window: Window, frame: impl Fn()) {
     let is_copied = || {
         desktop.layer.reset_calls();
         frame();
@@ -166,6 +166,13 @@ fn play(gpu: &Gpu, seed: u64) -> (Vec<Vec<u8>>, Vec<i32>) {
     let (mut random, area, batch) = (fastrand::Rng::with_seed(seed), gpu.backbuffer_area(), SpriteBatch::new(gpu));
     let (target, other, mut texture) = (gpu.target(area.w, area.h), gpu.target(16, 16), gpu.solid_texture(RED));
     let (mut reads, mut queries) = (Vec::new(), Vec::new());
+    // Waiting for a query ends the recording.
+    let (splits, fence) = ([0, 0, 1, 2, 3][seed as usize % 5], gpu.query());
+    let split_at = |bit: u8| {
+        if splits & bit != 0 {
+            gpu.pixel_count(gpu.measure(fence, || gpu.fill(rect(0, 0, 1, 1), RED)));
+        }
+    };
     for _ in 0..16 {
         let [is_composed, keeps_color, keeps_depth, is_counted, disposes, is_read, is_interrupted] =
             [4, 8, 3, 12, 12, 5, 2].map(|odds| random.u8(..odds) == 0);
@@ -182,6 +189,7 @@ fn play(gpu: &Gpu, seed: u64) -> (Vec<Vec<u8>>, Vec<i32>) {
         );
         gpu.set_blend(ADDITIVE);
         gpu.set_depth_stencil(FNA3D_DepthStencilState { depth_buffer_function: CompareFunction::Less as i32, ..DEPTH });
+        split_at(1);
         let place = rect(random.i32(0..200), random.i32(0..100), 40, 40);
         let draw = || gpu.fill_at(place, color, 0.5);
         if is_counted {
@@ -206,6 +214,7 @@ fn play(gpu: &Gpu, seed: u64) -> (Vec<Vec<u8>>, Vec<i32>) {
             }
             gpu.show(rect(random.i32(0..200), random.i32(0..100), 40, 40), other.texture);
         }
+        split_at(2);
         gpu.set_blend(OPAQUE);
         if is_composed {
             gpu.bind_backbuffer();
@@ -229,7 +238,7 @@ fn random_frames_in_a_window_are_the_same_without_optimisations() {
         let (size, presentation_interval) = ([256, 160], PresentInterval::Immediate as i32);
         let window = desktop.sdl.window(size);
         let parameters = FNA3D_PresentationParameters { presentation_interval, ..window_parameters(window, size) };
-        for seed in 0..32 {
+        for seed in 0..40 {
             let parameters =
                 FNA3D_PresentationParameters { multi_sample_count: [0, 0, 0, 4][seed as usize % 4], ..parameters };
             let [found, expected] =

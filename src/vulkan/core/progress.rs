@@ -42,9 +42,9 @@ impl Progress {
         self.released.load(Ordering::Acquire)
     }
 
-    /// `is_kept` says that a part of the recording may run again with the next.
-    pub fn complete(&self, stamp: Stamp, is_kept: bool) {
-        self.released.store(stamp - Stamp::from(is_kept), Ordering::Release);
+    /// Parts of the last `kept` recordings may run again with the next.
+    pub fn complete(&self, stamp: Stamp, kept: Stamp) {
+        self.released.store(stamp - kept, Ordering::Release);
         self.completed.store(stamp, Ordering::Release);
         // Taking the lock ensures that a waiter is either before its check or asleep, so it cannot miss this.
         drop(lock(&self.deferred));

@@ -38,7 +38,7 @@ pub fn retire(context: &Context, in_flight: Receiver<InFlight>, recycled: Arc<Re
                 }
             }
             InFlight::Batch(mut batch) => {
-                let (stamp, is_kept) = (batch.stamp, std::mem::take(&mut batch.is_kept));
+                let (stamp, kept) = (batch.stamp, std::mem::take(&mut batch.kept));
                 context.progress.guard(|| {
                     batch.garbage.clear();
                     if let Some(timer) = &mut batch.timer {
@@ -48,7 +48,7 @@ pub fn retire(context: &Context, in_flight: Receiver<InFlight>, recycled: Arc<Re
                 });
                 batch.query_counts.append(&mut counts);
                 lock(&recycled.batches).push_back(batch);
-                context.progress.complete(stamp, is_kept);
+                context.progress.complete(stamp, kept);
             }
         }
     }

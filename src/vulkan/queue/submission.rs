@@ -31,10 +31,12 @@ impl QueryPools<'_> {
 pub struct Submission {
     pool: Owned<vk::CommandPool>,
     buffers: [vk::CommandBuffer; 2],
-    has_work: bool,
+    has_begun: [bool; 2],
     fence: Owned<vk::Fence>,
     /// Signalled when the swapchain image may be written.
     pub acquired: Owned<vk::Semaphore>,
+    /// Whether an image has been acquired with that semaphore, and not by an earlier submission.
+    pub has_acquired: bool,
     query_pools: Vec<Owned<vk::QueryPool>>,
     segments: u32,
 }
@@ -52,7 +54,8 @@ impl Submission {
             Ok(Self {
                 pool,
                 buffers: [buffers[0], buffers[1]],
-                has_work: false,
+                has_begun: [false; 2],
+                has_acquired: false,
                 fence: context.own(|device| device.create_fence(&Default::default(), None))?,
                 acquired: context.own(|device| device.create_semaphore(&Default::default(), None))?,
                 query_pools: Vec::new(),
@@ -66,7 +69,7 @@ impl Submission {
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the pool is new or has been reset, and each part is begun once.
         attempt("vkBeginCommandBuffer", || unsafe { device.begin_command_buffer(commands, &info) })?;
-        self.has_work |= matches!(part, Part::Work);
+        self.has_begun[part as usize] = true;
         Ok(commands)
     }
 
@@ -100,19 +103,20 @@ impl Submission {
         self.query_pools.iter().map(|pool| **pool).zip(counts)
     }
 
-    /// With `presentable`, the present part is submitted too, and signals it.
+    /// The present part signals `presentable`.
     pub fn submit(&self, presentable: Option<vk::Semaphore>) -> Result {
-        let context = &self.pool.context;
-        let (acquired, signal) = ([*self.acquired], [presentable.unwrap_or_default()]);
+        let (context, [has_work, has_present]) = (&self.pool.context, self.has_begun);
+        let acquired = self.has_acquired.then_some(*self.acquired);
         let parts = [
             vk::SubmitInfo::default().command_buffers(&self.buffers[..1]),
+            // The first two calls set the same count, so their order matters.
             vk::SubmitInfo::default()
-                .wait_semaphores(&acquired)
                 .wait_dst_stage_mask(&[vk::PipelineStageFlags::TRANSFER])
-                .command_buffers(&self.buffers[1..])
-                .signal_semaphores(&signal),
+                .wait_semaphores(acquired.as_slice())
+                .command_buffers(&self.buffers[1..][..has_present.into()])
+                .signal_semaphores(presentable.as_slice()),
         ];
-        let parts = &parts[usize::from(!self.has_work)..1 + usize::from(presentable.is_some())];
+        let parts = &parts[usize::from(!has_work)..1 + usize::from(has_present || self.has_acquired)];
         let queue = lock(&context.queue);
         // SAFETY: the fence is not in use, the parts have ended, and the lock gives this thread the queue.
         unsafe {
@@ -147,7 +151,7 @@ impl Submission {
             }
             attempt("vkResetCommandPool", || device.reset_command_pool(*self.pool, Default::default()))?;
         }
-        (self.has_work, self.segments) = (false, 0);
+        (self.has_begun, self.has_acquired, self.segments) = Default::default();
         Ok(())
     }
 }

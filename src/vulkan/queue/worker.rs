@@ -8,8 +8,8 @@ use super::present::{Acquired, Presenter};
 use super::retirer::{InFlight, Recycled};
 use super::submission::{Part, Submission};
 use crate::log::lock;
-use crate::recorder::{FinalPasses, Node, Optimiser, Recording, final_resolve};
-use crate::vulkan::batch::{Batch, Disposal, PresentRequest};
+use crate::recorder::{FinalPasses, ImageId, Node, Optimiser, Recording, Stamp, final_resolve};
+use crate::vulkan::batch::{Batch, Disposal, PresentRequest, Screen};
 use crate::vulkan::core::Result;
 
 pub struct Worker {
@@ -22,6 +22,14 @@ pub struct Worker {
     pub recycled: Arc<Recycled>,
     /// The count of passes at the last present.
     pub passes_at_present: u64,
+}
+
+/// The nodes of a recording that could draw to a window's image, in place of the image `replaced`.
+struct Plan {
+    screen: Screen,
+    first: usize,
+    replaced: ImageId,
+    is_resolve: bool,
 }
 
 impl Worker {
@@ -53,44 +61,54 @@ impl Worker {
         let image_of = |disposal: &Disposal| if let Disposal::Image(image) = *disposal { Some(image) } else { None };
         self.optimiser.run(&mut batch.recording, batch.disposals.iter().filter_map(image_of));
         let mut submission = self.fresh_submission()?;
-        let is_owed = self.final_passes.as_mut().is_some_and(|last| last.are_owed_before(&batch.recording));
-        let first = request.as_ref().and_then(|request| self.first_node_for_window(batch, request));
-        let request = request.zip(batch.recording.presented());
-        let request = request.map(|(request, image)| PresentRequest { image, ..request });
-        let try_acquire = |(request, _)| self.presenter.acquire(request, *submission.acquired, false);
-        let acquired = request.as_ref().zip(first).map(try_acquire);
-        let is_resolve = first.is_some_and(|first| batch.recording.nodes[first].as_pass().is_none());
-        let redirection = match (&request, first, &acquired) {
-            (Some(request), Some(first), &Some(Acquired::Image(image))) => {
-                let window = self.presenter.target(request, image, &self.encoder.resources[request.image], is_resolve);
-                window.map(|window| Redirection { first, replaced: request.image, window })
+        let (recording, disposes) = (&batch.recording, !batch.disposals.is_empty());
+        let mut is_owed = self.final_passes.as_mut().is_some_and(|last| last.are_owed_before(recording, disposes));
+        let is_continued = self.final_passes.as_ref().is_some_and(FinalPasses::are_continued);
+        let planned = self.plan_for_window(batch, request.as_ref());
+        let acquired = planned.as_ref().map(|plan| self.presenter.acquire(&plan.screen, &mut submission, false));
+        let redirection = match (&planned, &acquired) {
+            // A new image, of another window or swapchain, lacks the start of the frame.
+            _ if is_continued && submission.has_acquired => None,
+            (&Some(Plan { ref screen, first, replaced, is_resolve }), &Some(Acquired::Image(image))) => {
+                let window = self.presenter.target(screen, image, &self.encoder.resources[replaced], is_resolve);
+                window.map(|window| Redirection { first, replaced, window })
             }
             _ => None,
         };
         let is_drawn = redirection.is_some();
-        batch.is_kept = is_drawn && !is_resolve;
-        let owed = self.final_passes.as_ref().filter(|_| is_owed).map(FinalPasses::kept);
+        if let Some(last) = self.final_passes.as_mut().filter(|_| is_continued && !is_drawn) {
+            last.break_off();
+            is_owed = true;
+        }
+        let owed = self.final_passes.as_ref().filter(|_| is_owed).map_or(&[][..], FinalPasses::kept);
         encode(&mut self.encoder, &mut submission, owed, &batch.recording, redirection)?;
-        if let Some((last, first)) = self.final_passes.as_mut().zip(first).filter(|_| batch.is_kept) {
-            last.keep(&mut batch.recording, first);
+        let request = request.zip(batch.recording.presented());
+        if let Some((last, plan)) = self.final_passes.as_mut().zip(planned.filter(|it| is_drawn && !it.is_resolve)) {
+            last.keep(&mut batch.recording, plan.first);
+            batch.kept = last.kept().len() as Stamp;
         }
         match request {
-            Some(request) => self.present(submission, &request, acquired, is_drawn),
+            Some((request, image)) => {
+                self.present(submission, &PresentRequest { image, ..request }, acquired, is_drawn)
+            }
             None => self.submit(submission, None),
         }
     }
 
-    /// The node from which on the batch could draw to the window's image. The request still names the backbuffer.
-    fn first_node_for_window(&mut self, batch: &mut Batch, request: &PresentRequest) -> Option<usize> {
-        let is_only_a_copy = request.overlay.is_none() && request.present_count() == 1;
+    /// The request still names the backbuffer.
+    fn plan_for_window(&mut self, batch: &mut Batch, request: Option<&PresentRequest>) -> Option<Plan> {
+        let is_only_a_copy = request.is_none_or(|it| it.overlay.is_none() && it.present_count() == 1);
         let final_passes = self.final_passes.as_mut().filter(|_| is_only_a_copy)?;
-        final_resolve(&batch.recording, request.image).or_else(|| {
-            let first = final_passes.consider(&mut batch.recording)?;
+        let resolve = request.and_then(|it| Some((final_resolve(&batch.recording, it.image)?, it.image)));
+        let (first, replaced) = resolve.or_else(|| {
+            let found @ (first, _) = final_passes.consider(&mut batch.recording)?;
             let passes = batch.recording.nodes[first..].iter().filter_map(Node::as_pass);
             // What a batch disposes of would be gone before its passes could be drawn again.
             let can_redirect = passes.clone().all(|pass| self.encoder.can_redirect(&batch.recording, pass));
-            (can_redirect && !batch.disposes_of_any_used_by(passes)).then_some(first)
-        })
+            (can_redirect && !batch.disposes_of_any_used_by(passes)).then_some(found)
+        })?;
+        let screen = request.map(|it| it.screen.clone()).or_else(|| self.presenter.only_screen())?;
+        Some(Plan { screen, first, replaced, is_resolve: resolve.is_some() })
     }
 
     fn dispose_resources(&mut self, batch: &mut Batch) {
@@ -126,7 +144,7 @@ impl Worker {
     /// if not, its work goes first. `is_drawn` says that the work has drawn to that image.
     fn present(
         &mut self,
-        work: Submission,
+        mut work: Submission,
         request: &PresentRequest,
         acquired: Option<Acquired>,
         is_drawn: bool,
@@ -135,7 +153,7 @@ impl Worker {
             (&self.encoder.context.statistics, request.present_count(), false);
         let passes = statistics.passes.get();
         statistics.passes_in_frame.set(passes - std::mem::replace(&mut self.passes_at_present, passes));
-        match acquired.unwrap_or_else(|| self.presenter.acquire(request, *work.acquired, false)) {
+        match acquired.unwrap_or_else(|| self.presenter.acquire(&request.screen, &mut work, false)) {
             Acquired::Image(image) => {
                 shown =
                     if is_drawn { self.show(work, request, image)? } else { self.copy_and_show(work, request, image)? };
@@ -145,8 +163,8 @@ impl Worker {
             Acquired::Never => return self.submit(work, None),
         }
         for _ in 0..present_count {
-            let submission = self.fresh_submission()?;
-            let Acquired::Image(image) = self.presenter.acquire(request, *submission.acquired, true) else {
+            let mut submission = self.fresh_submission()?;
+            let Acquired::Image(image) = self.presenter.acquire(&request.screen, &mut submission, true) else {
                 lock(&self.recycled.submissions).push(submission);
                 break;
             };
@@ -173,7 +191,7 @@ impl Worker {
 fn encode(
     encoder: &mut Encoder,
     submission: &mut Submission,
-    owed: Option<&Recording>,
+    owed: &[Recording],
     recording: &Recording,
     redirection: Option<Redirection<'_>>,
 ) -> Result {
@@ -181,8 +199,8 @@ fn encode(
     let commands = submission.begin(part)?;
     let segments = submission.prepare_queries(part, recording.query_segments.len() as u32);
     let segments = segments.inspect_err(|&error| encoder.context.progress.fail(error)).ok();
-    if let Some(owed) = owed {
-        // The timer describes only the batch's own recording.
+    for owed in owed {
+        // The timer describes only the batch's own recording, and the queries have been counted.
         let timer = encoder.timer.take();
         encoder.encode(commands, owed, None, None);
         encoder.timer = timer;

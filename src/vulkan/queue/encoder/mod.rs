@@ -119,15 +119,16 @@ impl Encoder {
             list.encoder.time_step(commands, recording, run);
         }
         if let Some(Redirection { replaced, window, .. }) = redirection {
-            window.hazards.access = Access::Acquired;
             for run in redirected.chunks(1) {
                 std::mem::swap(&mut list.encoder.resources[replaced], window);
                 list.run(run);
                 std::mem::swap(&mut list.encoder.resources[replaced], window);
                 list.encoder.time_step(commands, recording, run);
             }
-            list.encoder.barriers.access(window, Access::Presented);
-            list.flush_barriers();
+            if recording.presented().is_some() {
+                list.encoder.barriers.access(window, Access::Presented);
+                list.flush_barriers();
+            }
         }
         list.encoder.time_end(commands, recording);
         context.statistics.draws.add(list.draws);

@@ -118,7 +118,9 @@ pub fn compose(
     nearest: bool,
 ) {
     let (screen, size) = (swapchain.images[image as usize].0, swapchain.info.size);
-    encoder.barriers.change(screen, Aspect::COLOR, Access::Acquired, Access::Destination);
+    // The start of a frame may have been drawn to it.
+    let last_access = swapchain.targets.get(image as usize).map_or(Access::Acquired, |target| target.hazards.access);
+    encoder.barriers.change(screen, Aspect::COLOR, last_access, Access::Destination);
     if let Some(intermediate) = &mut swapchain.intermediate {
         encoder.barriers.access(intermediate, Access::Destination);
     }

@@ -11,10 +11,11 @@ use super::compose::compose;
 use super::swapchain::{Swapchain, waits_for_display};
 use crate::log::{self, lock};
 use crate::options::Options;
-use crate::vulkan::batch::PresentRequest;
+use crate::vulkan::batch::{PresentRequest, Screen};
 use crate::vulkan::core::{Context, Error, Features, Result, attempt};
-use crate::vulkan::objects::Image;
+use crate::vulkan::objects::{Access, Image};
 use crate::vulkan::queue::encoder::Encoder;
+use crate::vulkan::queue::submission::Submission;
 use crate::window::WindowKey;
 
 /// Long enough for a slow frame to give its image back.
@@ -47,7 +48,13 @@ impl Presenter {
         self.swapchains.remove(&window);
     }
 
-    fn swapchain(&mut self, PresentRequest { surface, desc, .. }: &PresentRequest) -> Result<Option<&mut Swapchain>> {
+    /// Where the next frame is sure to go, if passes can draw there.
+    pub fn only_screen(&self) -> Option<Screen> {
+        let only = self.swapchains.values().next().filter(|it| self.swapchains.len() == 1 && !it.targets.is_empty())?;
+        Some(Screen { surface: only.surface.clone(), desc: only.desc })
+    }
+
+    fn swapchain(&mut self, Screen { surface, desc }: &Screen) -> Result<Option<&mut Swapchain>> {
         let is_of_surface = |swapchain: &Swapchain| Arc::ptr_eq(&swapchain.surface, surface);
         if !self.swapchains.get(&surface.window).is_some_and(|it| is_of_surface(it) && it.suits(*desc)) {
             let old = self.swapchains.remove(&surface.window).filter(is_of_surface);
@@ -60,8 +67,11 @@ impl Presenter {
         Ok(self.swapchains.get_mut(&surface.window))
     }
 
-    fn try_acquire(&mut self, request: &PresentRequest, acquired: vk::Semaphore, wait: bool) -> Result<Acquired> {
-        let Some(swapchain) = self.swapchain(request)? else { return Ok(Acquired::Never) };
+    fn try_acquire(&mut self, screen: &Screen, submission: &mut Submission, wait: bool) -> Result<Acquired> {
+        let Some(swapchain) = self.swapchain(screen)? else { return Ok(Acquired::Never) };
+        if let Some(image) = swapchain.acquired {
+            return Ok(Acquired::Image(image));
+        }
         let limit = match (wait, swapchain.timed_out) {
             (false, _) if waits_for_display(swapchain.info.mode) => Duration::ZERO,
             (false, _) => UNSYNCHRONIZED_LIMIT,
@@ -73,12 +83,17 @@ impl Presenter {
             return Ok(Acquired::NotYet);
         }
         let (nanoseconds, functions) = (limit.as_nanos() as u64, &swapchain.handle.context.swapchains);
+        let acquired = *submission.acquired;
         // SAFETY: only this thread uses the swapchain, and the semaphore has nothing pending.
         let acquire =
             || unsafe { functions.acquire_next_image(*swapchain.handle, nanoseconds, acquired, vk::Fence::null()) };
         match attempt("vkAcquireNextImageKHR", acquire) {
             Ok((image, suboptimal)) => {
                 (swapchain.is_suboptimal, swapchain.timed_out) = (suboptimal, false);
+                (swapchain.acquired, submission.has_acquired) = (Some(image), true);
+                if let Some(target) = swapchain.targets.get_mut(image as usize) {
+                    target.hazards.access = Access::Acquired;
+                }
                 Ok(Acquired::Image(image))
             }
             Err(Error { result: vk::Result::NOT_READY | vk::Result::TIMEOUT, .. }) => {
@@ -89,39 +104,33 @@ impl Presenter {
         }
     }
 
-    /// An image must then be encoded and presented.
-    pub fn acquire(&mut self, request: &PresentRequest, acquired: vk::Semaphore, wait: bool) -> Acquired {
-        if request.surface.lost.load(Ordering::Relaxed) {
+    /// Gives the same image until that has been presented. If it gives one, the submission must be submitted.
+    pub fn acquire(&mut self, screen: &Screen, submission: &mut Submission, wait: bool) -> Acquired {
+        if screen.surface.lost.load(Ordering::Relaxed) {
             return Acquired::Never;
         }
-        self.try_acquire(request, acquired, wait).unwrap_or_else(|error| {
-            self.recover(request, error);
+        self.try_acquire(screen, submission, wait).unwrap_or_else(|error| {
+            self.recover(screen, error);
             // The try that waits makes a new swapchain.
             if error.result == vk::Result::ERROR_OUT_OF_DATE_KHR { Acquired::NotYet } else { Acquired::Never }
         })
     }
 
-    fn recover(&mut self, request: &PresentRequest, error: Error) {
+    fn recover(&mut self, screen: &Screen, error: Error) {
         match error.result {
             vk::Result::ERROR_OUT_OF_DATE_KHR | vk::Result::TIMEOUT | vk::Result::NOT_READY => {}
-            vk::Result::ERROR_SURFACE_LOST_KHR => request.surface.lost.store(true, Ordering::Relaxed),
+            vk::Result::ERROR_SURFACE_LOST_KHR => screen.surface.lost.store(true, Ordering::Relaxed),
             // Not a lack of video memory: the next frame tries again, with the old swapchain's memory to spare.
             vk::Result::ERROR_DEVICE_LOST | vk::Result::ERROR_OUT_OF_HOST_MEMORY => self.context.progress.fail(error),
             _ => log::warn!("a frame was not presented: {error}"),
         }
-        self.close(request.surface.window);
+        self.close(screen.surface.window);
     }
 
     /// The acquired image, if it can stand for `replaced`. A pass gives the same colours in either order of channels, but
     /// a resolve cannot change the order.
-    pub fn target(
-        &mut self,
-        request: &PresentRequest,
-        image: u32,
-        replaced: &Image,
-        is_resolve: bool,
-    ) -> Option<&mut Image> {
-        let target = self.swapchains.get_mut(&request.surface.window)?.targets.get_mut(image as usize)?;
+    pub fn target(&mut self, screen: &Screen, image: u32, replaced: &Image, is_resolve: bool) -> Option<&mut Image> {
+        let target = self.swapchains.get_mut(&screen.surface.window)?.targets.get_mut(image as usize)?;
         let suits =
             if is_resolve { target.format == replaced.format } else { replaced.surface_format.is_unorm8_with_alpha() };
         (suits && target.shape.size == replaced.shape.size).then_some(target)
@@ -129,23 +138,24 @@ impl Presenter {
 
     /// Copies the frame to the acquired image.
     pub fn encode(&mut self, encoder: &mut Encoder, commands: vk::CommandBuffer, request: &PresentRequest, image: u32) {
-        if let Some(swapchain) = self.swapchains.get_mut(&request.surface.window) {
+        if let Some(swapchain) = self.swapchains.get_mut(&request.screen.surface.window) {
             compose(encoder, commands, request, swapchain, image, self.options.scale_nearest);
         }
     }
 
     /// The semaphore that must be signalled when the acquired image has its picture.
     pub fn presentable(&self, request: &PresentRequest, image: u32) -> Option<vk::Semaphore> {
-        Some(*self.swapchains.get(&request.surface.window)?.images[image as usize].1)
+        Some(*self.swapchains.get(&request.screen.surface.window)?.images[image as usize].1)
     }
 
     /// Returns whether the window took the image.
     pub fn present(&mut self, request: &PresentRequest, image: u32) -> bool {
-        let Some(swapchain) = self.swapchains.get_mut(&request.surface.window) else { return false };
+        let Some(swapchain) = self.swapchains.get_mut(&request.screen.surface.window) else { return false };
         let context = &self.context;
         let paced = self.options.frames_in_flight == 1
             && context.has(Features::PRESENT_WAIT)
             && waits_for_display(swapchain.info.mode);
+        swapchain.acquired = None;
         swapchain.last_present_id += 1;
         let (handles, images, ids) = ([*swapchain.handle], [image], [swapchain.last_present_id]);
         let (presentable, mut id) =
@@ -163,7 +173,7 @@ impl Presenter {
         match attempt("vkQueuePresentKHR", present) {
             Ok(suboptimal) => swapchain.is_suboptimal |= suboptimal,
             Err(error) => {
-                self.recover(request, error);
+                self.recover(&request.screen, error);
                 return false;
             }
         }

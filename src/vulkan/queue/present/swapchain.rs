@@ -22,6 +22,8 @@ pub struct Swapchain {
     pub intermediate: Option<Image>,
     pub info: SwapchainInfo,
     pub desc: SwapchainDesc,
+    /// The image that has been acquired and not yet presented.
+    pub acquired: Option<u32>,
     /// What the driver said of the last frame.
     pub is_suboptimal: bool,
     /// It replaced a suboptimal swapchain and has been suboptimal too, so making another would not help.
@@ -210,6 +212,7 @@ impl Swapchain {
             intermediate,
             info,
             desc,
+            acquired: None,
             is_suboptimal: false,
             stays_suboptimal,
             frame_callbacks,
