@@ -1,5 +1,7 @@
 //! A frame of several recordings is drawn to the window too, so its image is acquired before its present is known.
 
+use std::cell::Cell;
+
 use vk::Result as Answer;
 
 use crate::desktop::*;
@@ -14,16 +16,20 @@ struct Game {
     window: Window,
     query: Query,
     texture: Texture,
-    buffer: Buffer,
+    dynamic: Buffer,
+    stored: Buffer,
+    /// No two frames have the same background.
+    frames: Cell<usize>,
 }
 
 impl Game {
     /// Plays frames of two recordings until one has been drawn to the window, and starts another.
     fn in_mid_frame(desktop: &Desktop, interval: PresentInterval) -> Self {
         let (gpu, window) = desktop.game_with(SIZE, interval);
-        let (query, texture, buffer) =
-            (gpu.query(), gpu.solid_texture(GREEN), gpu.vertex_buffer(true, 3000 * QUAD_BYTES));
-        let game = Self { gpu, window, query, texture, buffer };
+        let [dynamic, stored] = [true, false].map(|is_dynamic| gpu.vertex_buffer(is_dynamic, 3000 * QUAD_BYTES));
+        gpu.write_buffer(stored, 0, &[gpu.triangles(quad(BLOCK)); 3000], SetDataOptions::None);
+        let (query, texture) = (gpu.query(), gpu.solid_texture(GREEN));
+        let game = Self { gpu, window, query, texture, dynamic, stored, frames: Cell::new(0) };
         let frame = || {
             game.start();
             game.gpu.fill(MARK, YELLOW);
@@ -43,11 +49,14 @@ impl Game {
 
     fn start(&self) {
         let Self { gpu, .. } = self;
-        gpu.clear(BLUE);
-        gpu.show(BLOCK, self.texture);
+        self.frames.update(|frames| frames + 1);
+        gpu.clear(numbered(self.frames.get()));
+        gpu.set_texture(0, self.texture, POINT);
+        gpu.use_shader(Shader::Textured);
+        gpu.draw_stored(self.stored, 0, 1);
         self.write_quads(RED);
         gpu.use_shader(Shader::Colored);
-        gpu.draw_stored(self.buffer, 0, 1);
+        gpu.draw_stored(self.dynamic, 0, 1);
         // The page of the first write is free now, but for the kept pass.
         (0..2).for_each(|_| self.write_quads(WHITE));
         self.end_recording();
@@ -55,25 +64,26 @@ impl Game {
 
     fn write_quads(&self, color: Color) {
         let quads = [self.gpu.triangles(quad(CORNER).color(color)); 3000];
-        self.gpu.write_buffer(self.buffer, 0, &quads, SetDataOptions::Discard);
+        self.gpu.write_buffer(self.dynamic, 0, &quads, SetDataOptions::Discard);
     }
 
     /// Waits for a query, as a game with a lens flare does.
     fn end_recording(&self) -> i32 {
         let Self { gpu, .. } = self;
-        gpu.pixel_count(gpu.measure(self.query, || gpu.fill(rect(70, 0, 3, 2), BLUE)))
+        gpu.pixel_count(gpu.measure(self.query, || gpu.fill(rect(MARK.x, MARK.y, 3, 2), RED)))
     }
 
     fn end(&self, desktop: &Desktop) {
         self.gpu.fill(MARK, YELLOW);
         self.gpu.swap();
-        desktop.assert_shows(&whole_frame());
-        self.gpu.backbuffer().assert_is(&whole_frame());
+        desktop.assert_shows(&self.whole_frame());
+        self.gpu.backbuffer().assert_is(&self.whole_frame());
     }
-}
 
-fn whole_frame() -> Picture {
-    Picture::filled(SIZE[0], SIZE[1], BLUE).with(BLOCK, GREEN).with(CORNER, RED).with(MARK, YELLOW)
+    fn whole_frame(&self) -> Picture {
+        let background = Picture::filled(SIZE[0], SIZE[1], numbered(self.frames.get()));
+        background.with(BLOCK, GREEN).with(CORNER, RED).with(MARK, YELLOW)
+    }
 }
 
 #[test]
@@ -110,15 +120,14 @@ fn the_start_of_a_frame_is_not_lost_whatever_follows_it() {
         let take_free_pages = |game: &Game, recordings| {
             for _ in 0..recordings {
                 game.end_recording();
-                game.write_quads(WHITE);
+                (0..12).for_each(|_| game.write_quads(WHITE));
             }
         };
-        let sequels: [&dyn Fn(&Game); 8] = [
+        let sequels: [&dyn Fn(&Game); 9] = [
             &|game| game.gpu.write_color(game.texture, RED),
             &|game| assert_eq!(game.gpu.read_backbuffer(rect(100, 30, 1, 1)), [255, 0, 0, 255]),
             &|game| {
-                game.gpu.dispose_texture(game.texture);
-                game.gpu.dispose_buffer(game.buffer);
+                game.gpu.dispose_buffer(game.stored);
                 game.end_recording();
             },
             // Four recordings can be kept.
@@ -130,6 +139,10 @@ fn the_start_of_a_frame_is_not_lost_whatever_follows_it() {
                 game.gpu.bind_backbuffer();
             },
             &|game| restart_with(game, Answer::SUBOPTIMAL_KHR),
+            &|game| {
+                restart_with(game, Answer::SUBOPTIMAL_KHR);
+                game.end_recording();
+            },
             &|game| restart_with(game, Answer::NOT_READY),
         ];
         for sequel in sequels {
@@ -147,14 +160,14 @@ fn a_window_can_change_or_go_while_it_has_half_a_frame(desktop: &Desktop) {
         &|game| {
             let second = desktop.sdl.window(SIZE);
             game.gpu.fill(MARK, YELLOW);
-            desktop.repeat_until(&whole_frame(), 0, || game.gpu.present_to(second));
+            desktop.repeat_until(&game.whole_frame(), 0, || game.gpu.present_to(second));
             desktop.sdl.destroy(second);
         },
         &|game| {
             desktop.sdl.hide(game.window);
             game.gpu.fill(MARK, YELLOW);
             game.gpu.swap();
-            game.gpu.backbuffer().assert_is(&whole_frame());
+            game.gpu.backbuffer().assert_is(&game.whole_frame());
             desktop.sdl.show(game.window);
         },
         &|game| {
@@ -170,7 +183,7 @@ fn a_window_can_change_or_go_while_it_has_half_a_frame(desktop: &Desktop) {
         sequel(&game);
         game.start();
         game.gpu.fill(MARK, YELLOW);
-        desktop.repeat_until(&whole_frame(), 0, || game.gpu.swap());
+        desktop.repeat_until(&game.whole_frame(), 0, || game.gpu.swap());
         for _ in 0..3 {
             game.gpu.swap();
             game.start();
