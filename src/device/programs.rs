@@ -49,6 +49,22 @@ impl Stages {
     pub fn get(&self, stage: Stage) -> Option<(&Shader, &[u32])> {
         Some((&self.shaders[stage as usize].as_ref()?.shader, &self.constants[stage as usize]))
     }
+
+    /// Returns whether the shader has changed, and whether the constants have. Comparing first spares a reference count,
+    /// whose atomic instruction waits for every store before it.
+    #[inline(always)]
+    fn set(&mut self, stage: usize, shader: Option<&Arc<DeviceShader>>, constants: &[u32]) -> [bool; 2] {
+        let (old_shader, block) = (&mut self.shaders[stage], &mut self.constants[stage]);
+        let changes = [old_shader.as_ref().map(Arc::as_ptr) != shader.map(Arc::as_ptr), !is_same(block, constants)];
+        if changes[0] {
+            *old_shader = shader.cloned();
+        }
+        if changes[1] {
+            block.clear();
+            block.extend_from_slice(constants);
+        }
+        changes
+    }
 }
 
 #[derive(Default)]
@@ -111,13 +127,11 @@ impl Programs {
 
     #[inline(always)]
     fn set_stage(&mut self, stage: usize, shader: Option<&Arc<DeviceShader>>, constants: &[u32]) {
-        let Stages { shaders, constants: blocks } = &mut self.stages;
-        if shaders[stage].as_ref().map(Arc::as_ptr) != shader.map(Arc::as_ptr) {
-            (shaders[stage], self.slots) = (shader.cloned(), None);
+        let [has_new_shader, has_new_constants] = self.stages.set(stage, shader, constants);
+        if has_new_shader {
+            self.slots = None;
         }
-        if !is_same(&blocks[stage], constants) {
-            blocks[stage].clear();
-            blocks[stage].extend_from_slice(constants);
+        if has_new_constants {
             self.offsets[stage] = None;
             if stage == Stage::Pixel as usize {
                 self.has_huge_constants = has_huge_constants(constants);
@@ -182,8 +196,10 @@ impl Device {
     }
 
     pub fn save_stages(&self, saved: &mut Stages) {
-        saved.shaders.clone_from(&self.programs.stages.shaders);
-        saved.constants.clone_from(&self.programs.stages.constants);
+        let Stages { shaders, constants } = &self.programs.stages;
+        for stage in 0..2 {
+            saved.set(stage, shaders[stage].as_ref(), &constants[stage]);
+        }
     }
 
     pub fn restore_stages(&mut self, saved: &Stages) {
