@@ -79,21 +79,35 @@ impl Device {
         }
     }
 
+    /// Whether a triangle has just the samples that lie inside it, none of which is on a pixel's edge.
+    pub(super) fn has_exact_edges(&self) -> bool {
+        self.state.rasterizer().fill == FillMode::Solid && self.targets.samples() <= MAX_SAMPLES
+    }
+
+    /// Whether neither the pixel shader nor the sample mask can leave a sample out.
+    pub(super) fn keeps_every_sample(&self) -> bool {
+        self.programs.pixel_shader().is_some_and(|shader| !shader.facts().can_discard)
+            && (self.targets.samples() == 1 || self.sample_mask() == -1)
+    }
+
+    pub(super) fn writes_every_channel(&self, target: usize) -> bool {
+        self.programs.pixel_shader().is_some_and(|shader| shader.writes_target(target))
+            && self.state.blend().write_masks[target] == ColorWriteChannels::all()
+    }
+
     /// What a draw with the state in force would overwrite whole, if it filled the viewport.
     fn aspects_overwritten(&self) -> Option<Aspects> {
-        let (state, targets, shader) = (&self.state, self.recorder.targets(), self.programs.pixel_shader()?);
-        let ((depth, stencil), blend, whole) = (state.tests(), state.blend(), Rect::of_size(targets.size));
+        let (state, targets) = (&self.state, self.recorder.targets());
+        let ((depth, stencil), whole) = (state.tests(), Rect::of_size(targets.size));
         let passes_tests = !stencil.test && (!depth.test || depth.function == CompareFunction::Always);
         let reaches_all = state.viewport().area == whole
             && state.scissor_for(targets.size) == whole
-            && state.rasterizer().fill == FillMode::Solid
-            && self.sample_mask() == -1
-            && self.targets.samples() <= MAX_SAMPLES
-            && !shader.facts().can_discard
+            && self.has_exact_edges()
+            && self.keeps_every_sample()
             && (passes_tests || targets.depth.is_none());
-        let is_written = |at: usize| shader.writes_target(at) && blend.write_masks[at] == ColorWriteChannels::all();
         let (mut aspects, color_count) = (Aspects::empty(), targets.colors.iter().flatten().count());
-        aspects.set(Aspects::COLOR, !blend.is_enabled() && (0..color_count).all(is_written));
+        let are_written = (0..color_count).all(|target| self.writes_every_channel(target));
+        aspects.set(Aspects::COLOR, !state.blend().is_enabled() && are_written);
         aspects.set(Aspects::DEPTH, depth.test && depth.write);
         reaches_all.then_some(aspects & targets.aspects())
     }

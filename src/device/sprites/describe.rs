@@ -1,10 +1,10 @@
 //! Works out which pixels a quad changes and which it replaces, with the state of its draw.
 
-use super::axis::{Axis, MAX_PIXEL, MAX_SAMPLES};
+use super::axis::{Axis, MAX_PIXEL};
 use crate::device::Device;
 use crate::device::sprite_layout::{Quad, Vertex};
 use crate::recorder::{Draw, ImageCopy, Sprite};
-use crate::xna::{ColorWriteChannels, FillMode, Rect, TextureFilter, TextureKind};
+use crate::xna::{Rect, TextureFilter, TextureKind};
 
 /// Gives the quad's two axes if it is upright and between the depth planes, and whether it is clockwise.
 fn place(quad: &Quad, [x, y, z, w]: [&[f32; 4]; 4], viewport: Rect) -> Option<([Axis; 2], bool)> {
@@ -41,13 +41,12 @@ impl Device {
         let (state, pixel_shader) = (&self.state, self.programs.pixel_shader()?);
         let (blend, rasterizer, viewport) = (state.blend(), state.rasterizer(), state.viewport().area);
         let format = self.targets.single_format().filter(|format| format.is_unorm8_with_alpha())?;
-        let samples = Some(self.targets.samples()).filter(|&samples| samples <= MAX_SAMPLES)?;
         let (axes, is_clockwise) = place(quad, self.programs.sprite_transform()?, viewport)?;
         let (depth, stencil) = state.tests();
         if depth.test
             || stencil.test
             || self.recorder.open_query().is_some()
-            || rasterizer.fill != FillMode::Solid
+            || !self.has_exact_edges()
             || rasterizer.cull.culls(is_clockwise)
         {
             return None;
@@ -55,10 +54,7 @@ impl Device {
         let scissor = state.scissor_for(self.recorder.targets().size);
         let touched = Rect::from_spans(axes.map(|axis| axis.touched())).intersection(&viewport).intersection(&scissor);
         let mut visible = touched;
-        let writes_all = pixel_shader.writes_target(0)
-            && !pixel_shader.facts().can_discard
-            && blend.write_masks[0] == ColorWriteChannels::all()
-            && (samples == 1 || self.sample_mask() == -1);
+        let writes_all = self.keeps_every_sample() && self.writes_every_channel(0);
         let covered = if writes_all { Rect::from_spans(axes.map(|axis| axis.covered())) } else { Rect::default() };
         let (mut opaque, mut copy) = (if blend.is_enabled() { Rect::default() } else { covered }, None);
 
@@ -93,7 +89,8 @@ impl Device {
                 let is_enlarged = sampler.filter == TextureFilter::Point && target_size[at].is_multiple_of(size[at]);
                 axes[at].spans(target_size[at]) && (size[at] == target_size[at] || is_enlarged)
             };
-            let is_plain = (texture.format, texture.shape.levels, samples) == (format, 1, 1) && texture.is_target;
+            let is_plain =
+                (texture.format, texture.shape.levels, self.targets.samples()) == (format, 1, 1) && texture.is_target;
             if is_plain && is_exact(0) && is_exact(1) && quad.iter().all(|vertex| vertex.color == [255; 4]) {
                 copy = Some(ImageCopy { from: texture.image, is_enlarged: size != target_size });
             }
