@@ -78,7 +78,11 @@ impl Device {
         if complete_after > self.gpu.collected() {
             self.collect();
         }
-        complete_after <= self.gpu.collected() || self.gpu.is_lost()
+        let is_counted = complete_after <= self.gpu.collected();
+        if is_counted {
+            self.gpu.storage().observe(complete_after);
+        }
+        is_counted || self.gpu.is_lost()
     }
 
     /// Never waits. It submits the query's recording, so that polling alone completes it.

@@ -53,7 +53,11 @@ impl Device {
         if stamp == self.gpu.stamp() && self.gpu.has_room() {
             self.submit_without_waiting(None);
         }
-        Ok(stamp <= self.gpu.storage().completed())
+        let is_complete = stamp <= self.gpu.storage().completed();
+        if is_complete {
+            self.gpu.storage().observe(stamp);
+        }
+        Ok(is_complete)
     }
 
     /// Ends a read whose bytes fit in `room`. The caller waits for them, after releasing the lock.
@@ -66,6 +70,7 @@ impl Device {
         if stamp == self.gpu.stamp() {
             self.submit(None);
         }
+        self.gpu.storage().observe(stamp);
         Ok(readback)
     }
 

@@ -85,7 +85,8 @@ impl Device {
     /// Submits a read that the game is about to wait for.
     pub(super) fn submit_read(&mut self) {
         self.submitting.has_read[0] = true;
-        self.submit(None);
+        let stamp = self.submit(None);
+        self.gpu.storage().observe(stamp);
     }
 
     /// A large region goes in bands of rows, so that the CPU copies one while the GPU fetches the next.

@@ -1,5 +1,8 @@
 //! A frame is drawn or resolved to the window where that saves the copy. Its own target still has the picture.
 
+use std::cell::Cell;
+use std::ptr::null_mut;
+
 use crate::desktop::*;
 
 pub const MARK: Rect = rect(3, 3, 5, 5);
@@ -157,6 +160,38 @@ fn the_backbuffer_keeps_what_was_drawn_to_the_window_whatever_happens_to_its_sou
             let expected = picture.with(MARK, YELLOW);
             gpu.backbuffer().assert_is(&expected);
             desktop.assert_shows(&expected);
+        }
+    });
+}
+
+#[test]
+fn vertices_can_be_overwritten_in_place_once_the_game_has_seen_their_draw_finish() {
+    ANY.run(|desktop| {
+        let (gpu, window) = desktop.game_with(SIZE, PresentInterval::Immediate);
+        let (query, other, read) = (gpu.query(), gpu.target(2, 2), Cell::new(null_mut()));
+        let start_read = || read.set(call!(gpu, FNAVK_StartTextureRead, other.texture.raw, 0, 0, 1, 1, 0, 0));
+        let fetch = || assert_eq!(call!(gpu, FNAVK_FetchRead, read.get(), [0u8; 4].as_mut_ptr().cast(), 4), 4);
+        // Each has what follows the draw in its frame, and what follows the frame.
+        let fences: [[&dyn Fn(); 2]; 4] = [
+            [&|| {}, &|| assert!(gpu.pixel_count(query) > 0)],
+            [&|| drop(gpu.read(other.texture)), &|| {}],
+            [&start_read, &fetch],
+            [&start_read, &|| eventually("it is read", || call!(gpu, FNAVK_IsReadComplete, read.get()) != 0)],
+        ];
+        for ([in_frame, after_frame], color) in fences.into_iter().zip([GREEN, RED, YELLOW, WHITE]) {
+            let buffer = gpu.vertex_buffer(true, 2 * QUAD_BYTES);
+            settle(desktop, &gpu, window, || {
+                gpu.clear(BLUE);
+                gpu.write_buffer(buffer, 0, &[gpu.triangles(quad(BLOCK).color(color)); 2], SetDataOptions::Discard);
+                gpu.use_shader(Shader::Colored);
+                gpu.measure(query, || gpu.draw_stored(buffer, 0, 1));
+                in_frame();
+            });
+            after_frame();
+            gpu.write_buffer(buffer, 0, &gpu.triangles(quad(MARK).color(color)), SetDataOptions::NoOverwrite);
+            let picture = Picture::filled(SIZE[0], SIZE[1], BLUE).with(BLOCK, color);
+            gpu.draw_stored(buffer, 0, 1);
+            gpu.backbuffer().assert_is(&picture.with(MARK, color));
         }
     });
 }

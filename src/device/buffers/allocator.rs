@@ -4,7 +4,8 @@
 //! does not. No write waits for the GPU. Each takes the first of these ways that is open to it:
 //!
 //! 1. `Discard` takes a new slice of the bytes written, with room to append if the buffer was appended to before.
-//! 2. `NoOverwrite`, or any write to a slice that no unfinished draw uses, goes into the slice in place.
+//! 2. `NoOverwrite`, or any write to a slice that no unfinished draw uses, goes into the slice in place. `NoOverwrite` does
+//!    not replace bytes that way while a draw that the game has seen finish may be drawn again.
 //! 3. A write that replaces all the contents takes a new slice, as does the first write to a dynamic buffer. A small static
 //!    buffer that is filled whole also takes one, in video memory, and keeps it.
 //! 4. A write that leaves little of the contents takes a new slice, and the CPU carries the rest over, if it is cached.
@@ -167,7 +168,12 @@ impl Allocator<'_> {
             (SetDataOptions::Discard, _) if range.offset <= MAX_CARRIED => {
                 self.discard(buffer, range.end()).map(|()| true)
             }
-            (SetDataOptions::NoOverwrite, Some(mapped)) if mapped.has_room_for(range) => Ok(true),
+            (SetDataOptions::NoOverwrite, Some(mapped))
+                if mapped.has_room_for(range)
+                    && (range.offset >= mapped.filled || !self.storage.may_repeat_observed()) =>
+            {
+                Ok(true)
+            }
             _ => self.make_room_to_keep_contents(buffer, range, options),
         }
     }

@@ -71,6 +71,8 @@ pub struct Storage {
     in_flight: VecDeque<(Stamp, u64)>,
     /// The bytes of staging pages that this recording has taken.
     staged: u64,
+    /// The last recording that the host may know to have run, from a query or a read.
+    observed: Stamp,
     /// The last submitted recording that frees something.
     last_freeing: Stamp,
     /// The first recording for which memory no longer counts as scarce.
@@ -95,6 +97,7 @@ impl Storage {
             pending_bytes: 0,
             in_flight: VecDeque::new(),
             staged: 0,
+            observed: 0,
             last_freeing: 0,
             pressure_until: 0,
             image_ids: Ids::default(),
@@ -118,6 +121,16 @@ impl Storage {
     /// The last recording whose slices may be written again.
     pub fn released(&self) -> Stamp {
         self.context.progress.released()
+    }
+
+    /// The host is given a result of this recording, and so may take its draws for done.
+    pub fn observe(&mut self, stamp: Stamp) {
+        self.observed = self.observed.max(stamp);
+    }
+
+    /// Whether draws that the host takes for done may yet read their slices, as those kept from the window do.
+    pub fn may_repeat_observed(&self) -> bool {
+        self.observed > self.released()
     }
 
     #[inline]
