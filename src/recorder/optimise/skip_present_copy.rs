@@ -81,8 +81,10 @@ impl FinalPasses {
     /// Every optimised recording comes here first. Returns whether [`Self::kept`] must be encoded before it. Passes cannot
     /// be kept beyond a recording that `disposes` of something, since they may have used that.
     pub fn are_owed_before(&mut self, next: &Recording, disposes: bool) -> bool {
-        // A disposed image's id may go to one that is nothing like a window's.
-        self.presented.take_if(|_| disposes);
+        if disposes {
+            // A disposed image's id may go to one that is nothing like a window's.
+            self.presented = None;
+        }
         let Some(candidate) = &mut self.candidate else { return false };
         let is_needed = !overwrites(next, &candidate.targets);
         let is_continued = is_needed && !disposes && candidate.extend(next);

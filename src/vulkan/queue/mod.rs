@@ -51,7 +51,8 @@ impl Queue {
         let worker = Worker {
             encoder: Encoder::new(layout, compiler),
             optimiser: Optimiser::new(optimisations),
-            final_passes: optimisations.contains(Optimisations::SKIP_PRESENT_COPY).then(FinalPasses::default),
+            skips_present_copy: optimisations.contains(Optimisations::SKIP_PRESENT_COPY),
+            final_passes: FinalPasses::default(),
             presenter: Presenter::new(context, options.clone()),
             in_flight,
             recycled: recycled.clone(),

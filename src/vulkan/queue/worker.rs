@@ -15,8 +15,9 @@ use crate::vulkan::core::Result;
 pub struct Worker {
     pub encoder: Encoder,
     pub optimiser: Optimiser,
-    /// `None` if every frame is to be copied to the window.
-    pub final_passes: Option<FinalPasses>,
+    /// Without it every frame is copied to the window, and `final_passes` stays empty.
+    pub skips_present_copy: bool,
+    pub final_passes: FinalPasses,
     pub presenter: Presenter,
     pub in_flight: SyncSender<InFlight>,
     pub recycled: Arc<Recycled>,
@@ -61,9 +62,8 @@ impl Worker {
         let image_of = |disposal: &Disposal| if let Disposal::Image(image) = *disposal { Some(image) } else { None };
         self.optimiser.run(&mut batch.recording, batch.disposals.iter().filter_map(image_of));
         let mut submission = self.fresh_submission()?;
-        let (recording, disposes) = (&batch.recording, !batch.disposals.is_empty());
-        let mut is_owed = self.final_passes.as_mut().is_some_and(|last| last.are_owed_before(recording, disposes));
-        let is_continued = self.final_passes.as_ref().is_some_and(FinalPasses::are_continued);
+        let is_missed = self.final_passes.are_owed_before(&batch.recording, !batch.disposals.is_empty());
+        let is_continued = self.final_passes.are_continued();
         let planned = self.plan_for_window(batch, request.as_ref());
         let acquired = planned.as_ref().map(|plan| self.presenter.acquire(&plan.screen, &mut submission, false));
         let redirection = match (&planned, &acquired) {
@@ -76,16 +76,16 @@ impl Worker {
             _ => None,
         };
         let is_drawn = redirection.is_some();
-        if let Some(last) = self.final_passes.as_mut().filter(|_| is_continued && !is_drawn) {
-            last.break_off();
-            is_owed = true;
+        let is_broken_off = is_continued && !is_drawn;
+        if is_broken_off {
+            self.final_passes.break_off();
         }
-        let owed = self.final_passes.as_ref().filter(|_| is_owed).map_or(&[][..], FinalPasses::kept);
+        let owed = if is_missed || is_broken_off { self.final_passes.kept() } else { &[] };
         encode(&mut self.encoder, &mut submission, owed, &batch.recording, redirection)?;
         let request = request.zip(batch.recording.presented());
-        if let Some((last, plan)) = self.final_passes.as_mut().zip(planned.filter(|it| is_drawn && !it.is_resolve)) {
-            last.keep(&mut batch.recording, plan.first);
-            batch.kept = last.kept().len() as Stamp;
+        if let Some(plan) = planned.filter(|it| is_drawn && !it.is_resolve) {
+            self.final_passes.keep(&mut batch.recording, plan.first);
+            batch.kept = self.final_passes.kept().len() as Stamp;
         }
         match request {
             Some((request, image)) => {
@@ -98,10 +98,12 @@ impl Worker {
     /// The request still names the backbuffer.
     fn plan_for_window(&mut self, batch: &mut Batch, request: Option<&PresentRequest>) -> Option<Plan> {
         let is_only_a_copy = request.is_none_or(|it| it.overlay.is_none() && it.present_count() == 1);
-        let final_passes = self.final_passes.as_mut().filter(|_| is_only_a_copy)?;
+        if !self.skips_present_copy || !is_only_a_copy {
+            return None;
+        }
         let resolve = request.and_then(|it| Some((final_resolve(&batch.recording, it.image)?, it.image)));
         let (first, replaced) = resolve.or_else(|| {
-            let found @ (first, _) = final_passes.consider(&mut batch.recording)?;
+            let found @ (first, _) = self.final_passes.consider(&mut batch.recording)?;
             let passes = batch.recording.nodes[first..].iter().filter_map(Node::as_pass);
             // What a batch disposes of would be gone before its passes could be drawn again.
             let can_redirect = passes.clone().all(|pass| self.encoder.can_redirect(&batch.recording, pass));
@@ -199,12 +201,10 @@ fn encode(
     let commands = submission.begin(part)?;
     let segments = submission.prepare_queries(part, recording.query_segments.len() as u32);
     let segments = segments.inspect_err(|&error| encoder.context.progress.fail(error)).ok();
-    for owed in owed {
-        // The timer describes only the batch's own recording, and the queries have been counted.
-        let timer = encoder.timer.take();
-        encoder.encode(commands, owed, None, None);
-        encoder.timer = timer;
-    }
+    // The timer describes only the batch's own recording, and the owed passes' queries have been counted.
+    let timer = encoder.timer.take();
+    owed.iter().for_each(|owed| encoder.encode(commands, owed, None, None));
+    encoder.timer = timer;
     encoder.encode(commands, recording, segments, redirection);
     submission.end(part)
 }
