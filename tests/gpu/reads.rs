@@ -2,16 +2,6 @@
 
 use crate::harness::*;
 
-fn start(gpu: &Gpu, texture: Texture, Rect { x, y, w, h }: Rect, layer: i32, level: i32) -> *mut FNAVK_Read {
-    call!(gpu, FNAVK_StartTextureRead, texture.raw, x, y, w, h, layer, level)
-}
-
-fn fetch(gpu: &Gpu, read: *mut FNAVK_Read) -> Vec<u8> {
-    let mut bytes = vec![0u8; 1 << 16];
-    let length = call!(gpu, FNAVK_FetchRead, read, bytes.as_mut_ptr().cast(), bytes.len() as i32);
-    bytes[..length as usize].to_vec()
-}
-
 #[test]
 fn each_read_has_the_pixels_of_its_own_moment() {
     isolated(|| {
@@ -20,13 +10,13 @@ fn each_read_has_the_pixels_of_its_own_moment() {
         let reads = Vec::from_iter((0..300).map(|number| {
             gpu.clear(numbered(number));
             gpu.write_color(texture, numbered(number + 1));
-            [call!(gpu, FNAVK_StartBackbufferRead, 3, 5, 2, 1), start(&gpu, texture, rect(1, 0, 1, 2), 0, 0)]
+            [call!(gpu, FNAVK_StartBackbufferRead, 3, 5, 2, 1), gpu.start_read(texture, rect(1, 0, 1, 2), 0, 0)]
         }));
         gpu.dispose_texture(texture);
         gpu.reset(parameters(8, 8));
         for (number, reads) in reads.into_iter().enumerate().rev() {
             assert_eq!(
-                reads.map(|read| fetch(&gpu, read)),
+                reads.map(|read| gpu.fetch_read(read)),
                 [number, number + 1].map(|it| bytes_of(numbered(it)).repeat(2))
             );
         }
@@ -40,12 +30,12 @@ fn faces_slices_levels_and_blocks_can_be_read() {
         let volume = gpu.create_texture(TextureKind::Volume, SurfaceFormat::Alpha8, [2, 2, 3], 1, false);
         gpu.write_color(cube.level(1).face(4), RED);
         gpu.write(volume, &Vec::from_iter(0..12));
-        let reads = [start(gpu, cube, rect(1, 1, 1, 1), 4, 1), start(gpu, volume, rect(1, 0, 1, 2), 2, 0)];
-        assert_eq!(reads.map(|read| fetch(gpu, read)), [bytes_of(RED).to_vec(), vec![9, 11]]);
+        let reads = [gpu.start_read(cube, rect(1, 1, 1, 1), 4, 1), gpu.start_read(volume, rect(1, 0, 1, 2), 2, 0)];
+        assert_eq!(reads.map(|read| gpu.fetch_read(read)), [bytes_of(RED).to_vec(), vec![9, 11]]);
         if gpu.can_sample(SurfaceFormat::Dxt1) {
             let blocks = gpu.create_texture(TextureKind::Flat, SurfaceFormat::Dxt1, [8, 4, 1], 1, false);
             gpu.write(blocks, &Vec::from_iter(0..16));
-            assert_eq!(fetch(gpu, start(gpu, blocks, rect(5, 1, 1, 1), 0, 0)), Vec::from_iter(8..16));
+            assert_eq!(gpu.fetch_read(gpu.start_read(blocks, rect(5, 1, 1, 1), 0, 0)), Vec::from_iter(8..16));
         }
     });
 }
@@ -64,7 +54,7 @@ fn starting_and_polling_never_wait_and_polling_alone_completes_a_read() {
         while call!(gpu, FNAVK_IsReadComplete, reads[39]) == 0 {
             std::thread::yield_now();
         }
-        assert_eq!(fetch(gpu, reads[39]), bytes_of(GREEN));
+        assert_eq!(gpu.fetch_read(reads[39]), bytes_of(GREEN));
         assert_eq!(gpu.counters().submissions, submissions + 1);
     });
 }
@@ -79,7 +69,7 @@ fn a_read_in_every_frame_makes_no_new_buffers() {
                 reads.push_back(call!(gpu, FNAVK_StartBackbufferRead, 0, 0, SIDE, SIDE));
                 gpu.swap();
                 if reads.len() > 2 {
-                    assert_eq!(fetch(gpu, reads.pop_front().unwrap()), bytes_of(BLUE).repeat(SIDE.pow(2) as usize));
+                    assert_eq!(gpu.fetch_read(reads.pop_front().unwrap()), bytes_of(BLUE).repeat(SIDE.pow(2) as usize));
                 }
             }
             layer.calls("vkCreateBuffer")

@@ -169,8 +169,8 @@ fn vertices_can_be_overwritten_in_place_once_the_game_has_seen_their_draw_finish
     ANY.run(|desktop| {
         let (gpu, window) = desktop.game_with(SIZE, PresentInterval::Immediate);
         let (query, other, read) = (gpu.query(), gpu.target(2, 2), Cell::new(null_mut()));
-        let start_read = || read.set(call!(gpu, FNAVK_StartTextureRead, other.texture.raw, 0, 0, 1, 1, 0, 0));
-        let fetch = || assert_eq!(call!(gpu, FNAVK_FetchRead, read.get(), [0u8; 4].as_mut_ptr().cast(), 4), 4);
+        let start_read = || read.set(gpu.start_read(other.texture, rect(0, 0, 1, 1), 0, 0));
+        let fetch = || assert_eq!(gpu.fetch_read(read.get()).len(), 4);
         // Each has what follows the draw in its frame, and what follows the frame.
         let fences: [[&dyn Fn(); 2]; 4] = [
             [&|| {}, &|| assert!(gpu.pixel_count(query) > 0)],

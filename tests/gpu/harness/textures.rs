@@ -146,6 +146,16 @@ impl Gpu {
         );
     }
 
+    pub fn start_read(&self, texture: Texture, Rect { x, y, w, h }: Rect, layer: i32, level: i32) -> *mut FNAVK_Read {
+        call!(self, FNAVK_StartTextureRead, texture.raw, x, y, w, h, layer, level)
+    }
+
+    pub fn fetch_read(&self, read: *mut FNAVK_Read) -> Vec<u8> {
+        let mut bytes = vec![0u8; 1 << 16];
+        let length = call!(self, FNAVK_FetchRead, read, bytes.as_mut_ptr().cast(), bytes.len() as i32);
+        bytes[..length as usize].to_vec()
+    }
+
     pub fn read(&self, part: impl Into<Part>) -> Vec<u8> {
         let part = part.into();
         let mut bytes = vec![UNWRITTEN; part.length()];
