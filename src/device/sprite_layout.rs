@@ -17,6 +17,14 @@ pub struct Vertex {
 }
 
 pub type Quad = [Vertex; 4];
+/// A quad as the host gives it, with any alignment.
+pub type QuadBytes = [u8; size_of::<Quad>()];
+
+/// The x and y of one of its vertices.
+#[inline(always)]
+pub fn position(quad: &QuadBytes, corner: usize) -> [f32; 2] {
+    bytemuck::pod_read_unaligned(&quad[corner * size_of::<Vertex>()..][..8])
+}
 
 pub fn is_sprite_layout(layout: &VertexLayout) -> bool {
     let elements = [

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::MIN_PIXELS;
-use crate::device::sprite_layout::Vertex;
+use crate::device::sprite_layout::{QuadBytes, position};
 use crate::device::{Device, DrawCall, Handle};
 use crate::recorder::{Aspects, Clear};
 use crate::xna::{Rect, TextureShape};
@@ -35,14 +35,20 @@ impl Bounds {
     }
 
     /// Gives `None` if a position is not a number.
-    fn of_vertices(bytes: &[u8]) -> Option<Self> {
-        let (mut bounds, mut has_nan) = (Self::EMPTY, false);
-        for vertex in bytes.as_chunks::<{ size_of::<Vertex>() }>().0 {
-            let position: [f32; 2] = bytemuck::pod_read_unaligned(&vertex[..8]);
-            bounds = bounds.including(Self { min: position, max: position });
-            has_nan |= position[0].is_nan() | position[1].is_nan();
+    fn of_quads(quads: &[QuadBytes]) -> Option<Self> {
+        // Each corner has bounds of its own, so that no comparison waits for the one before.
+        let (mut min, mut max, mut has_nan) = ([f32::INFINITY; 8], [f32::NEG_INFINITY; 8], [false; 8]);
+        for quad in quads {
+            let positions: [f32; 8] = bytemuck::cast([0, 1, 2, 3].map(|corner| position(quad, corner)));
+            for (lane, value) in positions.into_iter().enumerate() {
+                min[lane] = if value < min[lane] { value } else { min[lane] };
+                max[lane] = if value > max[lane] { value } else { max[lane] };
+                has_nan[lane] |= value.is_nan();
+            }
         }
-        (!has_nan).then_some(bounds)
+        let [min, max] = [min, max].map(bytemuck::cast::<_, [[f32; 2]; 4]>);
+        let bounds = min.into_iter().zip(max).map(|(min, max)| Self { min, max }).fold(Self::EMPTY, Self::including);
+        (!has_nan.contains(&true)).then_some(bounds)
     }
 
     /// The pixels that these positions can reach, if the transform is affine and takes no notice of depth.
@@ -99,12 +105,13 @@ impl Margins {
         }
     }
 
-    /// `first` is the number of the first vertex, if the bytes could be a sprite's vertices.
+    /// `first` is the number of the first vertex, if the write could be of sprites.
     #[inline]
-    pub(super) fn note_write(&mut self, buffer: Handle, first: Option<u32>, bytes: &[u8]) {
-        self.written = first.filter(|_| self.is_measuring()).map(i64::from).and_then(|first| {
-            Some((buffer, first..first + (bytes.len() / size_of::<Vertex>()) as i64, Bounds::of_vertices(bytes)?))
-        });
+    pub(super) fn note_write(&mut self, buffer: Handle, first: Option<u32>, quads: &[QuadBytes]) {
+        self.written = first
+            .filter(|_| self.is_measuring())
+            .map(i64::from)
+            .and_then(|first| Some((buffer, first..first + 4 * quads.len() as i64, Bounds::of_quads(quads)?)));
     }
 }
 
@@ -150,5 +157,27 @@ impl Device {
             && first + 4 * i64::from(call.primitives.div_ceil(2)) <= vertices.end;
         let pixels = bounds.in_pixels(self.programs.sprite_transform()?, self.state.viewport().area)?;
         self.margins.drawn.filter(|_| is_written).map(|drawn| drawn.including(pixels))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bytemuck::Zeroable;
+
+    use super::*;
+    use crate::device::sprite_layout::Quad;
+
+    #[test]
+    fn the_x_and_y_of_every_vertex_count_and_its_depth_does_not() {
+        for vertex in 0..12 {
+            let bounds_with = |position| {
+                let mut quads = [Quad::zeroed(); 3];
+                quads.as_flattened_mut()[vertex].position = position;
+                Bounds::of_quads(&quads.map(bytemuck::cast)).map(|bounds| [bounds.min, bounds.max])
+            };
+            assert_eq!(bounds_with([-3.0, 5.0, f32::NAN]), Some([[-3.0, 0.0], [0.0, 5.0]]));
+            assert_eq!(bounds_with([3.0, -5.0, 9.0]), Some([[0.0, -5.0], [3.0, 0.0]]));
+            assert_eq!([[f32::NAN, 1.0, 0.0], [1.0, f32::NAN, 0.0]].map(bounds_with), [None; 2]);
+        }
     }
 }

@@ -10,7 +10,7 @@ mod margins;
 
 pub use self::axis::{EDGE_TOLERANCE, MAX_PIXEL, MAX_SAMPLES};
 pub use self::margins::{Bounds, Margins};
-use super::sprite_layout::{Quad, Vertex};
+use super::sprite_layout::{Quad, Vertex, position};
 use super::{Device, DrawCall, Handle};
 use crate::recorder::{Draw, StridedRange};
 use crate::xna::{IndexSize, PrimitiveType};
@@ -39,18 +39,16 @@ impl Device {
     #[inline(always)]
     pub(super) fn look_for_sprites(&mut self, buffer: Handle, range: StridedRange, bytes: &[u8]) {
         self.sprites.quads.clear();
-        let (quads, rest) = bytes.as_chunks::<{ size_of::<Quad>() }>();
+        let (quads, rest) = bytes.as_chunks();
         let is_of_quads =
             rest.is_empty() && range.is_packed() && range.offset.is_multiple_of(size_of::<Vertex>() as u32);
         let first = is_of_quads.then_some(range.offset / size_of::<Vertex>() as u32);
-        self.margins.note_write(buffer, first, bytes);
+        self.margins.note_write(buffer, first, quads);
         let Some(first) = first else { return };
         let Some([x, y, ..]) = self.programs.sprite_transform() else { return };
         let pixels_per_unit = (x[0] * y[1]).abs() * self.state.viewport().area.area() as f32 / 4.0;
         for (index, quad) in (0..).zip(quads.iter().take(MAX_QUADS_LOOKED_AT)) {
-            let corner =
-                |vertex: usize| bytemuck::pod_read_unaligned::<[f32; 2]>(&quad[vertex * size_of::<Vertex>()..][..8]);
-            let ([left, top], [right, bottom]) = (corner(0), corner(3));
+            let ([left, top], [right, bottom]) = (position(quad, 0), position(quad, 3));
             if ((right - left) * (bottom - top)).abs() * pixels_per_unit >= MIN_PIXELS as f32 {
                 self.sprites.buffer = buffer;
                 self.sprites.quads.push((first + 4 * index, bytemuck::pod_read_unaligned(quad)));
