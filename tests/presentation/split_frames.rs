@@ -48,6 +48,11 @@ impl Game {
     }
 
     fn start(&self) {
+        self.draw_first_half();
+        self.end_recording();
+    }
+
+    fn draw_first_half(&self) {
         let Self { gpu, .. } = self;
         self.frames.update(|frames| frames + 1);
         gpu.clear(numbered(self.frames.get()));
@@ -59,7 +64,6 @@ impl Game {
         gpu.draw_stored(self.dynamic, 0, 1);
         // The page of the first write is free now, but for the kept pass.
         (0..2).for_each(|_| self.write_quads(WHITE));
-        self.end_recording();
     }
 
     fn write_quads(&self, color: Color) {
@@ -67,10 +71,20 @@ impl Game {
         self.gpu.write_buffer(self.dynamic, 0, &quads, SetDataOptions::Discard);
     }
 
+    fn measure(&self) -> Query {
+        self.gpu.measure(self.query, || self.gpu.fill(rect(MARK.x, MARK.y, 3, 2), RED))
+    }
+
     /// Waits for a query, as a game with a lens flare does.
     fn end_recording(&self) -> i32 {
-        let Self { gpu, .. } = self;
-        gpu.pixel_count(gpu.measure(self.query, || gpu.fill(rect(MARK.x, MARK.y, 3, 2), RED)))
+        self.gpu.pixel_count(self.measure())
+    }
+
+    /// Returns once the window has the frame.
+    fn present_to(&self, window: Window) {
+        self.gpu.fill(MARK, YELLOW);
+        self.gpu.present_to(window);
+        self.gpu.present_info(window);
     }
 
     fn end(&self, desktop: &Desktop) {
@@ -91,14 +105,11 @@ fn a_frame_that_waits_for_a_query_takes_one_image_and_no_copy() {
     ANY.run(|desktop| {
         let game = Game::in_mid_frame(desktop, PresentInterval::Immediate);
         let is_saved = || {
-            game.gpu.swap();
-            game.gpu.present_info(game.window);
+            game.present_to(game.window);
             desktop.layer.reset_calls();
             game.start();
             assert_eq!(game.end_recording(), 6);
-            game.gpu.fill(MARK, YELLOW);
-            game.gpu.swap();
-            game.gpu.present_info(game.window);
+            game.present_to(game.window);
             let calls = ["vkCmdDraw*", "vkCmdBlitImage", "vkAcquireNextImageKHR"].map(|it| desktop.layer.calls(it));
             game.start();
             calls == [5, 0, 1]
@@ -112,8 +123,7 @@ fn a_frame_that_waits_for_a_query_takes_one_image_and_no_copy() {
 fn the_start_of_a_frame_is_not_lost_whatever_follows_it() {
     ANY.run(|desktop| {
         let restart_with = |game: &Game, answer| {
-            game.gpu.swap();
-            game.gpu.present_info(game.window);
+            game.present_to(game.window);
             desktop.layer.inject(Fault::new("vkAcquireNextImageKHR", answer));
             game.start();
         };
@@ -152,6 +162,39 @@ fn the_start_of_a_frame_is_not_lost_whatever_follows_it() {
             desktop.assert_presents(&game.gpu, game.window);
             desktop.sdl.destroy(game.window);
         }
+    });
+}
+
+/// Validation sees a missing barrier only while the first submission has not been waited for.
+#[test]
+fn a_copy_over_half_a_frame_waits_for_its_draws() {
+    ANY.run(|desktop| {
+        let game = Game::in_mid_frame(desktop, PresentInterval::Immediate);
+        game.present_to(game.window);
+        desktop.layer.hold();
+        game.draw_first_half();
+        assert!(!game.gpu.is_complete(game.measure()));
+        game.gpu.write_color(game.texture, RED);
+        game.gpu.fill(MARK, YELLOW);
+        game.gpu.swap();
+        eventually("both halves are submitted", || desktop.layer.held_submissions() >= 2);
+        desktop.layer.release();
+        desktop.assert_shows(&game.whole_frame());
+    });
+}
+
+#[test]
+fn with_two_windows_no_frame_starts_on_the_wrong_one() {
+    ANY.run(|desktop| {
+        let game = Game::in_mid_frame(desktop, PresentInterval::Immediate);
+        let second = desktop.sdl.window(SIZE);
+        game.present_to(second);
+        desktop.layer.reset_calls();
+        for window in [game.window, second].repeat(3) {
+            game.start();
+            game.present_to(window);
+        }
+        assert_eq!(desktop.layer.calls("vkCmdDraw*"), 6 * 4);
     });
 }
 
