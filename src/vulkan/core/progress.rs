@@ -6,13 +6,15 @@ use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Condvar;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::error::Error;
 use crate::fault::{self, DeferredError, Fault};
 use crate::log::{self, lock};
 use crate::recorder::Stamp;
 use crate::window::messages::wait_answering;
+
+const LONGEST_POLL: Duration = Duration::from_millis(1);
 
 #[derive(Default)]
 pub struct Progress {
@@ -60,13 +62,19 @@ impl Progress {
     pub fn wait_for_read(&self, stamp: Stamp) {
         if self.completed() < stamp {
             self.readers.fetch_add(1, Ordering::Relaxed);
+            let start = Instant::now();
+            while self.completed() < stamp && self.should_poll(start) {
+                std::thread::yield_now();
+            }
             self.wait(stamp);
             self.readers.fetch_sub(1, Ordering::Relaxed);
         }
     }
 
-    pub fn has_readers(&self) -> bool {
-        self.readers.load(Ordering::Relaxed) > 0
+    /// Whether a wait that began at `start` should still poll. A thread that sleeps can wake half a millisecond late, which
+    /// a reader would feel in full.
+    pub fn should_poll(&self, start: Instant) -> bool {
+        self.readers.load(Ordering::Relaxed) > 0 && start.elapsed() < LONGEST_POLL
     }
 
     /// Returns whether the recording has run.

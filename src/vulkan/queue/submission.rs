@@ -1,7 +1,7 @@
 //! What one submit needs. It is used again only after its fence.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use ash::vk;
 
@@ -9,7 +9,6 @@ use crate::log::lock;
 use crate::vulkan::core::{Context, Error, Owned, Result, attempt};
 
 const QUERIES_IN_POOL: u32 = 256;
-const LONGEST_POLL: Duration = Duration::from_millis(1);
 
 /// Only the present part waits for the window. It has the copy to the window, or else all of a recording that draws there.
 #[derive(Clone, Copy)]
@@ -135,8 +134,7 @@ impl Submission {
         unsafe {
             // Vulkan promises that this ends, at worst with a lost device.
             loop {
-                // A driver that sleeps on a fence can wake half a millisecond late, which a reader would feel in full.
-                let limit = if context.progress.has_readers() && start.elapsed() < LONGEST_POLL { 0 } else { u64::MAX };
+                let limit = if context.progress.should_poll(start) { 0 } else { u64::MAX };
                 match attempt("vkWaitForFences", || device.wait_for_fences(&[*self.fence], true, limit)) {
                     Err(error) if error.result == vk::Result::TIMEOUT => std::thread::yield_now(),
                     outcome => break outcome?,
