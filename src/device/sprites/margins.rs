@@ -37,18 +37,15 @@ impl Bounds {
     /// Gives `None` if a position is not a number.
     fn of_quads(quads: &[QuadBytes]) -> Option<Self> {
         // Each corner has bounds of its own, so that no comparison waits for the one before.
-        let (mut min, mut max, mut has_nan) = ([f32::INFINITY; 8], [f32::NEG_INFINITY; 8], [false; 8]);
+        let (mut corners, mut has_nan) = ([Self::EMPTY; 4], false);
         for quad in quads {
-            let positions: [f32; 8] = bytemuck::cast([0, 1, 2, 3].map(|corner| position(quad, corner)));
-            for (lane, value) in positions.into_iter().enumerate() {
-                min[lane] = if value < min[lane] { value } else { min[lane] };
-                max[lane] = if value > max[lane] { value } else { max[lane] };
-                has_nan[lane] |= value.is_nan();
+            for (corner, bounds) in corners.iter_mut().enumerate() {
+                let position = position(quad, corner);
+                *bounds = bounds.including(Self { min: position, max: position });
+                has_nan |= position[0].is_nan() | position[1].is_nan();
             }
         }
-        let [min, max] = [min, max].map(bytemuck::cast::<_, [[f32; 2]; 4]>);
-        let bounds = min.into_iter().zip(max).map(|(min, max)| Self { min, max }).fold(Self::EMPTY, Self::including);
-        (!has_nan.contains(&true)).then_some(bounds)
+        (!has_nan).then(|| corners.into_iter().fold(Self::EMPTY, Self::including))
     }
 
     /// The pixels that these positions can reach, if the transform is affine and takes no notice of depth.
