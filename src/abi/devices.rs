@@ -99,7 +99,10 @@ pub fn with_host<T>(device: *mut FNA3D_Device, work: impl FnOnce(&mut Host) -> R
 /// This is outside [`guard`], so `work` must not panic, log or defer a wait.
 #[inline(always)]
 pub fn try_with_host(device: *mut FNA3D_Device, work: impl FnOnce(&mut Host) -> Option<bool>) -> bool {
-    let Some(mut slot) = slot(handle(device)).lock_by_bias() else { return false };
+    // Finding a later slot takes a call, around which every export would save registers.
+    let Some(mut slot) = FIRST_SLOTS.get(handle(device).device_index()).and_then(Slot::lock_by_bias) else {
+        return false;
+    };
     match &mut *slot {
         Some((live, host)) if *live == handle(device) && !super::trace_file::is_recorded(device) => {
             work(host) == Some(true)
