@@ -11,11 +11,24 @@ const FIRST_TEXTURE: usize = FIRST_STREAM + MAX_STREAMS;
 const PARTS: usize = FIRST_TEXTURE + SAMPLER_SLOTS;
 
 /// It refers to the commands rather than copying them, so following a recording costs one small store for each.
-pub struct State<'a>([&'a Command; PARTS]);
+pub struct State<'a> {
+    parts: [&'a Command; PARTS],
+    /// A bit for each part that has been set. Most streams and samplers never are.
+    known: u64,
+}
+
+#[inline(always)]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}
 
 impl Default for State<'_> {
     fn default() -> Self {
-        Self([&Command::Nop; PARTS])
+        Self { parts: [&Command::Nop; PARTS], known: 0 }
     }
 }
 
@@ -45,30 +58,27 @@ impl<'a> State<'a> {
             Command::Vertices { stream, .. } => FIRST_STREAM + usize::from(stream),
             Command::Texture { slot, .. } => FIRST_TEXTURE + usize::from(slot),
         };
-        self.0[part] = command;
+        self.parts[part] = command;
+        self.known |= 1 << part;
     }
 
     /// The commands that would set this state from nothing.
     pub fn commands(&self) -> impl Iterator<Item = Command> {
-        self.0.iter().filter(|command| !matches!(command, Command::Nop)).map(|&&command| command)
+        set_bits(self.known).map(|part| *self.parts[part])
     }
 
     #[inline]
     pub fn drawn_aspects(&self) -> Aspects {
-        self.0[DEPTH_STENCIL].drawn_aspects().unwrap_or(Aspects::COLOR)
+        self.parts[DEPTH_STENCIL].drawn_aspects().unwrap_or(Aspects::COLOR)
     }
 
     /// The images in the slots that the shaders read. An image that is merely left in a slot is not among them.
     #[inline]
     pub fn sampled_images(&self) -> impl Iterator<Item = ImageId> {
-        let mut slots = if let Command::Program { samplers, .. } = *self.0[PROGRAM] { samplers } else { 0 };
-        let next_slot = move || {
-            let slot = (slots != 0).then(|| slots.trailing_zeros() as usize)?;
-            slots &= slots - 1;
-            Some(slot)
-        };
-        let image_in =
-            |slot: usize| if let Command::Texture { image, .. } = *self.0[FIRST_TEXTURE + slot] { image } else { None };
-        std::iter::from_fn(next_slot).filter_map(image_in)
+        let slots = if let Command::Program { samplers, .. } = *self.parts[PROGRAM] { samplers } else { 0 };
+        set_bits(slots.into()).filter_map(|slot| match *self.parts[FIRST_TEXTURE + slot] {
+            Command::Texture { image, .. } => image,
+            _ => None,
+        })
     }
 }
