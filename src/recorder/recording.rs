@@ -124,6 +124,10 @@ impl Node {
         }
     }
 
+    pub fn is_upload(&self) -> bool {
+        matches!(self, Self::Transfer(transfer) if transfer.is_upload())
+    }
+
     pub fn as_pass(&self) -> Option<&Pass> {
         if let Self::Pass(pass) = self { Some(pass) } else { None }
     }
@@ -165,6 +169,18 @@ fn reclaim<T>(list: &mut Vec<T>) {
 impl Recording {
     pub fn passes(&self) -> impl DoubleEndedIterator<Item = &Pass> {
         self.nodes.iter().filter_map(Node::as_pass)
+    }
+
+    /// Puts each node before the one that now has its index, and empties the list, which is in ascending order. Nodes are
+    /// large, so those before the first insertion are not moved, and the others only once.
+    pub fn insert(&mut self, insertions: &mut Vec<(usize, Node)>) {
+        let mut end = self.nodes.len();
+        self.nodes.resize(end + insertions.len(), Node::Marker(0));
+        for (earlier, (index, node)) in insertions.drain(..).enumerate().rev() {
+            (index..end).rev().for_each(|moved| self.nodes.swap(moved, moved + earlier + 1));
+            self.nodes[index + earlier] = node;
+            end = index;
+        }
     }
 
     /// The first node that reads or writes the image.

@@ -35,6 +35,15 @@ fn a_marker_outlives_a_pass_that_is_optimised_away() {
 }
 
 #[test]
+fn inserted_nodes_keep_their_order_and_come_before_the_nodes_that_they_name() {
+    let mut recording = Recording { nodes: Vec::from_iter((0..4).map(Node::Marker)), ..Recording::default() };
+    let mut insertions = [(0, 10), (2, 11), (2, 12), (3, 13)].map(|(index, it)| (index, Node::Marker(it))).to_vec();
+    recording.insert(&mut insertions);
+    assert_eq!(recording.nodes, [10, 0, 1, 11, 12, 2, 13, 3].map(Node::Marker));
+    assert_eq!(insertions, []);
+}
+
+#[test]
 fn a_query_has_a_segment_in_each_recording_that_it_draws_in() {
     let (mut frames, run) = (Frames::new(Optimisations::all()), QueryRun { query: 7, run: 1 });
     frames.recorder.begin_query(run);

@@ -16,13 +16,13 @@ pub struct PendingClear {
     size: [u32; 2],
 }
 
-/// `pending` has each depth buffer's clear that has not been made yet. `nodes` is scratch.
-pub fn run(recording: &mut Recording, pending: &mut IdMap<PendingClear>, nodes: &mut Vec<Node>) {
-    for mut node in recording.nodes.drain(..) {
-        if let Node::Transfer(Transfer::ZeroImage { image, .. }) = node {
+/// `pending` has each depth buffer's clear that has not been made yet. `insertions` is scratch.
+pub fn run(recording: &mut Recording, pending: &mut IdMap<PendingClear>, insertions: &mut Vec<(usize, Node)>) {
+    for (index, node) in recording.nodes.iter_mut().enumerate() {
+        if let Node::Transfer(Transfer::ZeroImage { image, .. }) = *node {
             // The image has been recycled, and the clear was its last owner's.
             pending.remove(image);
-        } else if let Node::Pass(pass) = &mut node
+        } else if let Node::Pass(pass) = node
             && let Some(depth) = pass.targets.depth
         {
             match pending.remove(depth) {
@@ -31,7 +31,7 @@ pub fn run(recording: &mut Recording, pending: &mut IdMap<PendingClear>, nodes: 
                 }
                 Some(PendingClear { clear, size }) => {
                     let targets = Targets { depth: Some(depth), size, ..Targets::default() };
-                    nodes.push(Node::Pass(Pass { clear, ..Pass::new(targets, 0..0) }));
+                    insertions.push((index, Node::Pass(Pass { clear, ..Pass::new(targets, 0..0) })));
                 }
                 None => {}
             }
@@ -42,9 +42,8 @@ pub fn run(recording: &mut Recording, pending: &mut IdMap<PendingClear>, nodes: 
                 pending.insert(depth, PendingClear { clear, size: pass.targets.size });
             }
         }
-        nodes.push(node);
     }
-    recording.nodes.append(nodes);
+    recording.insert(insertions);
 }
 
 #[cfg(test)]

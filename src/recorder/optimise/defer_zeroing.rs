@@ -12,36 +12,40 @@ pub struct Unzeroed {
     size: [u32; 2],
 }
 
-/// `unzeroed` has the levels that are still to be zeroed, from this recording and earlier ones. `nodes` is scratch.
-pub fn run(recording: &mut Recording, unzeroed: &mut IdMap<Unzeroed>, nodes: &mut Vec<Node>) {
-    let zero = |image, subresources, size| Node::Transfer(Transfer::ZeroImage { image, subresources, size });
-    for node in recording.nodes.drain(..) {
-        if let Node::Transfer(Transfer::ZeroImage { image, subresources, size }) = node {
+/// `unzeroed` has the levels that are still to be zeroed, from this recording and earlier ones. `insertions` is scratch.
+pub fn run(recording: &mut Recording, unzeroed: &mut IdMap<Unzeroed>, insertions: &mut Vec<(usize, Node)>) {
+    let mut kept = 0;
+    recording.nodes.retain(|node| {
+        if let Node::Transfer(Transfer::ZeroImage { image, subresources, size }) = *node {
             unzeroed.insert(image, Unzeroed { levels: subresources, size });
-            continue;
+            return false;
         }
-        if let Node::Transfer(Transfer::WriteImage { to, region, is_whole_level, .. }) = node {
+        let mut zero = |image, subresources, size| {
+            insertions.push((kept, Node::Transfer(Transfer::ZeroImage { image, subresources, size })));
+        };
+        if let Node::Transfer(Transfer::WriteImage { to, region, is_whole_level, .. }) = *node {
             if let Some(Unzeroed { levels, size }) = unzeroed.get_mut(to)
                 && levels.remove(region.layer, region.level)
                 && !is_whole_level
             {
-                nodes.push(zero(to, Subresources::one(region.layer, region.level), *size));
+                zero(to, Subresources::one(region.layer, region.level), *size);
             }
         } else {
-            if let Node::Pass(pass) = &node {
+            if let Node::Pass(pass) = node {
                 remove_cleared(pass, &recording.commands, unzeroed);
             }
             node.for_each_image(&recording.reads, |image| {
                 if let Some(Unzeroed { levels, size }) = unzeroed.remove(image)
                     && !levels.is_empty()
                 {
-                    nodes.push(zero(image, levels, size));
+                    zero(image, levels, size);
                 }
             });
         }
-        nodes.push(node);
-    }
-    recording.nodes.append(nodes);
+        kept += 1;
+        true
+    });
+    recording.insert(insertions);
 }
 
 /// Removes each target that the pass clears whole before its first draw.

@@ -24,6 +24,10 @@ pub fn run(
     rest: &mut Vec<Node>,
 ) {
     let Recording { nodes, commands, reads, .. } = recording;
+    // Uploads that come first are where they belong.
+    if !nodes.iter().skip_while(|node| node.is_upload()).any(Node::is_upload) {
+        return;
+    }
     let writes_buffers = nodes.iter().any(|node| matches!(node, Node::Transfer(Transfer::WriteBuffer { .. })));
     images.clear();
     buffers.clear();

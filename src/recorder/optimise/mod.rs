@@ -69,6 +69,7 @@ pub struct Optimiser {
     depth_clears: IdMap<defer_depth_clears::PendingClear>,
     final_copy: Option<skip_final_copy::PendingCopy>,
     nodes: Vec<Node>,
+    insertions: Vec<(usize, Node)>,
     images: ScratchMap<()>,
     buffers: ScratchMap<hoist_uploads::BufferUse>,
     next_uses: ScratchMap<usize>,
@@ -76,8 +77,8 @@ pub struct Optimiser {
 
 impl Optimiser {
     pub fn new(enabled: Optimisations) -> Self {
-        let (unzeroed, depth_clears, final_copy, nodes, images, buffers, next_uses) = Default::default();
-        Self { enabled, unzeroed, depth_clears, final_copy, nodes, images, buffers, next_uses }
+        let (unzeroed, depth_clears, final_copy, nodes, insertions, images, buffers, next_uses) = Default::default();
+        Self { enabled, unzeroed, depth_clears, final_copy, nodes, insertions, images, buffers, next_uses }
     }
 
     /// Every recording of a device must come through here, in order, before it is encoded. The `disposed` images are
@@ -86,7 +87,7 @@ impl Optimiser {
         let enabled = self.enabled;
         analyse(recording, &mut self.images);
         if enabled.contains(Optimisations::DEFER_ZEROING) {
-            defer_zeroing::run(recording, &mut self.unzeroed, &mut self.nodes);
+            defer_zeroing::run(recording, &mut self.unzeroed, &mut self.insertions);
         }
         if enabled.contains(Optimisations::HOIST_UPLOADS) {
             hoist_uploads::run(recording, &mut self.images, &mut self.buffers, &mut self.nodes);
@@ -113,7 +114,7 @@ impl Optimiser {
             skip_final_copy::run(recording, &mut self.final_copy, |image| disposed.clone().any(|it| it == image));
         }
         if enabled.contains(Optimisations::DEFER_DEPTH_CLEARS) {
-            defer_depth_clears::run(recording, &mut self.depth_clears, &mut self.nodes);
+            defer_depth_clears::run(recording, &mut self.depth_clears, &mut self.insertions);
         }
         for image in disposed {
             self.unzeroed.remove(image);

@@ -113,8 +113,7 @@ impl Encoder {
         };
         let (plain, redirected) =
             recording.nodes.split_at(redirection.as_ref().map_or(recording.nodes.len(), |it| it.first));
-        let is_upload = |node: &Node| matches!(node, Node::Transfer(transfer) if transfer.is_upload());
-        for run in plain.chunk_by(|first, second| is_upload(first) && is_upload(second)) {
+        for run in plain.chunk_by(|first, second| first.is_upload() && second.is_upload()) {
             list.run(run);
             list.encoder.time_step(commands, recording, run);
         }
