@@ -7,7 +7,7 @@ use bitflags::bitflags;
 use super::{Device, Handle};
 use crate::fault::{Fault, Result, refuse};
 use crate::log;
-use crate::recorder::{Command, ImageId, SAMPLER_SLOTS, is_change};
+use crate::recorder::{Command, ImageId, SAMPLER_SLOTS, is_change, set_bits};
 use crate::xna::*;
 
 bitflags! {
@@ -348,21 +348,19 @@ impl Device {
     /// Records only the slots that the shaders read, so a target that is merely left in a slot costs nothing.
     #[inline(always)]
     pub(super) fn record_samplers(&mut self, read: u32) -> Result {
-        let mut slots = self.state.dirty_samplers & read;
+        let slots = self.state.dirty_samplers & read;
         self.state.dirty_samplers &= !read;
-        while slots != 0 {
-            let slot = slots.trailing_zeros() as u8;
-            slots &= slots - 1;
-            let Slot { texture, mut image, is_render_target, sampler } = self.state.samplers[usize::from(slot)];
+        for slot in set_bits(slots.into()) {
+            let Slot { texture, mut image, is_render_target, sampler } = self.state.samplers[slot];
             if is_render_target {
                 self.state.render_target_slots |= 1 << slot;
                 if let Some(binding) = self.targets.binding_of(texture) {
                     // Each draw needs a snapshot of its own, and a failure leaves the other slots still to record.
-                    self.state.dirty_samplers |= 1 << slot | slots;
+                    self.state.dirty_samplers |= slots & (u32::MAX << slot);
                     image = Some(self.snapshot_target(&binding)?);
                 }
             }
-            self.recorder.set(Command::Texture { slot, image, sampler });
+            self.recorder.set(Command::Texture { slot: slot as u8, image, sampler });
         }
         Ok(())
     }

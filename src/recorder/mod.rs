@@ -36,6 +36,16 @@ pub fn is_change<T: Copy + PartialEq>(last: &mut Option<T>, value: T) -> bool {
     last.replace(value) != Some(value)
 }
 
+/// The numbers of the bits that are set, in ascending order.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}
+
 #[derive(Default)]
 pub struct Recorder {
     recording: Recording,

@@ -2,6 +2,7 @@
 
 use super::command::{Aspects, Command, SAMPLER_SLOTS};
 use super::ids::ImageId;
+use super::set_bits;
 use crate::xna::MAX_STREAMS;
 
 const PROGRAM: usize = 0;
@@ -15,15 +16,6 @@ pub struct State<'a> {
     parts: [&'a Command; PARTS],
     /// A bit for each part that has been set. Most streams and samplers never are.
     known: u64,
-}
-
-#[inline(always)]
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some(lowest)
-    })
 }
 
 impl Default for State<'_> {

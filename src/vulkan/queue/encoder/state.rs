@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::descriptors::TextureBinding;
 use super::resources::Resources;
 use crate::log;
-use crate::recorder::{BufferId, Command, ImageId, Recording, SAMPLER_SLOTS, Targets};
+use crate::recorder::{BufferId, Command, ImageId, Recording, SAMPLER_SLOTS, Targets, set_bits};
 use crate::shader::Shader;
 use crate::vulkan::core::Context;
 use crate::vulkan::pipeline::{OutputStates, PassFormats, PipelineKey, TestStates};
@@ -179,10 +179,7 @@ impl DrawState {
         bindings: &'a mut [TextureBinding; PIXEL_SAMPLERS],
     ) -> &'a [TextureBinding] {
         let (samplers, mut count, mut has_floats) = (&self.samplers[stage as usize], 0, false);
-        let mut registers = samplers.registers;
-        while registers != 0 {
-            let register = registers.trailing_zeros() as usize;
-            registers &= registers - 1;
+        for register in set_bits(samplers.registers.into()) {
             let wanted = samplers.kinds[register];
             let (id, sampler) = self.textures[register + if stage == Stage::Vertex { PIXEL_SAMPLERS } else { 0 }];
             let usable = id.and_then(|id| {
